@@ -1,0 +1,1 @@
+"""A parallel Eternity II solver."""

@@ -1,0 +1,22 @@
+"""The `e2par` command. Spawned workers import this module too, so it loads nothing until it runs."""
+
+import signal
+import sys
+from types import FrameType
+
+
+def _exit_on(signal_number: int, _frame: FrameType | None) -> None:
+    sys.exit(128 + signal_number)
+
+
+def main() -> None:
+    # Until a run takes the signals over, there is nothing to save.
+    signal.signal(signal.SIGINT, _exit_on)
+    signal.signal(signal.SIGTERM, _exit_on)
+    from e2par.cli.app import run_app
+
+    run_app()
+
+
+if __name__ == "__main__":
+    main()

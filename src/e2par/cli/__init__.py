@@ -1,0 +1,1 @@
+"""Options in, library calls, exit code out."""

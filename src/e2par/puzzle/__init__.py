@@ -1,0 +1,1 @@
+"""Tiles, boards, clues, corner placements, checks and the generator."""

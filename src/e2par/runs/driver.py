@@ -1,0 +1,85 @@
+"""The contract between a caller with jobs and whatever owns the workers: a process pool or a cluster."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+
+class Link(Protocol):
+    """A running job's line to the caller. Both calls are cheap."""
+
+    @property
+    def kernel(self) -> str:
+        """The kernel that this worker searches with."""
+
+    def report(self, progress: Any) -> None:
+        """Send cumulative progress, for display only. A job that is silent for long counts as hung."""
+
+    def recalled(self) -> int:
+        """0, or else the job should return now, with its remaining work cut into this many pieces."""
+
+
+class Job(Protocol):
+    """Picklable work. It reports, and checks for a recall, several times a second."""
+
+    def run(self, link: Link) -> Any: ...
+
+
+@dataclass(frozen=True)
+class Joined:
+    """A worker is ready for its first job. Worker numbers are never reused."""
+
+    worker: int
+    kernel: str
+    host: str | None = None  # on a cluster
+
+
+@dataclass(frozen=True)
+class Reported:
+    worker: int
+    progress: Any
+
+
+@dataclass(frozen=True)
+class Returned:
+    """A job ended, and its worker is ready for another. Each job ends in one Returned or one Lost."""
+
+    worker: int
+    result: Any
+
+
+@dataclass(frozen=True)
+class Lost:
+    """A worker is gone for good, with its job if it had one."""
+
+    worker: int
+    cause: str
+    suspect: bool = True  # the job may be to blame; False where the worker simply left
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Something that the user should hear of, such as a worker that was left out."""
+
+    text: str
+
+
+Event = Joined | Reported | Returned | Lost | Notice
+
+
+class Driver(Protocol):
+    """Each worker holds one job at a time."""
+
+    @property
+    def job_seconds(self) -> float:
+        """How long a job should last at most."""
+
+    def lend(self, worker: int, job: Job) -> None: ...
+
+    def recall(self, worker: int, pieces: int) -> None:
+        """Ask for the worker's job back. This may cross with its return, and is then ignored."""
+
+    def poll(self, timeout: float) -> list[Event]:
+        """Wait for events. Raises RunError when the driver cannot go on."""
+
+    def close(self) -> None:
+        """Abandon all jobs, and leave nothing running."""

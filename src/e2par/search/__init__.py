@@ -1,0 +1,1 @@
+"""From a puzzle, a fill order and a seed to a running search."""

@@ -1,0 +1,1 @@
+"""Theory, sampled tree sizes and the comparison of corners."""
