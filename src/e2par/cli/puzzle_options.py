@@ -1,0 +1,85 @@
+"""The options that apply wherever a puzzle is read, declared once."""
+
+import inspect
+import sys
+from collections.abc import Callable
+from functools import partial, wraps
+from typing import Annotated, Any, overload
+
+import typer
+
+from e2par.errors import InputError
+from e2par.formats.load import load_puzzle
+
+Command = Callable[..., None]
+
+# A keyword of load_puzzle: its type, its name in --help, and its help. The flag is the keyword's name.
+_OPTIONS: dict[str, tuple[Any, str | None, str]] = {
+    "clues": (
+        str | None,
+        "FILE|official|centre",
+        "A clue file, Eternity II's five clues, or its centre clue.",
+    ),
+    "board": (str | None, "FILE", "An E2C board file, for its size and clues."),
+    "size": (str | None, "12x6", "Columns x rows, where the tile file does not say."),
+    "sides": (str | None, "NSWE", "The order of the sides in the tile file."),
+    "grey": (int | None, "N", "The number that stands for grey in the tile file."),
+    "skip_lines": (int | None, "N", "Ignore the first N lines of the tile file."),
+    "clockwise": (bool, None, "Clue files count turns clockwise."),
+    "zero_based": (bool, None, "Clue files count columns and rows from 0."),
+    "row_first": (bool, None, "Clue files give the row before the column."),
+    "start_from": (str | None, "BOARD", "Take the tiles of a saved board as clues."),
+    "first": (int | None, "N", "Take only that board's first N tiles, in row order."),
+}
+
+
+def notice(text: str) -> None:
+    print(text, file=sys.stderr)
+
+
+@overload
+def reads_puzzle(command: Command, /) -> Command: ...
+@overload
+def reads_puzzle(*, optional: bool = False, load: bool = True) -> Callable[[Command], Command]: ...
+def reads_puzzle(command: Command | None = None, /, *, optional: bool = False, load: bool = True) -> Any:
+    """Give a command the PUZZLE argument and the reading options, in place of its `puzzle` parameter.
+
+    The command gets the loaded Puzzle, or None if it is `optional` and absent. With `load=False` it
+    gets load_puzzle's keywords, `path` among them, and does the reading itself.
+    """
+    if command is None:
+        return partial(reads_puzzle, optional=optional, load=load)
+
+    @wraps(command)
+    def wrapper(*, puzzle: str | None, **others: Any) -> None:
+        values = {name: others.pop(f"read_{name}") for name in _OPTIONS}
+        given = {name: value for name, value in values.items() if value is not None and value is not False}
+        if puzzle is None:
+            for name in given:
+                raise InputError(f"{_flag(name)} says how to read a puzzle, but no PUZZLE file was given")
+            command(puzzle=None, **others)
+        else:
+            keywords = {"path": puzzle, "notify": notice, **given}
+            command(puzzle=load_puzzle(**keywords) if load else keywords, **others)
+
+    def parameter(name: str, kind: Any, info: Any, default: Any) -> inspect.Parameter:
+        return inspect.Parameter(
+            name, inspect.Parameter.KEYWORD_ONLY, annotation=Annotated[kind, info], default=default
+        )
+
+    argument = typer.Argument(metavar="PUZZLE", help="A tile file, or - for standard input.")
+    parameters = [parameter("puzzle", str | None, argument, None if optional else inspect.Parameter.empty)]
+    for own in inspect.signature(command, eval_str=True).parameters.values():
+        if own.name != "puzzle":
+            parameters.append(own.replace(kind=inspect.Parameter.KEYWORD_ONLY))
+    for name, (kind, metavar, text) in _OPTIONS.items():
+        option = typer.Option(_flag(name), metavar=metavar, help=text)
+        parameters.append(parameter(f"read_{name}", kind, option, False if kind is bool else None))
+    # typer reads both the signature and the annotations.
+    wrapper.__dict__["__signature__"] = inspect.Signature(parameters)
+    wrapper.__annotations__ = {each.name: each.annotation for each in parameters}
+    return wrapper
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")

@@ -1,0 +1,20 @@
+"""Writing e2rs tile, solution and clue files."""
+
+from collections.abc import Iterable
+
+from e2par.puzzle.model import Board, Puzzle, in_row_order
+
+CLUE_HEADER = "# tile column row rotation (cells from 1, anticlockwise turns)"
+
+
+def solution_text(puzzle: Puzzle, board: Board) -> str:
+    """The shape, then the edges of a full board in row order."""
+    return f"{puzzle.columns} {puzzle.rows}\n" + _lines(map(puzzle.edges, in_row_order(board)))
+
+
+def clues_text(board: Board) -> str:
+    return f"{CLUE_HEADER}\n{_lines(board)}"
+
+
+def _lines(rows: Iterable[Iterable[int]]) -> str:
+    return "".join(" ".join(map(str, row)) + "\n" for row in rows)

@@ -1,0 +1,87 @@
+"""A user's file as lines of text, whatever saved it."""
+
+import codecs
+import re
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from e2par.errors import InputError
+
+Notify = Callable[[str], None]
+MAX_BYTES = 1 << 20
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    text: str
+
+    def lines(self) -> list[tuple[int, str]]:
+        """The lines that are not blank, stripped, with their numbers."""
+        lines = enumerate(map(str.strip, self.text.split("\n")), 1)
+        return [(number, line) for number, line in lines if line]
+
+    def error(self, cause: str, line: int | None = None) -> InputError:
+        return InputError(f"{self.name}, line {line}: {cause}" if line else f"{self.name}: {cause}")
+
+
+def read_source(path: str | Path) -> Source:
+    """Read a file, or standard input for `-`."""
+    piped = str(path) == "-"
+    name = "standard input" if piped else printable(str(path))
+    try:
+        if piped:
+            data = sys.stdin.buffer.read(MAX_BYTES + 1) if sys.stdin else b""
+        else:
+            with Path(path).open("rb") as file:
+                data = file.read(MAX_BYTES + 1)
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"{name[:200] or repr('')}: cannot be read: {cause}") from None
+    return decode(name, data)
+
+
+def decode(name: str, data: bytes) -> Source:
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{name}: the file is too large; the limit is {MAX_BYTES >> 20} MiB")
+    if data.startswith(_WORKBOOKS):
+        raise InputError(f"{name}: this is a binary workbook or archive; save it as CSV or plain text")
+    try:
+        text = data.decode(_encoding(data))
+    except UnicodeError:
+        text = data.decode("cp1252", errors="replace")
+    # DOS editors end a file with Ctrl-Z, and joining files leaves byte order marks inside.
+    text = re.sub("\r+\n|[\r\f\x85\u2028\u2029]", "\n", text) if "\r" * 4 not in text else text
+    text = re.sub("[\ufeff\u200b]|^\xef\xbb\xbf", "", text.replace("\r", "\n")).rstrip("\x1a")
+    if re.search("[\x00-\x08\x0e-\x1a]", text):
+        raise InputError(f"{name}: this is a binary file, not text")
+    return Source(name, text)
+
+
+def _encoding(data: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return encoding
+    if data[1::2].count(0) > len(data) / 4:
+        return "utf-16-le"
+    return "utf-16-be" if data[::2].count(0) > len(data) / 4 else "utf-8"
+
+
+def printable(text: str) -> str:
+    """One line of printable characters: line ends, escape codes and the like are spelt out."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def quoted(text: str) -> str:
+    """A piece of a user's file, short and safe enough for a message."""
+    return f"'{printable(text[:40])}{'...' if len(text) > 40 else ''}'"
