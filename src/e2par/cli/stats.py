@@ -1,0 +1,66 @@
+"""e2par stats"""
+
+import json
+import shutil
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from e2par.errors import InputError
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    CSV = "csv"
+    JSON = "json"
+
+
+class Per(StrEnum):
+    CORNER = "corner"
+    PASS = "pass"
+    DEPTH = "depth"
+
+
+def stats(
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Run folders, live or finished.")],
+    form: Annotated[Format | None, typer.Option("--format", help="What to print. Default: table.")] = None,
+    per: Annotated[Per | None, typer.Option(help="What a CSV row stands for. Default: corner.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="The same as --format json.")] = False,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write a page with plots, which works offline.")
+    ] = None,
+) -> None:
+    """Say whether the corner placements differ beyond noise.
+
+    Runs merge if they share puzzle, clues, order, pass length and search version. The comparison needs
+    passes, which `sweep --restart` makes.
+
+    \b
+    Example:
+      e2par stats monday tuesday --html report.html
+    """
+    from e2par.stats.compare import compare_corners
+    from e2par.views.stats_csv import write_csv
+    from e2par.views.stats_table import stats_table
+    from e2par.views.text import plain
+
+    asked = {form, Format.JSON if as_json else None, Format.CSV if per else None} - {None}
+    if len(asked) > 1:
+        raise InputError("choose one format: --per goes with --format csv, and --json is --format json")
+    comparison = compare_corners(runs)
+    if html:
+        from e2par.views.report import write_report
+
+        write_report(comparison, html)
+        print(f"Wrote {plain(html)}", file=sys.stderr)
+    if Format.JSON in asked:
+        print(json.dumps(comparison.to_json()))
+    elif Format.CSV in asked:
+        write_csv(comparison, (per or Per.CORNER).value, sys.stdout)
+        for note in comparison.notes:
+            print(note, file=sys.stderr)
+    else:
+        print(stats_table(comparison, shutil.get_terminal_size((120, 24)).columns))

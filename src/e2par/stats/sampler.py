@@ -1,0 +1,158 @@
+"""Shares the repeats of an estimate among workers, and says when there are enough."""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import NamedTuple
+
+from e2par.errors import RunError
+from e2par.runs.driver import Driver, Event, Joined, Lost, Notice, Returned
+from e2par.runs.trees import Tree
+from e2par.stats.intervals import Moments, sum_of_means
+from e2par.stats.sampling import Sample, Sampling, Timing
+
+_BLOCK = 32  # the fewest repeats in a job, and behind any interval
+_LARGEST_BLOCK = 1024
+_LOSSES = 3  # of one job, before the estimate fails
+
+
+class _Goal(NamedTuple):
+    """A tree's repeats double until its interval is this tight, or they are this many."""
+
+    margin: Decimal
+    repeats: float
+
+
+_DEFAULT_GOAL = _Goal(Decimal("0.1"), 4096)
+_TIMED_GOAL = _Goal(Decimal("0.001"), float("inf"))
+
+
+@dataclass
+class Tally:
+    """One tree's repeats. It is judged only between rounds, so the workers' pace does not affect it."""
+
+    tree: Tree
+    sizes: Moments = field(default_factory=Moments)
+    exact: bool = False
+    lent: int = 0
+    wanted: int = 4 * _BLOCK  # by the end of this round
+
+    @property
+    def settled(self) -> bool:
+        return self.exact or self.sizes.count == self.wanted
+
+    def next_block(self) -> range:
+        start = self.lent
+        self.lent += min(max(self.wanted // 16, _BLOCK), _LARGEST_BLOCK)
+        return range(start, self.lent)
+
+    def add(self, sample: Sample, goal: _Goal) -> None:
+        if sample.exact:
+            self.sizes, self.exact = sample
+        elif not self.exact:
+            self.sizes += sample.sizes
+            if self.settled and self.needed(goal) > self.wanted:
+                self.wanted *= 2
+
+    def needed(self, goal: _Goal) -> float:
+        """About how many repeats would meet the goal."""
+        size = sum_of_means([self.sizes])
+        margin = size.high / size.estimate - 1
+        return min(self.sizes.count * float(margin / goal.margin) ** 2, goal.repeats)
+
+
+class Sampler:
+    """Each worker is timed first. Then the tree with the fewest repeats gets the next job."""
+
+    def __init__(self, trees: Sequence[Tree], seed: int, seconds: float | None) -> None:
+        self.tallies = {tree.id: Tally(tree) for tree in trees}
+        self.rates: dict[int, float] = {}  # placements per second, by worker
+        self._timing = Timing(trees)
+        self._seed, self._seconds, self._start = seed, seconds, time.monotonic()
+        self._goal = _DEFAULT_GOAL if seconds is None else _TIMED_GOAL
+        self._idle: list[int] = []
+        self._jobs: dict[int, Sampling | Timing] = {}
+        self._recalled: set[int] = set()
+        self._again: list[Sampling] = []
+        self._losses: Counter[tuple[int, int] | None] = Counter()
+        self._done = 0.0
+
+    @property
+    def finished(self) -> bool:
+        return self._enough and not self._jobs
+
+    @property
+    def done(self) -> float:
+        """A share of the work, for display. It never falls."""
+        if self._seconds is not None:
+            share = (time.monotonic() - self._start) / max(self._seconds, 1e-9)
+        else:
+            share = sum(map(self._share_done, self.tallies.values())) / len(self.tallies)
+        self._done = 1.0 if self.finished else min(max(self._done, share), 0.99)
+        return self._done
+
+    def handle(self, event: Event) -> str | None:
+        """Take in one event, and return what the user should hear of it."""
+        match event:
+            case Joined():
+                self._idle.append(event.worker)
+            case Returned():
+                self._idle.append(event.worker)
+                job = self._jobs.pop(event.worker)
+                if isinstance(job, Sampling):
+                    self.tallies[job.tree.id].add(event.result, self._goal)
+                else:
+                    self.rates[event.worker] = event.result
+            case Lost():
+                self._lose(event)
+                return f"A worker was lost ({event.cause}); its work goes to another."
+            case Notice():
+                return event.text
+        return None
+
+    def direct(self, driver: Driver) -> None:
+        """Lend jobs to idle workers, or call all back once there are enough repeats."""
+        if self._enough:
+            for worker in self._jobs.keys() - self._recalled:
+                driver.recall(worker, 1)
+                self._recalled.add(worker)
+            return
+        while self._idle and (job := self._next_job(self._idle[-1])):
+            worker = self._idle.pop()
+            self._jobs[worker] = job
+            driver.lend(worker, job)
+
+    @property
+    def _enough(self) -> bool:
+        late = self._seconds is not None and time.monotonic() > self._start + self._seconds
+        return all(tally.settled or (late and tally.sizes.count >= _BLOCK) for tally in self.tallies.values())
+
+    def _next_job(self, worker: int) -> Sampling | Timing | None:
+        if worker not in self.rates:
+            return self._timing
+        if self._again:
+            return self._again.pop()
+        short = [tally for tally in self.tallies.values() if not tally.exact and tally.lent < tally.wanted]
+        if not short:
+            return None
+        tally = min(short, key=lambda tally: tally.lent)
+        return Sampling(tally.tree, self._seed, tally.next_block())
+
+    def _lose(self, event: Lost) -> None:
+        if event.worker in self._idle:
+            self._idle.remove(event.worker)
+        if job := self._jobs.pop(event.worker, None):
+            key = None
+            if isinstance(job, Sampling):
+                key = job.tree.id, job.repeats.start
+                self._again.append(job)
+            self._losses[key] += event.suspect
+            if self._losses[key] >= _LOSSES:
+                raise RunError(f"{_LOSSES} workers were lost on the same job, the last with: {event.cause}")
+
+    def _share_done(self, tally: Tally) -> float:
+        if tally.settled or not tally.sizes.count:
+            return tally.settled
+        return tally.sizes.count / max(tally.wanted, tally.needed(self._goal))

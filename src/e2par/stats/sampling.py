@@ -1,0 +1,96 @@
+"""What a worker does for an estimate: sample a tree, or time the search of one."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from hashlib import blake2b
+from itertools import count
+from statistics import median
+from typing import NamedTuple
+
+from e2par._core import SAMPLE_WIDTH, Search
+from e2par.runs.driver import Link
+from e2par.runs.trees import Tree
+from e2par.stats.intervals import Moments
+
+_REPORT_SECONDS = 0.2
+_TIMED_STEP = 100_000  # placements; short enough that few steps are interrupted
+
+
+class Sample(NamedTuple):
+    sizes: Moments
+    exact: bool  # no move was thrown away, so the size is a count
+
+
+def sample(tree: Tree, seed: int, repeat: int, kernel: str) -> Sample:
+    """One repeat of stochastic enumeration: an unbiased estimate of the tree's placements.
+
+    The search keeps SAMPLE_WIDTH moves a depth, chosen uniformly; each stands for moves / kept of them.
+    """
+    key = blake2b(f"{seed} {tree.id} {repeat}".encode(), digest_size=8).digest()
+    moves_by_depth = tree.plan().sample(int.from_bytes(key), kernel)
+    size, weight = Decimal(0), Decimal(1)
+    for moves in moves_by_depth:
+        size += weight * moves
+        if moves > SAMPLE_WIDTH:
+            weight = weight * moves / SAMPLE_WIDTH
+    return Sample(Moments.of(size), exact=max(moves_by_depth[:-1], default=0) <= SAMPLE_WIDTH)
+
+
+def tree_to_time(trees: Sequence[Tree], kernel: str) -> Tree:
+    """The first tree that outlasts a step, or else the largest: some clash at once."""
+    sizes = []
+    for tree in trees:
+        search = Search(tree.plan(), 0, kernel)
+        sizes.append(search.step(_TIMED_STEP))
+        if not search.exhausted:
+            return tree
+    return trees[sizes.index(max(sizes))]
+
+
+def search_rate(tree: Tree, kernel: str, seconds: float) -> float:
+    """Placements per second on one core: the median of short steps, so a moment's load does not tell."""
+    seeds = count()
+    search = Search(tree.plan(), next(seeds), kernel)
+    rates: list[float] = []
+    end = time.perf_counter() + seconds
+    while (start := time.perf_counter()) < end or not rates:
+        if search.exhausted:
+            search = Search(tree.plan(), next(seeds), kernel)
+        placements = search.step(_TIMED_STEP)
+        rates.append(placements / max(time.perf_counter() - start, 1e-9))
+    return median(rates)
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """A job that makes some repeats, or as many as it can before a recall, and at least one."""
+
+    tree: Tree
+    seed: int
+    repeats: range
+
+    def run(self, link: Link) -> Sample:
+        sizes, reported = Moments(), time.monotonic()
+        for repeat in self.repeats:
+            one = sample(self.tree, self.seed, repeat, link.kernel)
+            if one.exact:
+                return one
+            sizes += one.sizes
+            if link.recalled():
+                break
+            if time.monotonic() > reported + _REPORT_SECONDS:
+                link.report(sizes.count)
+                reported = time.monotonic()
+        return Sample(sizes, exact=False)
+
+
+@dataclass(frozen=True)
+class Timing:
+    """A job that finds its worker's placements per second."""
+
+    trees: Sequence[Tree]
+
+    def run(self, link: Link) -> float:
+        return search_rate(tree_to_time(self.trees, link.kernel), link.kernel, _REPORT_SECONDS)

@@ -1,0 +1,92 @@
+"""Tree sizes, and the time to search them, as text."""
+
+from decimal import Decimal
+from math import ceil
+
+from e2par.stats.estimate import CornerEstimate, Estimate
+from e2par.stats.forecast import Forecast
+from e2par.views import units
+from e2par.views.stats_table import aligned, paragraphs
+from e2par.views.text import plain
+
+_PROFILE_ROWS = 12
+_BAR = 40
+
+
+def forecast_line(forecast: Forecast) -> str:
+    source = "a quick sample" if forecast.sampled else "theory"
+    return (
+        f"Exhausting would take {_time(forecast.seconds)} here:"
+        f" {_size(forecast.placements)} placements by {source}, at {_speed(forecast)}."
+    )
+
+
+def estimate_text(estimate: Estimate) -> str:
+    puzzle, theory, total = estimate.puzzle, estimate.theory, estimate.placements
+    clues = f"{len(puzzle.clues) or 'no'} clue{'s' * (len(puzzle.clues) != 1)}"
+    opening = [
+        f"{plain(puzzle.name)}: {puzzle.columns}x{puzzle.rows}, {clues}, order {plain(estimate.order)}.",
+        f"Complex theory expects {_figure(theory.solutions, 4)} solutions,"
+        f" and {_figure(theory.placements, 4)} placements with no corner split.",
+    ]
+    if all(corner.exact for corner in estimate.corners):
+        size = f"exactly {total.estimate:,.0f} placements"
+    else:
+        size = f"{_figure(total.estimate)} placements ({_figure(total.low)} to {_figure(total.high)})"
+    closing = [
+        f"A sweep of every corner has {size}.",
+        f"Exhausting it would take {_time(estimate.seconds_to_exhaust)}, at {_speed(estimate)}.",
+    ]
+    if estimate.placements_with_symmetry < total.estimate:
+        closing.append(f"With turns and copies derived by symmetry: {_time(estimate.seconds_with_symmetry)}.")
+    corners = aligned(["id", "tiles", "placements", "95% interval", "repeats"], map(_row, estimate.corners))
+    return "\n\n".join(
+        filter(None, [paragraphs(opening), _profile(theory.widths), corners, paragraphs(closing)])
+    )
+
+
+def _row(corner: CornerEstimate) -> list[str]:
+    size, low, high = corner.placements
+    figures = (
+        [f"{size:,.0f}", "exact"] if corner.exact else [_figure(size), f"{_figure(low)} to {_figure(high)}"]
+    )
+    return [str(corner.id), ",".join(map(str, corner.tiles)), *figures, f"{corner.repeats:,}"]
+
+
+def _profile(widths: tuple[Decimal, ...]) -> str:
+    """Some depths, the widest and the last among them, with bars on a log scale."""
+    if not widths:
+        return ""
+    peak, stride = max(widths), ceil(len(widths) / _PROFILE_ROWS)
+    depths = sorted({*range(stride - 1, len(widths), stride), widths.index(peak), len(widths) - 1})
+
+    def bar(width: Decimal) -> str:
+        return "#" * round(_BAR * width.log10() / peak.log10()) if width > 1 else ""
+
+    rows = ([str(depth + 1), _figure(widths[depth]), bar(widths[depth])] for depth in depths)
+    return aligned(["depth", "width", ""], rows)
+
+
+def _figure(value: Decimal, digits: int = 3) -> str:
+    """Such as 0.0123, 14,700 and 1.63e47."""
+    if not value:
+        return "0"
+    if -3 <= value.adjusted() < 6:
+        return f"{float(f'{value:.{digits}g}'):,.7g}"
+    return f"{value:.{digits - 1}e}".replace("+", "")
+
+
+def _size(placements: Decimal) -> str:
+    return _figure(placements, 2)
+
+
+def _time(seconds: Decimal) -> str:
+    if seconds < 1:
+        return "under a second"
+    if seconds.adjusted() < 300:
+        return f"about {units.duration(float(seconds))}"
+    return f"about {_size(seconds / Decimal(units.YEAR))} years"
+
+
+def _speed(source: Estimate | Forecast) -> str:
+    return f"{units.rate(source.rate)} on {source.workers} worker{'s' * (source.workers != 1)}"

@@ -1,0 +1,59 @@
+"""Run records made of passes from a known distribution, so that tests can plant a difference."""
+
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+from e2par.puzzle.corners import corner_placements
+from e2par.puzzle.generate import generate
+from e2par.runs.settings import KEPT_PASSES, Restart, Settings
+from e2par.runs.summary import CornerSummary, Pass, PassTotals, RunRecord, Summary
+from e2par.search.order import scan
+
+PUZZLE, SOLUTION = generate(6, 6, seed=1)
+PLACEMENTS = corner_placements(PUZZLE)
+LENGTH = 10**6
+DEPTHS = 32
+
+
+def one_pass(corner, number, seed, peak):
+    """A profile that holds `peak` at depth 10 and halves from there."""
+    deep = [int(peak) >> k for k in range(DEPTHS - 10)]
+    profile = (LENGTH - 9 - sum(deep), *[1] * 9, *deep)
+    return Pass(corner, number, seed, 4 + DEPTHS - profile.count(0), profile)
+
+
+def record(seed=1, passes=30, boost=None, unfinished=0, kept=KEPT_PASSES, **settings):
+    """`boost` multiplies the deep placements of some corners; `passes` may be given by corner id."""
+    rows, singles, totals = [], [], {}
+    for placement in PLACEMENTS:
+        random = Random(f"{seed} {placement.id}")
+        scale = 100 * (boost or {}).get(placement.id, 1)
+        count = passes if isinstance(passes, int) else passes.get(placement.id, 0)
+        peaks = [min(scale * random.lognormvariate(0, 1.3), LENGTH / 4) for _ in range(count)]
+        made = [
+            one_pass(placement.id, n, (seed << 40) + (placement.id << 20) + n, p) for n, p in enumerate(peaks)
+        ]
+        profile = [sum(one.placements_by_depth[depth] for one in made) for depth in range(DEPTHS)]
+        totals[placement.id] = PassTotals(list(profile), dict(Counter(one.max_placed for one in made)))
+        singles += made[:kept]
+        profile[0] += unfinished
+        deepest = max((one.max_placed for one in made), default=4)
+        counters = sum(profile), count * LENGTH, 0, deepest, tuple(profile), count
+        rows.append(
+            CornerSummary(placement.id, placement.tiles, "stopped", seed, *counters, SOLUTION[:deepest])
+        )
+    chosen = replace(Settings("rows", scan(PUZZLE, "rows"), seed, restart=Restart(LENGTH)), **settings)
+    summary = Summary("stopped", Path(f"run-{seed}"), PUZZLE, chosen, "portable", 9.0, 18.0, tuple(rows), ())
+    timeline = ((3.0, summary.placements // 3), (9.0, summary.placements))
+    return RunRecord(summary, 1, tuple(singles), totals, timeline)
+
+
+def with_summary(run, /, **changes):
+    return replace(run, summary=replace(run.summary, **changes))
+
+
+def with_rows(run, change):
+    """`change` gives the fields to replace in a corner's row."""
+    return with_summary(run, corners=tuple(replace(row, **change(row)) for row in run.summary.corners))
