@@ -1,0 +1,132 @@
+"""A run's progress on standard error, drawn by threads of its own so that the search never waits for it."""
+
+import sys
+import time
+from collections.abc import Callable
+from threading import Event, Thread
+from typing import Protocol, Self
+
+from e2par.runs.summary import Summary
+from e2par.views.dashboard import dashboard
+from e2par.views.log_lines import Log
+from e2par.views.output import Output, descriptor, hung_up
+from e2par.views.progress import Sizes
+from e2par.views.terminal import Terminal
+from e2par.views.usage import UsageMeter
+
+TICK = 0.25  # seconds between looks for a resize or a closed stream
+PATIENCE = 0.3  # the longest wait on leaving
+REPAINT = 10.0  # seconds between whole frames
+SHARE_OF_A_CORE = 0.006  # that frames may take
+
+
+class Screen(Protocol):
+    """What a LiveView shows. `now` is a monotonic time in seconds."""
+
+    def due(self, summary: Summary, now: float) -> bool:
+        """Whether to draw a frame now. The first answer is yes."""
+
+    def frame(self, summary: Summary, sizes: Sizes, terminal: Terminal) -> list[str]:
+        """One line for each of the terminal's."""
+
+    def log(self, summary: Summary, sizes: Sizes, now: float) -> list[str]:
+        """Off a terminal: the plain lines to print now, if any."""
+
+
+class DashboardScreen:
+    def __init__(self) -> None:
+        self._meter, self._log = UsageMeter(), Log()
+        self._next = -float("inf")
+
+    def due(self, summary: Summary, now: float) -> bool:
+        if now < self._next:
+            return False
+        self._next = now + 0.95  # just short of a second, to catch the summary that comes then
+        return True
+
+    def frame(self, summary: Summary, sizes: Sizes, terminal: Terminal) -> list[str]:
+        return dashboard(summary, sizes, self._meter.read(), terminal)
+
+    def log(self, summary: Summary, sizes: Sizes, now: float) -> list[str]:
+        return self._log.lines(summary, sizes, now)
+
+
+class LiveView:
+    """A context that shows the latest summary: full screen on a terminal, and as plain lines elsewhere.
+
+    `on_closed` is called once, from another thread, if standard output or error loses its reader.
+    Anything else printed to the terminal within the context is wiped.
+    """
+
+    def __init__(
+        self, *, sizes: Sizes | None = None, on_closed: Callable[[], None], screen: Screen | None = None
+    ) -> None:
+        self.sizes: Sizes = sizes or {}
+        self._on_closed = on_closed
+        self._screen = screen or DashboardScreen()
+        self._summary: Summary | None = None
+        self._output = Output()
+        self._started, self._stopped = Event(), Event()
+        self._drawer = Thread(target=self._draw, name="e2par-draw", daemon=True)
+        self._watcher = Thread(target=self._watch, name="e2par-watch", daemon=True)
+
+    def __enter__(self) -> Self:
+        self._drawer.start()
+        self._watcher.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stopped.set()
+        self._started.set()
+        self._watcher.join(PATIENCE)
+
+    def update(self, summary: Summary) -> None:
+        self._summary = summary
+        self._started.set()
+
+    def _watch(self) -> None:
+        """Apart from the drawer, which may be stuck in a write."""
+        descriptors = [fd for fd in map(descriptor, (sys.stdout, sys.stderr)) if fd is not None]
+        try:
+            while not self._stopped.wait(TICK):
+                if self._output.closed or hung_up(descriptors):
+                    self._on_closed()
+                    break
+        finally:
+            self._stopped.wait()
+            self._drawer.join(PATIENCE / 2)
+            # On a stalled terminal this queues ahead of the caller's results, which would else be wiped.
+            self._output.restore()
+
+    def _draw(self) -> None:
+        self._started.wait()
+        try:
+            self._draw_until_stopped()
+        except Exception:
+            self._output.restore()  # so that the traceback can be read
+            raise
+
+    def _draw_until_stopped(self) -> None:
+        shown: Terminal | None = None
+        rest_until = repaint_at = 0.0
+        while summary := self._summary:
+            last = self._stopped.is_set()
+            if last:
+                summary = self._summary or summary
+            now, started, terminal = time.monotonic(), time.thread_time(), self._output.terminal()
+            if terminal is None:
+                self._output.restore()
+                if lines := self._screen.log(summary, self.sizes, now):
+                    self._output.write("\n".join(lines) + "\n")
+            elif not last and ((now >= rest_until and self._screen.due(summary, now)) or terminal != shown):
+                frame = self._screen.frame(summary, self.sizes, terminal)
+                afresh = terminal != shown or now >= repaint_at
+                repaint_at = now + REPAINT if afresh else repaint_at
+                if not self._stopped.is_set():
+                    self._output.show(frame, afresh=afresh)
+                # A new size costs once, and need not hold up the frames that follow.
+                rest_until = now + (time.thread_time() - started) / SHARE_OF_A_CORE * (terminal == shown)
+            shown = terminal
+            if last:
+                return
+            self._stopped.wait(TICK)
