@@ -4,12 +4,17 @@ import inspect
 import sys
 from collections.abc import Callable
 from functools import partial, wraps
+from pathlib import Path
 from typing import Annotated, Any, overload
 
 import typer
 
 from e2par.errors import InputError
+from e2par.formats.clue_file import Convention
 from e2par.formats.load import load_puzzle
+from e2par.formats.output import write_files
+from e2par.puzzle.soundness import listed
+from e2par.views.text import plain
 
 Command = Callable[..., None]
 
@@ -33,8 +38,30 @@ _OPTIONS: dict[str, tuple[Any, str | None, str]] = {
 }
 
 
+BoardArgument = Annotated[
+    str | None,
+    typer.Argument(
+        metavar="BOARD", help="An e2rs solution, a clue list, an .E2O, a viewer link or a file of links."
+    ),
+]
+Force = Annotated[bool, typer.Option("--force", help="Replace files that exist.")]
+
+
 def notice(text: str) -> None:
     print(text, file=sys.stderr)
+
+
+def board_keywords(reading: dict[str, Any], board: str | None) -> dict[str, Any]:
+    """Those of load_puzzle's keywords that load_board takes too."""
+    if board == "-" and "-" in reading.values():
+        raise InputError("only one file can come from standard input")
+    return {name: reading[name] for name in ("notify", *Convention._fields) if name in reading}
+
+
+def save(files: dict[Path, str], force: bool) -> None:
+    write_files(files, overwrite=force)
+    names = [plain(path) for path in files]
+    notice(f"Wrote {listed(names) if len(names) < 4 else f'{names[0]} and {len(names) - 1} more beside it'}")
 
 
 @overload

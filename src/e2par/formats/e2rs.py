@@ -2,14 +2,21 @@
 
 from collections.abc import Iterable
 
+from e2par.errors import InputError
 from e2par.puzzle.model import Board, Puzzle, in_row_order
 
 CLUE_HEADER = "# tile column row rotation (cells from 1, anticlockwise turns)"
 
 
+def tiles_text(puzzle: Puzzle) -> str:
+    return _lines([(puzzle.columns, puzzle.rows), *puzzle.tiles])
+
+
 def solution_text(puzzle: Puzzle, board: Board) -> str:
     """The shape, then the edges of a full board in row order."""
-    return f"{puzzle.columns} {puzzle.rows}\n" + _lines(map(puzzle.edges, in_row_order(board)))
+    if len(board) != len(puzzle.tiles):
+        raise InputError("an e2rs solution cannot hold a board with empty cells; a clue list can")
+    return _lines([(puzzle.columns, puzzle.rows), *map(puzzle.edges, in_row_order(board))])
 
 
 def clues_text(board: Board) -> str:

@@ -4,7 +4,7 @@ import codecs
 import re
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from e2par.errors import InputError
@@ -21,10 +21,18 @@ _MARKS = (
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Source:
+    """A file's text, and what its readers have to say about it."""
+
     name: str
     text: str
+    notes: list[str] = field(default_factory=list)  # what was inferred
+    hint: str = ""  # the flags under which its clues would fit, for the end of an error
+
+    def note(self, inference: str) -> None:
+        if inference not in self.notes:
+            self.notes.append(inference)
 
     def lines(self) -> list[tuple[int, str]]:
         """The lines that are not blank, stripped, with their numbers."""
@@ -60,9 +68,9 @@ def decode(name: str, data: bytes) -> Source:
         text = data.decode(_encoding(data))
     except UnicodeError:
         text = data.decode("cp1252", errors="replace")
-    # DOS editors end a file with Ctrl-Z, and joining files leaves byte order marks inside.
-    text = re.sub("\r+\n|[\r\f\x85\u2028\u2029]", "\n", text) if "\r" * 4 not in text else text
-    text = re.sub("[\ufeff\u200b]|^\xef\xbb\xbf", "", text.replace("\r", "\n")).rstrip("\x1a")
+    text = re.sub("\r\r?\n|[\r\f\x85\u2028\u2029]", "\n", text)
+    # Joining files leaves byte order marks inside, and DOS editors end a file with Ctrl-Z.
+    text = re.sub("\ufeff|\u200b|\xef\xbb\xbf", "", text).rstrip("\x1a")
     if re.search("[\x00-\x08\x0e-\x1a]", text):
         raise InputError(f"{name}: this is a binary file, not text")
     return Source(name, text)

@@ -1,19 +1,125 @@
-"""Links to the community's board viewer."""
+"""Links to Jef Bucas's board viewer, in which the community shares boards."""
 
-from urllib.parse import quote
+import re
+from collections.abc import Sequence
+from string import ascii_lowercase
+from typing import TypeVar
+from urllib.parse import quote, unquote
 
 from e2par.errors import InputError
-from e2par.puzzle.model import Board, Puzzle
+from e2par.formats.identify import EMPTY, identify
+from e2par.formats.source import Source, quoted
+from e2par.puzzle.model import Board, Edges, Puzzle
+from e2par.puzzle.official import recognise
+from e2par.puzzle.tiles import mirrored, recoloured
+
+T = TypeVar("T")
+MAX_LINKS = 1000
+
+# For the official set, e2rs's number for each of the letters a to w, by the link's motifs_order.
+_MOTIFS = {
+    "": (0, 1, 9, 17, 5, 13, 2, 10, 18, 6, 14, 3, 11, 19, 7, 15, 4, 12, 20, 8, 16, 21, 22),
+    "jblackwood": tuple(range(23)),
+    "marie": tuple(range(23)),
+    "jef": (0, 8, 7, 6, 5, 4, 3, 2, 1, 16, 15, 14, 13, 12, 11, 10, 9, 22, 21, 20, 19, 18, 17),
+}
+_FIELD = re.compile(r"\b(board_(?:w|h|edges|pieces)|puzzle_size|motifs_order)=(\w*)", re.ASCII)
 
 
 def viewer_link(puzzle: Puzzle, board: Board) -> str:
-    if max(map(max, puzzle.tiles)) > 25:
-        raise InputError("a viewer link holds only colours 0 to 25")
-    edges, pieces = ["aaaa"] * len(puzzle.tiles), ["000"] * len(puzzle.tiles)
+    """A link that shows the board, in the real tiles' patterns if they are the official set."""
+    official = recognise(puzzle)
+    letters = {own: _MOTIFS[""].index(e2rs) for own, e2rs in official.colours.items()} if official else {}
+    if not official and (highest := max(map(max, puzzle.tiles))) >= len(ascii_lowercase):
+        raise InputError(f"a viewer link has letters for colours 0 to 25 only, and this puzzle has {highest}")
+    cells, numbers = [EMPTY] * len(puzzle.tiles), [0] * len(puzzle.tiles)
     for clue in board:
-        edges[puzzle.cell(clue)] = "".join(chr(97 + colour) for colour in puzzle.edges(clue))
-        pieces[puzzle.cell(clue)] = f"{clue.tile:03}"
-    return (
-        f"https://e2.bucas.name/#puzzle={quote(puzzle.name, safe='', errors='replace')}&board_w={puzzle.columns}"
-        f"&board_h={puzzle.rows}&board_edges={''.join(edges)}&board_pieces={''.join(pieces)}"
+        cells[puzzle.cell(clue)] = recoloured(puzzle.edges(clue), letters)
+        numbers[puzzle.cell(clue)] = clue.tile
+    if official and official.mirrored:
+        cells, numbers = _flipped([mirrored(edges) for edges in cells]), _flipped(numbers)
+    link = (
+        f"https://e2.bucas.name/#puzzle={quote(puzzle.name, safe='', errors='replace')}"
+        f"&board_w={puzzle.columns}&board_h={puzzle.rows}"
+        f"&board_edges={''.join(ascii_lowercase[colour] for edges in cells for colour in edges)}"
     )
+    if official and not official.printed_order:  # readers would take the file's numbers for the real ones
+        return link
+    return f"{link}&board_pieces={''.join(f'{tile:03}' for tile in numbers)}"
+
+
+def holds_link(text: str) -> bool:
+    """Whether there is a link, other than in a comment on some other kind of board."""
+    return bool(re.search(r"(?m)^(?!# ).*board_(edges|pieces)(=|%3[dD])", text))
+
+
+def read_links(puzzle: Puzzle, source: Source) -> list[Board]:
+    """A board for each link in a text."""
+    lines = [(line, text) for line, text in source.lines() if not text.startswith("# ")]
+    links = [(line, word) for line, text in lines for word in text.split() if holds_link(word)]
+    if not links:
+        raise source.error("the link is commented out")
+    if len(links) > MAX_LINKS:
+        raise source.error(f"the file holds {len(links)} links; the limit is {MAX_LINKS}")
+    text = "\n".join(text for _, text in lines)
+    if text.count("board_edges") == 1:  # mail and editors wrap long lines
+        links = [(links[0][0], _unwrapped(text, len(puzzle.tiles)))]
+    return [_read_link(puzzle, source, line, link) for line, link in links]
+
+
+def _unwrapped(text: str, cells: int) -> str:
+    """The one link in a text: its first line, and each later one while it is unfinished or has fields."""
+    link = ""
+    for word in text.split()[:MAX_LINKS]:
+        fields = dict(_FIELD.findall(unquote(link)))
+        whole = len(fields.get("board_edges", "")) >= 4 * cells and fields.get("motifs_order", "") in _MOTIFS
+        whole &= "board_pieces" not in fields or len(fields["board_pieces"]) >= 3 * cells
+        if (whole and "=" not in word and not link.endswith("=")) or len(link) > 10_000:
+            break
+        if link or "=" in word:
+            link += word
+    return link
+
+
+def _read_link(puzzle: Puzzle, source: Source, line: int, link: str) -> Board:
+    pairs = _FIELD.findall(unquote(link))
+    fields, count = dict(pairs), len(puzzle.tiles)
+    if len(fields) < len(set(pairs)):
+        raise source.error("the link gives a field twice; put each link on a line of its own", line)
+    size = fields.get("puzzle_size")
+    shape = f"{fields.get('board_w', size or puzzle.columns)}x{fields.get('board_h', size or puzzle.rows)}"
+    if shape != f"{puzzle.columns}x{puzzle.rows}":
+        raise source.error(
+            f"the link's board is {shape[:20]}, but the puzzle is {puzzle.columns}x{puzzle.rows}", line
+        )
+    letters, pieces = fields.get("board_edges", ""), fields.get("board_pieces", "")
+    if stray := re.search("[^a-z]", letters):
+        raise source.error(f"the link's board_edges must be letters a to z, not {quoted(stray[0])}", line)
+    if len(letters) != 4 * count:
+        raise source.error(f"the link's board_edges needs {4 * count} letters, not {len(letters)}", line)
+    values = [ascii_lowercase.index(letter) for letter in letters]
+    cells: list[Edges] = list(zip(values[::4], values[1::4], values[2::4], values[3::4], strict=True))
+
+    if official := recognise(puzzle):  # no two tiles are alike, so their numbers are not needed
+        order = fields.get("motifs_order", "")
+        if order not in _MOTIFS:
+            raise source.error(
+                f"the link's motifs_order {quoted(order)} is not jblackwood, marie or jef", line
+            )
+        own = {e2rs: colour for colour, e2rs in official.colours.items()}
+        colours = dict.fromkeys(range(26), -1) | {at: own[e2rs] for at, e2rs in enumerate(_MOTIFS[order])}
+        cells = [recoloured(edges, colours) for edges in cells]
+        return identify(puzzle, source, _flipped(list(map(mirrored, cells))) if official.mirrored else cells)
+
+    if pieces and (len(pieces) != 3 * count or not pieces.isdigit()):
+        raise source.error(f"the link's board_pieces needs {3 * count} digits, not {len(pieces)}", line)
+    numbers = [int(pieces[at : at + 3]) for at in range(0, len(pieces), 3)]
+    board = identify(puzzle, source, cells, numbers)
+    if numbers and any(clue.tile != numbers[puzzle.cell(clue)] for clue in board):
+        source.note("the link's tile numbers are not the tile file's, so tiles are known by their colours")
+    return board
+
+
+def _flipped(cells: Sequence[T]) -> list[T]:
+    """The official board, left to right."""
+    return [cells[cell ^ 15] for cell in range(len(cells))]

@@ -18,7 +18,7 @@ class Mismatch(NamedTuple):
 
 @dataclass(frozen=True)
 class BoardCheck:
-    placed: int  # the puzzle's tiles on cells of the board
+    tiles: Board  # the puzzle's tiles on cells of the board
     score: int  # matching joins between two tiles; grey against grey is no match
     mismatches: tuple[Mismatch, ...]
     border_faults: tuple[tuple[Clue, int], ...]  # a tile and its side: grey inwards, or a colour outwards
@@ -26,6 +26,10 @@ class BoardCheck:
     foreign: tuple[Clue, ...]  # no such tile, cell or rotation, or a second tile on a cell
     broken_clues: tuple[Clue, ...]  # the puzzle's clues that are not on the board
     full: bool
+
+    @property
+    def placed(self) -> int:
+        return len(self.tiles)
 
     @property
     def legal(self) -> bool:
@@ -70,10 +74,10 @@ def check_board(puzzle: Puzzle, board: Board) -> BoardCheck:
                 else:
                     mismatches.append(Mismatch(clue, other[0], side, (edges[side], other[1][facing])))
 
-    placed = {clue for clue, _ in laid.values()}
+    placed = dict.fromkeys(clue for clue, _ in laid.values())
     uses = Counter(clue.tile for clue in placed)
     return BoardCheck(
-        placed=len(laid),
+        tiles=tuple(placed),
         score=score,
         mismatches=tuple(mismatches),
         border_faults=tuple(border_faults),

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from numbers import Integral
 from typing import NamedTuple
 
 from e2par.errors import InputError
-from e2par.puzzle.model import GREY, MAX_COLOURS, MAX_TILES, SIDES, Clue, Puzzle
+from e2par.puzzle.model import GREY, MAX_COLOURS, MAX_TILES, SIDES, Board, Clue, Puzzle
 from e2par.puzzle.tiles import KINDS, colour_counts, kind, kind_counts, rim_counts
 
 SIDE_NAMES = ("north", "east", "south", "west")
@@ -28,6 +29,15 @@ def validate(puzzle: Puzzle) -> None:
             raise InputError(fault.cause)
 
 
+def pinned(puzzle: Puzzle, board: Board) -> Puzzle:
+    """The puzzle with a board's tiles as further clues. Refused unless they fit each other and its own."""
+    extended = replace(puzzle, clues=(*puzzle.clues, *(clue for clue in board if clue not in puzzle.clues)))
+    for fault in clue_faults(extended):
+        good = board.index(extended.clues[fault.clue or 0])
+        raise InputError(f"only the board's first {good} tiles can be clues: {fault.cause}")
+    return extended
+
+
 def check_shape(columns: int, rows: int) -> None:
     if not _whole((columns, rows), 2) or min(columns, rows) < 2 or columns * rows > MAX_TILES:
         raise InputError(f"a board is 2x2 or larger, with at most {MAX_TILES} tiles: not {columns}x{rows}")
@@ -37,7 +47,7 @@ def form_faults(puzzle: Puzzle) -> Iterator[Fault]:
     """What keeps the tiles from being a puzzle at all. The other checks assume that there is none."""
     cells = puzzle.columns * puzzle.rows
     if len(puzzle.tiles) != cells:
-        yield Fault(f"a {puzzle.columns}x{puzzle.rows} board needs {cells} tiles, not {len(puzzle.tiles)}")
+        yield Fault(f"the {puzzle.columns}x{puzzle.rows} board needs {cells} tiles, not {len(puzzle.tiles)}")
     for number, edges in enumerate(puzzle.tiles, 1):
         if not _whole(edges, 4) or not all(0 <= colour <= 255 for colour in edges):
             yield Fault(f"tile {number} must be a tuple of four colours from 0 to 255, not {edges}", number)
@@ -58,7 +68,7 @@ def tile_faults(puzzle: Puzzle) -> Iterator[Fault]:
             listed(f"{counts[name]} {name}" for name in KINDS[::-1]) for counts in (need, have)
         )
         shape = f"{puzzle.columns}x{puzzle.rows}"
-        yield Fault(f"unsolvable: a {shape} board needs {needed} tiles, but there are {present}")
+        yield Fault(f"unsolvable: the {shape} board needs {needed} tiles, but there are {present}")
 
     counts = colour_counts(puzzle.tiles)
     if odd := sorted(colour for colour, count in counts.items() if count % 2):

@@ -1,7 +1,7 @@
 """What a set of tiles says about itself: kinds, colours, the rim and the board's shape."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from e2par.puzzle.model import GREY, SIDES, Edges, turned
@@ -15,6 +15,17 @@ def upright(edges: Edges) -> Edges:
     return min(turned(edges, rotation) for rotation in range(4))
 
 
+def mirrored(edges: Edges) -> Edges:
+    """The tile flipped left to right."""
+    return edges[0], edges[3], edges[2], edges[1]
+
+
+def recoloured(edges: Edges, colours: Mapping[int, int]) -> Edges:
+    """The tile in other colour numbers. One that is not listed stays."""
+    north, east, south, west = (colours.get(colour, colour) for colour in edges)
+    return north, east, south, west
+
+
 def kind(edges: Edges) -> str | None:
     """One of KINDS, or None for a tile that fits no cell."""
     greys = edges.count(GREY)
@@ -24,12 +35,20 @@ def kind(edges: Edges) -> str | None:
 
 def kind_counts(columns: int, rows: int) -> Counter[str | None]:
     """The tiles of each kind that a board needs."""
-    return Counter(corner=4, edge=2 * (columns + rows - 4), inner=(columns - 2) * (rows - 2))
+    return Counter({"corner": 4, "edge": 2 * (columns + rows - 4), "inner": (columns - 2) * (rows - 2)})
 
 
 def colour_counts(tiles: Sequence[Edges]) -> Counter[int]:
     """The number of sides that show each colour but grey."""
     return Counter(colour for edges in tiles for colour in edges if colour != GREY)
+
+
+def twins(tiles: Sequence[Edges]) -> list[list[int]]:
+    """The numbers of each group of identical tiles."""
+    groups = defaultdict(list)
+    for number, edges in enumerate(tiles, 1):
+        groups[upright(edges)].append(number)
+    return [group for group in groups.values() if len(group) > 1]
 
 
 def rim_counts(tiles: Sequence[Edges]) -> tuple[Counter[int], Counter[int]]:

@@ -45,8 +45,9 @@ def seen(rgb: RGB) -> tuple[_Point, ...]:
 @cache
 def _spread() -> list[RGB]:
     """Each colour is the one furthest from all before it, for the eye that finds them closest."""
-    # Near-black and white are left to empty cells, and to a terminal's background.
-    views = {(r, g, b): seen((r, g, b)) for r, g, b in product(_LEVELS, repeat=3) if 95 < r + g + b < 725}
+    # Greys and the extremes are left to the border, to empty cells and to a terminal's background.
+    cube = [(r, g, b) for r, g, b in product(_LEVELS, repeat=3) if not r == g == b]
+    views = {rgb: seen(rgb) for rgb in cube if 95 < sum(rgb) < 725}
     gaps = dict.fromkeys(views, 1.0)
     chosen: list[RGB] = []
     last = seen(GREY_RGB)

@@ -50,14 +50,15 @@ def board_svg(puzzle: Puzzle, board: Board) -> str:
         f'<text x="{x}" y="{y + 3}"{_number_ink((x, y) in given)}>{clue.tile}</text>'
         for clue, (x, y) in centres.items()
     )
+    name = escape(plain(puzzle.name)).encode("ascii", "xmlcharrefreplace").decode()
     page = max(width, 300) + 2 * _MARGIN, height + 2 * _MARGIN + _LEGEND
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="-{_MARGIN} -{_MARGIN} {page[0]} {page[1]}" '
         f'width="{page[0]}" height="{page[1]}" role="img" font-family="sans-serif" font-size="9">'
-        f"<title>{escape(plain(puzzle.name))}: {caption}</title>"
+        f"<title>{name}: {caption}</title>"
         f'<path d="M-{_MARGIN}-{_MARGIN}h{page[0]}v{page[1]}h-{page[0]}z" fill="#fff"/>'
         f'<path d="M0 0h{width}v{height}H0z" fill="#f4f4f4"/>{fills}'
-        f"{_stroke(''.join(grid), '#444', 0.6)}{motifs}{_clue_frames(frames)}{_mismatch_bars(bars)}"
+        f"{_stroke(''.join(grid), '#444', 0.6)}{_clue_frames(frames)}{motifs}{_mismatch_bars(bars)}"
         f"{_stroke(discs, '#fff', 18)}{_stroke(''.join(f'M{x} {y}h0' for x, y in given), '#000', 19)}"
         f'<g text-anchor="middle">{numbers}</g>{_legend(height + 20, caption)}</svg>\n'
     )

@@ -1,0 +1,52 @@
+"""`e2par corners`."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from e2par.cli.puzzle_options import Force, reads_puzzle, save
+from e2par.errors import InputError
+from e2par.formats.e2c import board_text, pieces_text
+from e2par.formats.e2rs import clues_text
+from e2par.puzzle.corners import corner_placements
+from e2par.puzzle.model import Puzzle
+from e2par.puzzle.soundness import clue_faults
+
+
+@reads_puzzle
+def corners(
+    puzzle: Puzzle,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Write each as a clue file, with the puzzle's own clues."),
+    ] = None,
+    e2c: Annotated[bool, typer.Option("--e2c", help="Also write E2C's board files and piece file.")] = False,
+    force: Force = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """List the ways to put the corner tiles on the corners.
+
+    \b
+    Example:
+      e2par corners tiles.txt --clues official --out corners --e2c
+    """
+    if e2c and out is None:
+        raise InputError("--e2c needs --out DIR")
+    files = {"pieces.txt": pieces_text(puzzle)} if e2c else {}
+    listing = []
+    table = ["corner  top left  top right  bottom left  bottom right"]
+    for placement in corner_placements(puzzle):
+        cornered = replace(puzzle, clues=(*puzzle.clues, *placement.clues))
+        clash = next((fault.cause for fault in clue_faults(cornered)), None)
+        listing.append({"id": placement.id, "tiles": placement.tiles, "clash": clash})
+        line = "{:>6}{:>10}{:>11}{:>13}{:>14}".format(placement.id, *placement.tiles)
+        table.append(f"{line}  no solution: {clash}" if clash else line)
+        files[f"corner-{placement.id:02}.clues"] = clues_text(cornered.clues)
+        if e2c:
+            files[f"board-{placement.id:02}.txt"] = board_text(cornered)
+    if out is not None:
+        save({out / name: text for name, text in files.items()}, force)
+    print(json.dumps({"corners": listing}) if as_json else "\n".join(table))

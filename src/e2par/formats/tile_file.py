@@ -1,0 +1,196 @@
+"""The layout of a tile file: its shape line, its columns and its tile numbers."""
+
+import re
+from dataclasses import dataclass, replace
+
+from e2par.errors import InputError
+from e2par.formats.source import Source
+from e2par.formats.table import Row, Table, number, read_table
+from e2par.puzzle.model import MAX_TILES
+from e2par.puzzle.soundness import listed
+
+Shape = tuple[int, int]
+Sides = tuple[int | None, ...]  # a tile's four values in the file's order; None for an empty field
+
+
+@dataclass(frozen=True)
+class TileFile:
+    """What a file lists, before its grey and its order of sides are settled."""
+
+    source: Source
+    tiles: list[Sides]  # by tile number
+    lines: list[int]  # likewise
+    shape: Shape | None = None
+    sides: str | None = None  # as a header names them
+    e2c: bool = False
+    binary: bool = False
+    clues: tuple[tuple[int, list[int]], ...] = ()  # a line, and its tile, column, row and rotation
+
+
+def read_tiles(source: Source, skip: int = 0) -> TileFile:
+    table = read_table(_letters_as_numbers(source), "tiles", skip=skip, counted=True)
+    shape, rows = _shape_lines(table)
+    if len(rows) > MAX_TILES + 1:  # one more may be a header
+        raise source.error(
+            f"{len(rows)} lines of tiles; the limit is {MAX_TILES} tiles", rows[MAX_TILES].line
+        )
+    kept, width = table.columns(rows, 4)
+    rows = [Row(line, cells + [""] * width) for line, cells in rows]
+    numbering, sides, extra, order = _layout(table, rows, kept, width)
+    if numbering is not None:
+        rows = _by_number(table, rows, numbering, quietly=len(kept) == 6)
+
+    words = [row.cells[index] for row in rows for index in sides if row.cells[index]]
+    digits = [str(number(word)) for word in words]
+    binary = max(map(len, words), default=0) > 3 and not "".join(digits).strip("01") and len(set(digits)) > 2
+    if binary:
+        source.note("read the colours as binary words")
+
+    def colour(cell: str) -> int | None:
+        return int(str(number(cell)), 2) if cell and binary else number(cell)
+
+    placings = [[table.value(row.cells[index] or "0", row.line) for index in extra] for row in rows]
+    return TileFile(
+        source,
+        tiles=[tuple(colour(row.cells[index]) for index in sides) for row in rows],
+        lines=[row.line for row in rows],
+        shape=shape,
+        sides=order,
+        e2c=len(kept) == 6 and not order,
+        binary=binary,
+        clues=tuple((rows[i].line, [i + 1, *values]) for i, values in enumerate(placings) if any(values)),
+    )
+
+
+def _letters_as_numbers(source: Source) -> Source:
+    """Tiles written as four letters, such as `aabc`, where no line holds four numbers."""
+    lettered = re.compile(r"(?m)^ *(\d{1,3}[ \t,;:]+)?((?:[A-Za-z][ \t,;]{0,3}){4})$")
+    found = [match[2] for match in lettered.finditer(source.text[:50_000])]
+    if len(found) < 4 or re.search(r"\d[ \t,;]{1,9}\d{1,3}[ \t,;]{1,9}\d", source.text):
+        return source
+    first = ord("a" if "".join(found).islower() else "A")
+
+    def numbers(match: re.Match[str]) -> str:
+        if re.sub(r"\W", "", match[0]) == "NESW" and match[2] == found[0]:
+            return match[0]
+        return " ".join(re.findall(r"\d+", match[0]) + [str(ord(c) - first) for c in match[2] if c.isalpha()])
+
+    source.note(f"read letters as colours, from {chr(first)} = 0")
+    return replace(source, text=lettered.sub(numbers, source.text))
+
+
+def _shape_lines(table: Table) -> tuple[Shape | None, list[Row]]:
+    """The board's shape if the file gives it, and the rows below."""
+    source, rows = table.source, table.rows
+    # Where empty fields are grey, a corner tile such as "1,2,," looks like a spreadsheet's shape line.
+    blanks = sum(len(row.filled) < max(len(rows[-1].filled), 4) <= len(row.cells) for row in rows) > 3
+    head: list[Row] = []
+    for row in rows:
+        values = [number(cell) or 0 for cell in row.filled]
+        fits = len(values) > 1 and min(values[:2]) > 1 and values[0] * values[1] == len(rows) - 1
+        short = len(values) < 2 or (len(values) == 2 and not (blanks and len(row.cells) > 3))
+        if not (short or (not head and fits and _is_header(row, rows[1:], blanks))):
+            break
+        head.append(row)
+    rows = rows[len(head) :]
+    if not rows:
+        raise source.error("found no tiles: no line has four sides", head[0].line)
+    if not head:
+        return None, rows
+
+    first, *others = (table.values(row) for row in head)
+    shape: Shape | None = first[0], first[:2][-1]
+    used = 1
+    if len(first) == 1 and others and first[0] * others[0][0] == len(rows):
+        shape, used = (first[0], others[0][0]), 2
+        source.note(f"took lines {head[0].line} and {head[1].line} for the columns and the rows")
+    elif first == [len(rows)]:
+        shape = None
+        source.note(f"took line {head[0].line} for the number of tiles")
+    elif first[0] * first[:2][-1] != len(rows):
+        raise _wrong_count(source, head[0], first, rows)
+    if len(first) > 2:
+        source.note(f"took line {head[0].line} for a header that starts with the shape")
+    if head[used:]:
+        source.note(f"ignored the numbers above the tiles on line {listed(r.line for r in head[used:][:5])}")
+    return shape, rows
+
+
+def _is_header(row: Row, below: list[Row], blanks: bool) -> bool:
+    """Whether a row that starts with a shape that fits is more than a tile that happens to."""
+    values = [number(cell) or 0 for cell in row.filled]
+    widest = max(len(other.filled) for other in below)
+    if len(values) == 2:  # then four corners are left without it
+        return sum(len(other.filled) == max(widest, 4) - 2 for other in below) >= 4 or widest > 4
+    if len(values) < widest and (widest > 4 or not blanks):
+        return True
+    colours = {cell for other in below for cell in other.filled} - {"0"}
+    return sum(values[2:]) == len(colours)
+
+
+def _wrong_count(source: Source, line: Row, shape: list[int], rows: list[Row]) -> InputError:
+    columns, height = shape[0], shape[:2][-1]
+    spare = len(rows) - columns * height
+    cause = f"the shape {columns}x{height} needs {columns * height} tiles, but the file has {len(rows)}"
+    if 0 < spare <= 5 and spare < len(rows):
+        last = rows[spare - 1].line
+        cause += f"; if line {last} is a header or a hint, not a tile, give --skip-lines {last}"
+    return source.error(cause, line.line)
+
+
+def _layout(
+    table: Table, rows: list[Row], kept: list[int], width: int
+) -> tuple[int | None, list[int], list[int], str | None]:
+    """The column of tile numbers, those of the sides, those of a clue, and the sides' order if named."""
+    if header := table.header(set("NESW"), width):
+        roles = header.roles
+        sides = sorted(roles.index(side) for side in "NESW")
+        extra = [roles.index(role) for role in ("column", "row", "rotation") if role in roles]
+        spare = [index for index in kept if index not in sides + extra]
+        named = [index for index in spare if roles[index] == "tile"]
+        numbering = next(iter(named or [index for index in spare[:1] if _is_numbering(rows, index)]), None)
+        if len(extra) in (0, 3) and len(set(sides) & set(kept)) == min(len(kept), 4):
+            if ignored := [index + 1 for index in spare if index != numbering]:
+                table.source.note(f"ignored column {listed(ignored)}")
+            return numbering, sides, extra, "".join(roles[index] for index in sides)
+
+    legend = table.legend(set("NESW"))
+    order = "".join(legend.roles) if legend else None
+    if len(kept) == 4:
+        return None, kept, [], order
+    if len(kept) == 5 and _is_numbering(rows, kept[4]) and not _is_numbering(rows, kept[0]):
+        return kept[4], kept[:4], [], order
+    if len(kept) == 5 or (len(kept) == 6 and len({number(row.cells[kept[1]]) for row in rows}) <= 4):
+        return kept[0], kept[-4:], [], order
+    if len(kept) == 7 and not _is_numbering(rows, kept[0]):
+        return None, kept[:4], kept[4:], order
+    raise table.source.error(
+        f"cannot tell the sides among {len(kept)} columns: a tile is N E S W, after its number if it has "
+        "one; for any other layout, add a header row that names the sides",
+        rows[0].line,
+    )
+
+
+def _is_numbering(rows: list[Row], column: int) -> bool:
+    found = {number(row.cells[column]) for row in rows}
+    return found in (set(range(len(rows))), set(range(1, len(rows) + 1)))
+
+
+def _by_number(table: Table, rows: list[Row], column: int, quietly: bool) -> list[Row]:
+    source = table.source
+    numbered: dict[int, Row] = {}
+    for row in rows:
+        tile = table.value(row.cells[column], row.line)
+        if tile in numbered:
+            raise source.error(f"tile number {tile} is on line {numbered[tile].line} too", row.line)
+        numbered[tile] = row
+    first = 0 if 0 in numbered else 1
+    if missing := [tile for tile in range(first, first + len(rows)) if tile not in numbered]:
+        stray = next(tile for tile in numbered if not first <= tile < first + len(rows))
+        cause = f"there is a tile {stray} among {len(rows)} tiles, but no tile {missing[0]}"
+        raise source.error(cause, numbered[stray].line)
+    if first == 0:
+        source.note(f"column {column + 1} numbers the tiles from 0; here and in clues each number is 1 more")
+    elif not quietly:
+        source.note(f"column {column + 1} numbers the tiles")
+    return [numbered[tile] for tile in sorted(numbered)]
