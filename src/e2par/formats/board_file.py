@@ -28,7 +28,11 @@ def read_boards(puzzle: Puzzle, source: Source, convention: Convention) -> list[
         return [tuple(clue for _, clue in e2c.read_board(table)[1])]
     grid = len(values) == len(puzzle.tiles) and len(rows) == puzzle.rows and size == puzzle.rows
     # On a 4x4, only the size above them tells four rows of codes from four clues or four tiles.
-    if (grid and size != 4) or (grid and head and all(values)) or len(table.rows[-1].filled) > 5:
+    if (
+        (grid and size != 4)
+        or (grid and head and all(values))
+        or (len(rows[-1]) > 5 and None not in rows[-1])
+    ):
         return [e2c.read_e2o(puzzle, table)]
     if _looks_like_clues(puzzle, table, rows, bool(head)):
         return [_clue_list(puzzle, source, convention)]

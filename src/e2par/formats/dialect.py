@@ -13,7 +13,7 @@ from e2par.formats.source import quoted
 from e2par.formats.tile_file import Shape, Sides, TileFile
 from e2par.puzzle.model import GREY, MAX_COLOURS, MAX_TILES, Edges, Puzzle
 from e2par.puzzle.official import recognise
-from e2par.puzzle.soundness import check_shape, listed
+from e2par.puzzle.soundness import check_shape, listed, tile_faults
 from e2par.puzzle.tiles import fitting_shape, kind, kind_counts, rim_counts
 
 # Which sides are opposite can be seen in the tiles. Each of these has a mirror image that cannot.
@@ -170,12 +170,14 @@ def _confirm_shape(file: TileFile, reading: _Reading) -> None:
     columns, rows, tiles = reading.puzzle.columns, reading.puzzle.rows, reading.puzzle.tiles
     if reading.misfits and columns != rows and reading.grey != 0:
         raise _no_shape(file)
-    odd = any(times % 2 for times in Counter(colour for edges in tiles for colour in edges).values())
-    if columns == rows + 2 and (odd or len(tiles) == MAX_TILES - 1):
-        raise file.source.error(
-            f"{len(tiles)} tiles are one short of a {rows + 1}x{rows + 1} board; "
-            f"if none is missing, give --size {columns}x{rows}"
+    fault = next(tile_faults(reading.puzzle), None)
+    if columns == rows + 2 and (fault or len(tiles) == MAX_TILES - 1):
+        cause = (
+            f"as {columns}x{rows} they are {fault.cause}"
+            if fault
+            else f"or else give --size {columns}x{rows}"
         )
+        raise file.source.error(f"{len(tiles)} tiles are one short of a {rows + 1}x{rows + 1} board; {cause}")
 
 
 def _no_shape(file: TileFile) -> InputError:

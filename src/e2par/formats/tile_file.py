@@ -98,22 +98,30 @@ def _shape_lines(table: Table) -> tuple[Shape | None, list[Row]]:
     if not head:
         return None, rows
 
-    first, *others = (table.values(row) for row in head)
-    shape: Shape | None = first[0], first[:2][-1]
-    used = 1
-    if len(first) == 1 and others and first[0] * others[0][0] == len(rows):
-        shape, used = (first[0], others[0][0]), 2
-        source.note(f"took lines {head[0].line} and {head[1].line} for the columns and the rows")
-    elif first == [len(rows)]:
-        shape = None
-        source.note(f"took line {head[0].line} for the number of tiles")
-    elif first[0] * first[:2][-1] != len(rows):
+    return _stated_shape(table, head, rows), rows
+
+
+def _stated_shape(table: Table, head: list[Row], rows: list[Row]) -> Shape | None:
+    """The shape in the short lines above the tiles, one of which must account for their number."""
+    source, count = table.source, len(rows)
+    lines = {row.line: table.values(row) for row in head}
+    (top, first), *below = lines.items()
+    # Each statement has the lines that make it. A full shape outranks a size, and that a count.
+    statements: list[tuple[list[int], Shape]] = [
+        ([at], (v[0], v[1])) for at, v in lines.items() if len(v) > 1
+    ]
+    statements += [([top, at], (first[0], v[0])) for at, v in below[:1] if len(first) == len(v) == 1]
+    statements += [([at], (v[0], v[0])) for at, v in lines.items() if len(v) == 1]
+    used, shape = next(((at, s) for at, s in statements if s[0] * s[1] == count), ([top], None))
+    if not shape and first != [count]:
         raise _wrong_count(source, head[0], first, rows)
-    if len(first) > 2:
-        source.note(f"took line {head[0].line} for a header that starts with the shape")
-    if head[used:]:
-        source.note(f"ignored the numbers above the tiles on line {listed(r.line for r in head[used:][:5])}")
-    return shape, rows
+    if not shape:
+        source.note(f"took line {top} for the number of tiles")
+    elif len(used) > 1 or len(lines[used[0]]) > 2:
+        source.note(f"took the shape {shape[0]}x{shape[1]} from line {listed(used)}")
+    if others := [at for at in lines if at not in used]:
+        source.note(f"ignored the numbers above the tiles on line {listed(others[:5])}")
+    return shape
 
 
 def _is_header(row: Row, below: list[Row], blanks: bool) -> bool:
@@ -160,8 +168,11 @@ def _layout(
         return None, kept, [], order
     if len(kept) == 5 and _is_numbering(rows, kept[4]) and not _is_numbering(rows, kept[0]):
         return kept[4], kept[:4], [], order
-    if len(kept) == 5 or (len(kept) == 6 and len({number(row.cells[kept[1]]) for row in rows}) <= 4):
+    if len(kept) == 5 or (len(kept) == 6 and _is_type(rows, kept[1])):
         return kept[0], kept[-4:], [], order
+    if len(kept) == 6 and _is_type(rows, kept[5]):
+        table.source.note(f"column {kept[5] + 1} is the tile's type")
+        return kept[0], kept[1:5], [], order or "NESW"
     if len(kept) == 7 and not _is_numbering(rows, kept[0]):
         return None, kept[:4], kept[4:], order
     raise table.source.error(
@@ -169,6 +180,11 @@ def _layout(
         "one; for any other layout, add a header row that names the sides",
         rows[0].line,
     )
+
+
+def _is_type(rows: list[Row], column: int) -> bool:
+    """Corner, edge, inner and clue."""
+    return len({number(row.cells[column]) for row in rows}) <= 4
 
 
 def _is_numbering(rows: list[Row], column: int) -> bool:

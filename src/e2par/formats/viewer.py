@@ -62,7 +62,7 @@ def read_links(puzzle: Puzzle, source: Source) -> list[Board]:
     if len(links) > MAX_LINKS:
         raise source.error(f"the file holds {len(links)} links; the limit is {MAX_LINKS}")
     text = "\n".join(text for _, text in lines)
-    if text.count("board_edges") == 1:  # mail and editors wrap long lines
+    if "".join(text.split()).count("board_edges") == 1:  # mail and editors wrap long lines
         links = [(links[0][0], _unwrapped(text, len(puzzle.tiles)))]
     return [_read_link(puzzle, source, line, link) for line, link in links]
 
@@ -76,7 +76,7 @@ def _unwrapped(text: str, cells: int) -> str:
         whole &= "board_pieces" not in fields or len(fields["board_pieces"]) >= 3 * cells
         if (whole and "=" not in word and not link.endswith("=")) or len(link) > 10_000:
             break
-        if link or "=" in word:
+        if link or "=" in unquote(word):
             link += word
     return link
 
