@@ -1,1 +1,51 @@
-"""A parallel Eternity II solver."""
+"""A parallel Eternity II solver. The names in `__all__` are the public API; see docs/python-api.md.
+
+They load on first use, because every worker process imports this package.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from e2par.api import estimate, resume, solve, sweep
+    from e2par.errors import E2parError, InputError, RunError
+    from e2par.formats.load import load_board, load_puzzle
+    from e2par.puzzle.corners import corner_placements
+    from e2par.puzzle.generate import generate
+    from e2par.puzzle.model import Board, Clue, Puzzle
+    from e2par.puzzle.score import check_board
+    from e2par.runs.store import read_run
+    from e2par.runs.summary import CornerSummary, Summary
+    from e2par.stats.compare import compare_corners
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "api": ("estimate", "resume", "solve", "sweep"),
+    "errors": ("E2parError", "InputError", "RunError"),
+    "formats.load": ("load_board", "load_puzzle"),
+    "puzzle.corners": ("corner_placements",),
+    "puzzle.generate": ("generate",),
+    "puzzle.model": ("Board", "Clue", "Puzzle"),
+    "puzzle.score": ("check_board",),
+    "runs.store": ("read_run",),
+    "runs.summary": ("CornerSummary", "Summary"),
+    "stats.compare": ("compare_corners",),
+}
+
+__all__ = [
+    "Board", "Clue", "CornerSummary", "E2parError", "InputError", "Puzzle", "RunError", "Summary",
+    "check_board", "compare_corners", "corner_placements", "estimate", "generate", "load_board", "load_puzzle",
+    "read_run", "resume", "solve", "sweep",
+]  # fmt: skip
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

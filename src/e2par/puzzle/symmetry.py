@@ -25,4 +25,6 @@ def turns_between(puzzle: Puzzle, source: CornerPlacement, target: CornerPlaceme
         return {puzzle.cell(clue): puzzle.edges(clue) for clue in board}
 
     wanted = faces(target.clues)
-    return next((t for t in board_turns(puzzle) if faces(turn_board(puzzle, source.clues, t)) == wanted), None)
+    return next(
+        (t for t in board_turns(puzzle) if faces(turn_board(puzzle, source.clues, t)) == wanted), None
+    )

@@ -73,6 +73,10 @@ class Driver(Protocol):
     def job_seconds(self) -> float:
         """How long a job should last at most."""
 
+    @property
+    def round_trip(self) -> float:
+        """About how many seconds a worker stands idle between two jobs."""
+
     def lend(self, worker: int, job: Job) -> None: ...
 
     def recall(self, worker: int, pieces: int) -> None:

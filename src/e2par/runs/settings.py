@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+SEED_LIMIT = 1 << 53  # so that every JSON reader holds a seed exactly
 KEPT_SOLUTIONS = 1000
 KEPT_PASSES = 2000  # per corner; later passes count only in the sums and histograms
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from operator import add
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -151,6 +152,16 @@ class PassTotals:
     @property
     def passes(self) -> int:
         return sum(self.by_max_placed.values())
+
+    def add(self, other: "PassTotals") -> None:
+        self.placements_by_depth = add_counts(self.placements_by_depth, other.placements_by_depth)
+        for max_placed, passes in other.by_max_placed.items():
+            self.by_max_placed[max_placed] = self.by_max_placed.get(max_placed, 0) + passes
+
+
+def add_counts(first: list[int], second: list[int]) -> list[int]:
+    """The sum by depth. An empty list counts as all zeros."""
+    return list(map(add, first, second)) if first and second else first or second
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,41 @@
+# The declarations of kernels/kernel.h, which documents them.
+
+cdef extern from "kernel.h" nogil:
+    enum:
+        ROTATION_AT, COLOUR_AT, COLOUR_BITS, COLOUR_MASK, PARENT_AT
+        MAX_BOARDS, SLACK, COLUMN, MAX_KERNELS, FROM_MOVE
+
+    ctypedef struct TileSet:
+        pass
+    ctypedef struct Entry:
+        uint32_t key, candidate
+    ctypedef struct Table:
+        int longest
+    ctypedef struct Field:
+        uint32_t shift, mask
+    ctypedef struct Store:
+        uint32_t word, rotate, mask
+    ctypedef struct Step:
+        Store *stores
+        int words, low_word
+        Field high, low
+        uint32_t colours
+        const Table *table
+    ctypedef struct Boards:
+        TileSet *free
+        uint32_t *frontier
+    ctypedef struct Kernel:
+        const char *name
+        int (*expand)(const Step *, const uint32_t *, int, Boards, Boards, uint32_t *) noexcept nogil
+
+    const char *COMPILER_NAME
+    int find_kernels(Kernel *found)
+    Table *new_table(const Entry *entries, int n_entries, int n_keys)
+    void fill_table(Table *table, const Entry *entries, int n_entries)
+    uint32_t pack_tile(uint32_t tile)
+    uint32_t tile_of(uint32_t move)
+
+
+cdef Kernel kernels[MAX_KERNELS]
+KERNELS = tuple([kernels[i].name.decode() for i in range(find_kernels(kernels))])
+COMPILER = COMPILER_NAME.decode()

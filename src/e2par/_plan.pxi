@@ -1,0 +1,131 @@
+# A plan in the kernels' own terms. search/plan.py works one out, and explains its parts.
+
+cdef enum:
+    MAX_DEPTH = 256
+    ORIENTATIONS = 4 * 256
+
+
+cdef struct Spill:
+    # A move has room for two colours. A cell with more neighbours to come looks the others up by tile.
+    int word, shift
+    uint8_t colour[ORIENTATIONS]
+
+
+cdef struct Cell:
+    Step step  # makes the previous cell's moves and looks this one up; each search supplies the table
+    int table
+    int n_spills
+    Spill spills[2]
+
+
+cdef struct Candidates:
+    Entry entries[ORIENTATIONS]
+    int n_entries, n_keys
+
+
+cdef void *allocate(size_t size) except NULL:
+    cdef void *block = calloc(size or 1, 1)
+    if not block:
+        raise MemoryError
+    return block
+
+
+cdef class Plan:
+    """Candidate tables, and for each searched cell its table and the frontier slots that it uses."""
+
+    cdef readonly int depths
+    cdef int words, n_tables
+    cdef Cell *steps
+    cdef Candidates *tables
+    cdef Store *stores
+
+    def __init__(self, tables, steps, int colours):
+        cdef Candidates *table
+        cdef int depth, i
+        if self.steps or len(steps) > MAX_DEPTH or colours > COLOUR_MASK:
+            raise ValueError("the plan is beyond the core's limits")
+        self.words = 1 + max([slot.word for step in steps for slot in step.writes if slot], default=0)
+        self.steps = <Cell *>allocate(len(steps) * sizeof(Cell))
+        self.stores = <Store *>allocate(len(steps) * self.words * sizeof(Store))
+        self.tables = <Candidates *>allocate(len(tables) * sizeof(Candidates))
+        for i, candidates in enumerate(tables):
+            table = self.tables + i
+            for key, tile, rotation, passed_on in candidates:
+                table.entries[table.n_entries] = Entry(key, pack(tile, rotation, passed_on))
+                table.n_entries += 1
+        for depth, step in enumerate(steps):
+            self.steps[depth].table = step.table
+            self.tables[<int>step.table].n_keys = colours ** len(step.reads)
+            if depth:
+                previous = steps[depth - 1]
+                self.link(depth, previous.writes, tables[previous.table], step.reads, colours)
+        self.n_tables, self.depths = len(tables), len(steps)
+
+    def __dealloc__(self):
+        free(self.steps)
+        free(self.stores)
+        free(self.tables)
+
+    cdef link(self, int depth, writes, candidates, reads, int colours):
+        """Fill in the step that stores the previous cell's colours and reads this cell's key."""
+        cdef Cell *cell = self.steps + depth
+        cdef Step *step = &cell.step
+        cdef Store *stores = self.stores + depth * self.words
+        cdef Spill *spill
+        cdef int i, shift, leading = 0
+        step.stores, step.words, step.low_word, step.colours = stores, self.words, FROM_MOVE, 1
+        for i in range(self.words):
+            stores[i].word = i
+        for i, slot in enumerate(writes):
+            if slot is None:
+                continue
+            leading, shift = slot.word, slot.position * COLOUR_BITS
+            if i < 2:
+                stores[leading].rotate = (shift - COLOUR_AT - i * COLOUR_BITS) & 31
+                stores[leading].mask = COLOUR_MASK << shift
+                continue
+            spill = cell.spills + cell.n_spills
+            cell.n_spills += 1
+            spill.word, spill.shift = leading, shift
+            for _, tile, rotation, passed_on in candidates:
+                spill.colour[<int>(4 * tile + rotation)] = passed_on[i]
+        if reads and reads[0] is not None:
+            leading = reads[0].word
+            step.high = Field(reads[0].position * COLOUR_BITS, COLOUR_MASK)
+            reads = reads[1:]
+        if reads:
+            step.colours, step.low.mask = colours, COLOUR_MASK
+            if reads[0] is not None:
+                step.low_word, step.low.shift = reads[0].word, reads[0].position * COLOUR_BITS
+        stores[0], stores[leading] = stores[leading], stores[0]
+
+
+cdef uint32_t pack(uint32_t tile, uint32_t rotation, tuple passed_on) except? 0:
+    cdef uint32_t candidate = pack_tile(tile) | rotation << ROTATION_AT
+    cdef int i
+    for i in range(min(len(passed_on), 2)):
+        candidate |= <uint32_t>passed_on[i] << (COLOUR_AT + i * COLOUR_BITS)
+    return candidate
+
+
+cdef inline uint32_t rotation_of(uint32_t move) noexcept nogil:
+    return move >> ROTATION_AT & 3
+
+
+cdef inline uint32_t random_below(uint64_t *state, uint32_t bound) noexcept nogil:
+    """From SplitMix64 (Steele, Lea and Flood). Stored runs depend on this exact sequence."""
+    state[0] += 0x9E3779B97F4A7C15ULL
+    cdef uint64_t z = state[0]
+    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9ULL
+    z = (z ^ z >> 27) * 0x94D049BB133111EBULL
+    return <uint32_t>(((z ^ z >> 31) >> 32) * bound >> 32)
+
+
+cdef void shuffle_buckets(Entry *entries, int n, uint64_t *state) noexcept nogil:
+    cdef int i, j, first = 0
+    for i in range(1, n):
+        if entries[i].key != entries[first].key:
+            first = i
+            continue
+        j = first + random_below(state, i - first + 1)
+        entries[i], entries[j] = entries[j], entries[i]

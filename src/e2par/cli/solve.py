@@ -1,0 +1,22 @@
+"""e2par solve"""
+
+from typing import Any
+
+from e2par import api
+from e2par.cli.puzzle_options import reads_puzzle
+from e2par.cli.search_options import searches
+from e2par.cli.watching import Watch
+from e2par.puzzle.model import Puzzle
+
+
+@reads_puzzle
+@searches
+def solve(puzzle: Puzzle, options: dict[str, Any], as_json: bool) -> None:
+    """Search a puzzle as one tree, shared among all cores.
+
+    \b
+    Example:
+      e2par solve puzzle.txt --all
+    """
+    with Watch(options) as watch:
+        watch.finish(api.solve(puzzle, progress=watch.progress, stop=watch.stop, **options), as_json)

@@ -1,0 +1,108 @@
+"""What every command that runs a search does around it: signals, the live view, and the results."""
+
+import json
+import signal
+import sys
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from threading import Event
+from typing import Any
+
+from e2par.cli.puzzle_options import notice
+from e2par.errors import InputError
+from e2par.formats.viewer import viewer_link
+from e2par.runs.cpus import default_workers
+from e2par.runs.finds import write_atomically
+from e2par.runs.store import read_run
+from e2par.runs.summary import Summary
+from e2par.stats.forecast import forecast
+from e2par.views.estimate import forecast_line
+from e2par.views.live import LiveView, Screen
+from e2par.views.summary import summary_text
+from e2par.views.svg import board_svg
+from e2par.views.text import plain
+
+EXIT_CLOSED_PIPE = 128 + 13
+
+
+class Watch:
+    """A context for one run. Pass its `progress` and `stop` to the library, and the result to `finish`."""
+
+    def __init__(self, options: dict[str, Any], screen: Screen | None = None, note: str = "") -> None:
+        self.stop = Event()
+        self._workers, self._local, self._note = options["workers"], not options.get("scheduler"), note
+        self._view = LiveView(on_closed=lambda: self._stop_with(EXIT_CLOSED_PIPE), screen=screen)
+        self._stack, self._showing, self._exit_code = ExitStack(), False, 0
+
+    def __enter__(self) -> "Watch":
+        # These stay in place to the end, so that a second Ctrl-C cannot cut the save or the summary short.
+        numbers = [signal.SIGINT, signal.SIGTERM]
+        if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
+            numbers.append(signal.SIGHUP)
+        for number in numbers:
+            signal.signal(number, lambda number, _: self._stop_with(128 + number))
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    def _stop_with(self, exit_code: int) -> None:
+        if not self._exit_code:
+            self._exit_code = exit_code
+            self.stop.set()
+
+    def progress(self, summary: Summary) -> None:
+        if not self._showing:
+            self._showing = True
+            self._introduce(summary)
+            self._stack.enter_context(self._view)
+        self._view.update(summary)
+
+    def _introduce(self, summary: Summary) -> None:
+        kernel = summary.kernel if self._local else "auto"
+        expected = forecast(
+            summary.puzzle, summary.settings, workers=self._workers or default_workers(), kernel=kernel
+        )
+        self._view.sizes = expected.sizes
+        self._view.notes = tuple(filter(None, (self._note, forecast_line(expected))))
+        with suppress(OSError):
+            notice("\n".join([f"Run folder: {plain(summary.run)}", *self._view.notes]))
+
+    def finish(self, summary: Summary, as_json: bool) -> None:
+        """Print the results, and exit with the code of whatever stopped the run."""
+        self._stack.close()
+        picture, link = _picture(summary), _link(summary)
+        if as_json:
+            text = json.dumps(summary.to_json() | {"picture": picture and str(picture), "viewer": link})
+        else:
+            text = f"{summary_text(summary, picture=picture, link=link)}\n\n{_statistics(summary)}".rstrip()
+        try:
+            print(text, flush=True)
+        except OSError:
+            if not self._exit_code:
+                raise
+        sys.exit(self._exit_code)
+
+
+def _picture(summary: Summary) -> Path | None:
+    path = summary.run / "best.svg"
+    try:
+        write_atomically(path, board_svg(summary.puzzle, summary.best))
+    except OSError:  # the run is saved; only its picture is missing
+        return None
+    return path
+
+
+def _link(summary: Summary) -> str | None:
+    try:
+        return viewer_link(summary.puzzle, summary.best)
+    except InputError:
+        return None
+
+
+def _statistics(summary: Summary) -> str:
+    if not summary.passes or not summary.settings.by_corner:
+        return ""
+    from e2par.views.stats_table import short_form
+
+    return short_form(read_run(summary.run))

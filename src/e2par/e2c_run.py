@@ -1,0 +1,59 @@
+"""Running an E2C folder as it is."""
+
+import time
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from typing import Unpack
+
+from e2par.api import Invocation, PathLike, ResumeOptions
+from e2par.errors import RunError
+from e2par.formats.e2c_config import E2cConfig
+from e2par.planning import settings_for
+from e2par.puzzle.model import Puzzle
+from e2par.runs.settings import Restart
+from e2par.runs.summary import Summary
+
+
+def run_e2c(
+    puzzle: Puzzle,
+    config: E2cConfig,
+    *,
+    sweep: bool = False,
+    seed: int | None = None,
+    out: PathLike | None = None,
+    **options: Unpack[ResumeOptions],
+) -> Summary:
+    """Search by rows, shuffling and restarting as the config says. Summaries carry a `live_pass`."""
+    rule = Restart(stall_seconds=config.resetafter or None, at_dead_end=config.resetafterbacktrack)
+    restart = rule if rule != Restart() else None
+    settings = settings_for(
+        puzzle, by_corner=sweep, order="rows", seed=seed, restart=restart or "never", symmetry=False
+    )
+    settings = replace(
+        settings, shuffle_first_pass=config.initialrandomise, shuffle_top_left=config.shuffletl
+    )
+    return Invocation(**options, watch=True).start(puzzle, settings, out)
+
+
+def export_solutions(summary: Summary, folder: Path) -> list[Path]:
+    """Copy the solutions into an E2C folder as `<date>-<time>-<size>.E2O`, replacing no file."""
+    seconds, paths = count(int(time.time())), []
+    for source in (file.with_suffix(".E2O") for file in summary.solution_files):
+        for second in seconds:
+            path = (
+                folder
+                / f"{time.strftime('%Y%m%d-%H%M%S', time.localtime(second))}-{summary.puzzle.columns}.E2O"
+            )
+            try:
+                with path.open("xb") as file:
+                    file.write(source.read_bytes())
+            except FileExistsError:
+                continue
+            except OSError as error:
+                raise RunError(
+                    f"{path}: cannot be written: {error.strerror}. The solution is in {source}"
+                ) from None
+            paths.append(path)
+            break
+    return paths

@@ -1,0 +1,98 @@
+/* What every kernel shares: the layout of boards, moves and tables. See docs/performance.md for the method. */
+#ifndef E2PAR_KERNEL_H
+#define E2PAR_KERNEL_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* A candidate, from bit 0:  word:3 | rotation:2 | first colour:6 | second colour:6 | bit:5.
+ * A move is a candidate with its parent board's index in the top ten bits.
+ * Tile t is free while the top bit of `word[t % 8] << t / 8` is set. Those are its `word` and `bit`. */
+enum { ROTATION_AT = 3, COLOUR_AT = 5, COLOUR_BITS = 6, COLOUR_MASK = 63, BIT_AT = 17, PARENT_AT = 22 };
+
+enum {
+    NO_CANDIDATE = 32 << BIT_AT,  /* padding: a vector shift by 32 gives zero, so it is never free */
+    GROUP = 8,                    /* candidates that are tested at once */
+    MAX_BOARDS = 1 << (32 - PARENT_AT),
+    SLACK = 48,                   /* a kernel may touch this many entries past the end of any array */
+    COLUMN = MAX_BOARDS + SLACK,  /* the distance between the columns of a frontier */
+    MAX_KERNELS = 3
+};
+
+typedef struct { uint32_t word[8]; } TileSet;
+typedef struct { uint32_t key, candidate; } Entry;
+typedef struct { uint32_t lane[GROUP]; } Group;
+typedef struct { uint32_t first, length; } Span;
+
+/* The candidates of one kind of cell, in a bucket for each key. The spare key `n_keys` has an empty one. */
+typedef struct {
+    int n_keys, longest;
+    Group *heads;      /* by key: the first group of the bucket, which is usually all of it */
+    Span *spans;       /* by key: the whole bucket, within `lanes` */
+    uint32_t *lanes;   /* each bucket padded to a multiple of two groups */
+} Table;
+
+/* `source >> shift & mask`. A key of fewer than two colours has fields with an empty mask. */
+typedef struct { uint32_t shift, mask; } Field;
+
+/* One word of the frontier:  child = parent & ~mask | move rotated left & mask */
+typedef struct { uint32_t word, rotate, mask; } Store;
+
+/* How to make one depth's moves, and look up the cell that comes next: key = high * colours + low. */
+enum { FROM_MOVE = -1 };
+typedef struct {
+    Store *stores;  /* one for each word of the frontier */
+    int words;
+    Field high;     /* of the parent's word `stores[0].word` */
+    Field low;      /* of the parent's word `low_word`, or else the move's first colour */
+    int low_word;
+    uint32_t colours;
+    const Table *table;
+} Step;
+
+/* Free tiles are rows, and the frontier is columns: word w of board i is `frontier[w * COLUMN + i]`.
+ * Both have room for COLUMN boards, and are aligned to 64 bytes. */
+typedef struct { TileSet *free; uint32_t *frontier; } Boards;
+
+/* Make n moves, 1 to MAX_BOARDS, sorted by parent. List every legal move out of the boards that they give, by
+ * board and then in bucket order, and return how many. All kernels give the same list.
+ * `out` has room for n of the table's longest bucket. */
+typedef int Expand(const Step *step, const uint32_t *moves, int n, Boards from, Boards to, uint32_t *out);
+
+typedef struct { const char *name; Expand *expand; } Kernel;
+
+/* Fill `found` with the kernels that this CPU can run, the fastest first, and return how many. */
+int find_kernels(Kernel *found);
+
+/* A table of entries that are sorted by key. Release it with `free`. NULL if there is no memory. */
+Table *new_table(const Entry *entries, int n_entries, int n_keys);
+
+/* Put the same entries back, in another order within each key. */
+void fill_table(Table *table, const Entry *entries, int n_entries);
+
+/* For the vector kernels; `find_kernels` fills them. Row b of `single_tiles` is zero but for bit b of word 7,
+ * so the eight words from 7 - w on are the set of one tile, in a quarter of the cache of 256 whole sets. */
+extern uint32_t single_tiles[32][16];
+extern uint8_t set_lanes[256][8]; /* for each mask, the numbers of its lanes */
+
+#if defined(__GNUC__) && defined(__x86_64__)
+#define HAVE_X86_KERNELS
+Expand expand_avx512, expand_avx2;
+#elif defined(__GNUC__) && defined(__AARCH64EL__)
+#define HAVE_NEON_KERNEL
+Expand expand_neon;
+#endif
+Expand expand_portable;
+
+#if defined(__clang__)
+#define COMPILER_NAME "clang " __clang_version__
+#elif defined(__GNUC__)
+#define COMPILER_NAME "gcc " __VERSION__
+#else
+#define COMPILER_NAME "unknown"
+#endif
+
+static inline uint32_t pack_tile(uint32_t tile) { return tile % 8 | tile / 8 << BIT_AT; }
+static inline uint32_t tile_of(uint32_t move) { return (move & 7) | (move >> (BIT_AT - 3) & 0xf8); }
+
+#endif

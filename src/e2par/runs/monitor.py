@@ -1,0 +1,94 @@
+"""Turns a coordinator's state into the summaries of a run in progress."""
+
+from collections import Counter, deque
+from dataclasses import replace
+
+from e2par.puzzle.model import Board
+from e2par.runs.coordinator import Coordinator
+from e2par.runs.driver import Event, Joined, Lost, Reported, Returned
+from e2par.runs.summary import Host, LivePass, Summary
+
+RATE_SECONDS = 5.0
+
+
+class Monitor:
+    """For display only: it counts the progress of leases that may yet be lost."""
+
+    def __init__(self, coordinator: Coordinator) -> None:
+        self._coordinator = coordinator
+        self._workers: dict[int, Joined] = {}
+        self._made: Counter[str | None] = Counter()  # placements, by host
+        self._history: deque[tuple[float, Counter[str | None]]] = deque()
+        self._watched: tuple[int, LivePass] | None = None  # with its part
+
+    @property
+    def kernel(self) -> str:
+        return "+".join(sorted({worker.kernel for worker in self._workers.values()}))
+
+    def observe(self, event: Event) -> None:
+        """Call this before the coordinator handles the event."""
+        match event:
+            case Joined(worker):
+                self._workers[worker] = event
+            case Lost(worker):
+                del self._workers[worker]
+            case Reported(worker, progress):
+                self._advance(worker, progress.placements, progress.live)
+            case Returned(worker, result):
+                self._advance(worker, sum(result.placements_by_depth), result.live)
+
+    def _advance(self, worker: int, placements: int, live: LivePass | None) -> None:
+        loans = self._coordinator.loans
+        self._made[self._workers[worker].host] += placements - loans[worker].progress.placements
+        part = loans[worker].lease.part.id
+        if live and part == min(loan.lease.part.id for loan in loans.values()):
+            # A worker knows the pass's best board only if it found it during this lease.
+            known: Board = self._watched[1].best if self._watched and self._watched[0] == part else ()
+            self._watched = part, live._replace(best=live.best or known)
+
+    def live(self, counted: Summary) -> Summary:
+        """The ledger's summary, brought up to the moment."""
+        corners = {
+            c.id: replace(c, status="running") if c.status == "stopped" else c for c in counted.corners
+        }
+        placements, held, workers = Counter[int](), Counter[int](), Counter[int]()
+        for loan in self._coordinator.loans.values():
+            part = loan.lease.part
+            placements[part.corner] += loan.progress.placements
+            held[part.corner] += loan.progress.held - part.held
+            workers[part.corner] += 1
+        for id, corner in ((id, corners[id]) for id in workers):
+            corners[id] = replace(
+                corner,
+                placements=corner.placements + placements[id],
+                backtracks=corner.backtracks + placements[id] - held[id],
+                workers=workers[id],
+            )
+        rates = self._rates(counted.seconds)
+        hosts = Counter(worker.host for worker in self._workers.values() if worker.host)
+        summary = replace(
+            counted,
+            status="running",
+            corners=tuple(corners.values()),
+            workers=len(self._workers),
+            rate=sum(rates.values()),
+            hosts=tuple(Host(name, size, rates.get(name, 0.0)) for name, size in sorted(hosts.items())),
+            incidents=tuple(self._coordinator.incidents),
+        )
+        return replace(summary, live_pass=self._live_pass(summary)) if self._watched else summary
+
+    def _live_pass(self, summary: Summary) -> LivePass | None:
+        live = self._watched and self._watched[1]
+        if not live or summary.settings.restart:
+            return live or None
+        # With no restart, the whole run is one pass that all the workers share.
+        totals = summary.seconds, summary.placements, summary.backtracks, summary.max_placed
+        return LivePass(*totals, summary.best, live.current)
+
+    def _rates(self, now: float) -> dict[str | None, float]:
+        history = self._history
+        history.append((now, self._made.copy()))
+        while len(history) > 2 and (now - history[1][0] >= RATE_SECONDS or not history[1][1]):
+            history.popleft()
+        then, before = history[0]
+        return {host: (made - before[host]) / (now - then) for host, made in self._made.items() if now > then}
