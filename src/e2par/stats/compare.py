@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from os import PathLike
-from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from e2par.runs.store import read_run
 from e2par.runs.summary import JSON_FORMAT, RunRecord
 from e2par.stats.intervals import Interval, bootstrap_mean
 from e2par.stats.merge import Pool, PooledCorner, merge
@@ -39,6 +39,8 @@ class Comparison:
         notes = []
         if self.pool.overlapped:
             notes.append("Runs that share a seed, or an exhausted corner, repeat work. It is counted once.")
+        if len(self.pool.runs) > 1 and any(c.solutions > 1 and not c.exhausted for c in self.corners):
+            notes.append("Runs with different seeds may have found the same solutions.")
         kept = sum(len(corner.kept_passes) for corner in self.corners)
         if kept < (passes := sum(corner.passes for corner in self.corners)):
             notes.append(f"The test and the intervals use the {kept:,} passes kept singly, of {passes:,}.")
@@ -103,8 +105,4 @@ def _none_in(passes: int, usual_rate: float) -> Interval[float]:
 
 
 def _record(run: Run) -> RunRecord:
-    if isinstance(run, RunRecord):
-        return run
-    from e2par.runs.store import read_run
-
-    return read_run(Path(run))
+    return run if isinstance(run, RunRecord) else read_run(run)

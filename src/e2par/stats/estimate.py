@@ -7,6 +7,7 @@ from decimal import Decimal
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from e2par.errors import InputError
 from e2par.puzzle.model import Puzzle
 from e2par.runs.cpus import default_workers
 from e2par.runs.drivers import open_driver
@@ -103,13 +104,15 @@ def estimate(
     seed: int | None = None,
     workers: int | None = None,
     kernel: str = "auto",
-    scheduler: str | None = None,
+    scheduler: Any = None,
     progress: Callable[[EstimateProgress], None] | None = None,
 ) -> Estimate:
     """Sample each corner placement's tree to within 10%, or else for `seconds`.
 
     Without `seconds`, the sizes depend on the seed and the kernel alone.
     """
+    if seconds is not None and not seconds >= 0:
+        raise InputError(f"the time limit must be 0 seconds or more, not {seconds!r}")
     seed = secrets.randbits(32) if seed is None else seed
     settings = Settings(order, tuple(cells), seed)
     sampler = Sampler(trees_of(puzzle, settings), seed, seconds)
@@ -126,7 +129,7 @@ def estimate(
         driver.close()
 
     rates = sampler.rates.values()
-    at_once = len(rates) if scheduler else min(workers or default_workers(), default_workers())
+    at_once = len(rates) if scheduler is not None else min(workers or default_workers(), default_workers())
     symmetric = trees_of(puzzle, replace(settings, symmetry=not puzzle.clues))
     searched = {tree.id for tree in symmetric if tree.derived_from is None}
     return Estimate(

@@ -2,10 +2,9 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal
 
-from e2par.puzzle.corners import corner_cells, on_corner
 from e2par.puzzle.model import Puzzle
 from e2par.runs.cpus import default_workers
 from e2par.runs.settings import Settings
@@ -43,7 +42,8 @@ def forecast(puzzle: Puzzle, settings: Settings, *, workers: int, kernel: str) -
     """Theory for huge trees, and a quick sample for those that are finite in practice."""
     kernel, workers = choose_kernel(kernel), min(workers, default_workers())
     trees = [tree for tree in trees_of(puzzle, settings) if tree.derived_from is None]
-    predicted = _by_theory(puzzle, settings, trees[0])
+    # Theory sees only where the clues are, so one tree stands for all. An anchor is one corner tile of four.
+    predicted = theory(trees[0].puzzle, settings.cells).placements / (4 if trees[0].anchor else 1)
     sizes = _by_sampling(trees, settings.seed, kernel) if predicted < FINITE_IN_PRACTICE else {}
     timed = tree_to_time(sorted(trees, key=lambda tree: -sizes.get(tree.id, 0)), kernel)
     rate = search_rate(timed, kernel, _TIMING_SECONDS)
@@ -55,12 +55,6 @@ def forecast(puzzle: Puzzle, settings: Settings, *, workers: int, kernel: str) -
         rate=rate * workers,
         sizes={tree: float(size) for tree, size in sizes.items() if finite},
     )
-
-
-def _by_theory(puzzle: Puzzle, settings: Settings, tree: Tree) -> Decimal:
-    """Theory sees only where the clues are, so one corner placement stands for all."""
-    clues = {on_corner(puzzle, *pair) for pair in zip(tree.tiles, corner_cells(puzzle), strict=False)}
-    return theory(replace(puzzle, clues=(*puzzle.clues, *clues)), settings.cells).placements
 
 
 def _by_sampling(trees: Sequence[Tree], seed: int, kernel: str) -> dict[int, Decimal]:

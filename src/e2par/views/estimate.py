@@ -26,8 +26,8 @@ def estimate_text(estimate: Estimate) -> str:
     clues = f"{len(puzzle.clues) or 'no'} clue{'s' * (len(puzzle.clues) != 1)}"
     opening = [
         f"{plain(puzzle.name)}: {puzzle.columns}x{puzzle.rows}, {clues}, order {plain(estimate.order)}.",
-        f"Complex theory expects {_figure(theory.solutions, 4)} solutions,"
-        f" and {_figure(theory.placements, 4)} placements with no corner split.",
+        f"Complex theory expects {_figure(theory.solutions, 5)} solutions,"
+        f" and {_figure(theory.placements, 5)} placements with no corner split.",
     ]
     if all(corner.exact for corner in estimate.corners):
         size = f"exactly {total.estimate:,.0f} placements"
@@ -64,7 +64,7 @@ def _profile(widths: tuple[Decimal, ...]) -> str:
         return "#" * round(_BAR * width.log10() / peak.log10()) if width > 1 else ""
 
     rows = ([str(depth + 1), _figure(widths[depth]), bar(widths[depth])] for depth in depths)
-    return aligned(["depth", "width", ""], rows)
+    return aligned(["depth", "width by theory", ""], rows)
 
 
 def _figure(value: Decimal, digits: int = 3) -> str:

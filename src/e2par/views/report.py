@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
 from e2par.errors import InputError
-from e2par.formats.e2rs import clues_text
+from e2par.formats.e2rs import clues_text, tiles_text
 from e2par.runs.summary import RunRecord
 from e2par.search.order import SCANS, searched
 from e2par.stats.compare import Comparison
@@ -121,8 +121,7 @@ def _command(run: RunRecord) -> str:
 def _files(pool: Pool) -> dict[str, str]:
     """The files that the commands name."""
     puzzle = pool.puzzle
-    tiles = [(puzzle.columns, puzzle.rows), *puzzle.tiles]
-    files = {"PUZZLE": "".join(" ".join(map(str, line)) + "\n" for line in tiles)}
+    files = {"PUZZLE": tiles_text(puzzle)}
     if puzzle.clues:
         files["CLUES"] = clues_text(puzzle.clues)
     if any(run.summary.settings.order not in SCANS for run in pool.runs):

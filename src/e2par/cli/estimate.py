@@ -1,0 +1,44 @@
+"""e2par estimate"""
+
+import json
+
+from e2par.cli.options import Json, Kernel, Order, Scheduler, Seed, Time, Workers
+from e2par.cli.puzzle_options import reads_puzzle
+from e2par.puzzle.model import Puzzle
+
+
+@reads_puzzle
+def estimate(
+    puzzle: Puzzle,
+    order: Order = "auto",
+    time: Time = None,
+    seed: Seed = None,
+    workers: Workers = None,
+    kernel: Kernel = "auto",
+    scheduler: Scheduler = None,
+    as_json: Json = False,
+) -> None:
+    """Estimate the solutions, the tree sizes and the time to exhaust a puzzle, before any search.
+
+    Each corner placement's tree is sampled until its 95% interval is within 10%, or else for --time.
+
+    \b
+    Example:
+      e2par estimate e2.txt --clues centre --time 60s
+    """
+    from e2par import api
+    from e2par.views.estimate import estimate_text
+    from e2par.views.estimate_bar import progress_bar
+
+    with progress_bar() as progress:
+        result = api.estimate(
+            puzzle,
+            order=order,
+            seconds=time,
+            seed=seed,
+            workers=workers,
+            kernel=kernel,
+            scheduler=scheduler,
+            progress=progress,
+        )
+    print(json.dumps(result.to_json()) if as_json else estimate_text(result))
