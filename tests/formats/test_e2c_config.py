@@ -38,7 +38,11 @@ def test_all_nine_keys_as_windows_users_write_them(tmp_path):
     assert "did you mean initialrandomise" in notices[0]
 
 
-@pytest.mark.parametrize("line", ["resetafter=-1", "showafter=1.5", "shuffleTL=maybe", "boardfile=", "words"])
+@pytest.mark.parametrize(
+    "line",
+    ["resetafter=-1", "showafter=1.5", "shuffleTL=maybe", "boardfile=", "words", "piecefile=" + "a/" * 501],
+    ids=range(6),
+)
 def test_bad_values(saved, line):
     with pytest.raises(InputError, match="line 2"):
         read_config(saved(f"# first\n{line}"))

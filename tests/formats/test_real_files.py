@@ -81,6 +81,12 @@ def test_misread_official_clues(wild, saved, tiles, clues, cause):
         load_puzzle(wild / tiles, clues=saved(clues))
 
 
+def test_a_mistyped_official_clue_is_pointed_out(wild, saved):
+    notices = []
+    load_puzzle(wild / "e2c_pieces.txt", clues=saved("139 8 9 2\n208 3 4 1"), notify=notices.append)
+    assert "the official clue is tile 208 at column 3, row 3" in notices[0]
+
+
 @pytest.mark.parametrize("flip", [False, True])
 def test_the_official_set_in_any_guise(wild, e2, saved, flip):
     dice = random.Random(flip)

@@ -133,6 +133,8 @@ def test_flags_settle_what_the_file_cannot(saved):
         (SPACES.replace("7", "300"), r"line \d+: .*0 to 255"),
         (SPACES.replace("7", "8", 1), "one short .* unsolvable: colours 7 and 8"),
         ("6 4\n" + SPACES.replace("7", "8", 1), r"line \d+: unsolvable: colours 7 and 8"),
+        (listing("{i} {n} {e} {s}"), "only three sides"),
+        (("1 " * 4000 + "\n") * 9, "too many fields"),
         ("5 5\n" + SPACES, "line 1: .* needs 25 tiles, but the file has 24"),
         ("6 4\n1\n1 1 1 1\n" + SPACES, "--skip-lines 3"),
         (SPACES.split("\n", 1)[1], "23 tiles"),

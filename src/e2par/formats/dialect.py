@@ -178,6 +178,8 @@ def _confirm_shape(file: TileFile, reading: _Reading) -> None:
             else f"or else give --size {columns}x{rows}"
         )
         raise file.source.error(f"{len(tiles)} tiles are one short of a {rows + 1}x{rows + 1} board; {cause}")
+    if columns == rows + 2:
+        file.source.note(f"one more tile would make a {rows + 1}x{rows + 1} board")
 
 
 def _no_shape(file: TileFile) -> InputError:

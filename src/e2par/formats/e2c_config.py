@@ -8,7 +8,9 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from e2par.formats.source import Notify, quoted, read_source
+from e2par.formats.table import MAX_LINES
 
+_MAX_NAME = 1000
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True}
 _TRUTH |= {"false": False, "no": False, "off": False, "0": False}
 
@@ -34,7 +36,10 @@ def read_config(path: str | Path, notify: Notify | None = None) -> E2cConfig:
     source = read_source(path)
     types = {field.name: field.type for field in fields(E2cConfig)}
     values: dict[str, Any] = {}
-    for number, line in source.lines():
+    lines = source.lines()
+    if len(lines) > MAX_LINES:
+        raise source.error(f"the file is too long; the limit is {MAX_LINES} lines")
+    for number, line in lines:
         if line.startswith(("#", ";", "//")) or re.fullmatch(r"\[[^=]*\]", line):
             continue
         written, equals, text = (part.strip() for part in _unquoted(line).partition("="))
@@ -53,6 +58,8 @@ def read_config(path: str | Path, notify: Notify | None = None) -> E2cConfig:
         if values.get(key, value) != value and notify:
             notify(f"{source.name}, line {number}: {written} is set again; this value counts")
         values[key] = value
+    if notify and not values:
+        notify(f"{source.name}: no key is set, so the defaults apply")
     config = E2cConfig(**values)
     return replace(
         config,
@@ -67,9 +74,10 @@ def _unquoted(text: str) -> str:
 
 def _value(text: str, wanted: object) -> Path | int | bool:
     if wanted is Path:
-        if name := _unquoted(re.split(r"\s#", text)[0].strip()):
+        name = _unquoted(re.split(r"\s#", text)[0].strip())
+        if 0 < len(name) <= _MAX_NAME:
             return Path(name)
-        raise ValueError("a file name")
+        raise ValueError(f"a file name of up to {_MAX_NAME} characters")
     text = _unquoted(text.partition("#")[0].strip()).lower()
     if wanted is bool:
         if text in _TRUTH:

@@ -23,7 +23,7 @@ from e2par.formats.tile_file import Shape, TileFile, read_tiles
 from e2par.formats.viewer import holds_link
 from e2par.puzzle.model import MAX_TILES, Board, Clue, Puzzle
 from e2par.puzzle.official import recognise
-from e2par.puzzle.soundness import clue_faults, form_faults, pinned, tile_faults
+from e2par.puzzle.soundness import clue_faults, form_faults, pinned, placing, tile_faults
 from e2par.search.order import check_order
 
 _KEYWORDS = {"official": 5, "centre": 1, "center": 1}  # how many of the official clues
@@ -88,8 +88,7 @@ def load_puzzle(
     elif clues is not None:
         sources.append(read_source(clues))
         puzzle = _with_clues(puzzle, sources[-1], read_clues(puzzle, sources[-1], convention))
-    if (official := recognise(puzzle)) and puzzle.clues and official.clues[0] not in puzzle.clues:
-        file.source.note("this is the official set, but the clues lack its mandatory centre clue")
+    _note_unofficial_clues(puzzle, sources[-1])
     if start_from is not None:
         sources.append(_board_source(start_from))
         puzzle = _seeded(puzzle, sources[-1], convention, first)
@@ -98,20 +97,11 @@ def load_puzzle(
 
 
 def load_boards(
-    puzzle: Puzzle,
-    path_or_link: str | Path,
-    *,
-    clockwise: bool = False,
-    zero_based: bool = False,
-    row_first: bool = False,
-    notify: Notify | None = None,
+    puzzle: Puzzle, path_or_link: str | Path, *, notify: Notify | None = None, **convention: bool
 ) -> list[Board]:
-    """Read an e2rs solution, a clue list, an .E2O, a viewer link, or a file of one or more links.
-
-    The boards are not judged: check_board does that. Colours that are on no tile come back as tile 0.
-    """
+    """As load_board, with the same keywords, but a file may hold several links."""
     source = _board_source(path_or_link)
-    boards = read_boards(puzzle, source, Convention(zero_based, clockwise, row_first))
+    boards = read_boards(puzzle, source, Convention(**convention))
     _tell(notify, [source])
     return boards
 
@@ -215,6 +205,16 @@ def _official_clues(puzzle: Puzzle, source: Source, keyword: str) -> Listed:
     if official := recognise(puzzle):
         return [(0, clue) for clue in official.clues[: _KEYWORDS[keyword]]]
     raise source.error(f"--clues {keyword} is for the official Eternity II tiles, and this is another set")
+
+
+def _note_unofficial_clues(puzzle: Puzzle, source: Source) -> None:
+    if (official := recognise(puzzle)) and puzzle.clues:
+        given = {clue.tile for clue in puzzle.clues}
+        if official.clues[0].tile not in given:
+            source.note("the clues lack the official set's mandatory centre clue")
+        for clue in official.clues:
+            if clue.tile in given and clue not in puzzle.clues:
+                source.note(f"the official clue is {placing(clue)}, rotation {clue.rotation}, not as here")
 
 
 def _seeded(puzzle: Puzzle, source: Source, convention: Convention, first: int | None) -> Puzzle:

@@ -12,6 +12,7 @@ from e2par.puzzle.soundness import listed
 
 MAX_LINES = 2000  # not counting blank ones
 MAX_LINE_LENGTH = 10_000
+MAX_FIELDS = 20_000
 
 # 1.000 is left out: to half the world it is a thousand.
 _NUMBER = re.compile(r"[+-]?(\d{1,32}(\.(?!000$)0*)?|\d(\.\d{1,20})?[eE]\+?[012]?\d)")
@@ -78,13 +79,13 @@ class Table:
             kept = list(range(width))
         gaps = any("" in row.cells[kept[0] : kept[-1] + 1] for row in rows)
         for row, indexes in zip(rows, numeric, strict=True):
-            for index in kept:
-                if index < len(row.cells) and row.cells[index]:
-                    self.value(row.cells[index], row.line)
+            for index, cell in enumerate(row.cells):
+                if cell and index in kept:
+                    self.value(cell, row.line)
             if (indexes and indexes[-1] >= width) or (len(row.cells) <= kept[-1] and not gaps):
                 expected = f"expected {max(len(kept), least)} numbers"
                 raise self.source.error(f"{expected}, not {quoted(' '.join(row.filled))}", row.line)
-        if any(cell for row in rows for index, cell in enumerate(row.cells) if index not in kept):
+        if {index for row in rows for index, cell in enumerate(row.cells) if cell} - set(kept):
             self.source.note("ignored the words beside the numbers")
         return kept, width
 
@@ -122,10 +123,12 @@ def read_table(source: Source, what: str, *, width: int = 4, skip: int = 0, coun
     """
     lines, comments = _uncommented(source, skip)
     tabs = _tabs_are_fields([text for _, text in lines])
-    rows, titles = [], []
+    rows, titles, fields = [], [], 0
     for line, text in lines:
         row = Row(line, _cells(text, tabs))
-        numbers = sum(number(cell) is not None for cell in row.cells)
+        if (fields := fields + len(row.filled)) > MAX_FIELDS:
+            raise source.error(f"the file has too many fields; the limit is {MAX_FIELDS}", line)
+        numbers = sum(number(cell) is not None for cell in row.filled)
         words = len(row.filled) - numbers
         prose = counted and words > numbers and number(row.filled[0]) is None
         if words and (numbers < max(width - 1, 2) or prose):

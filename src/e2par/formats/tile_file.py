@@ -164,6 +164,8 @@ def _layout(
 
     legend = table.legend(set("NESW"))
     order = "".join(legend.roles) if legend else None
+    if len(kept) == 4 and len(rows) > 9 and _is_numbering(rows, kept[0]):
+        raise table.source.error("the tiles have a number and only three sides", rows[0].line)
     if len(kept) == 4:
         return None, kept, [], order
     if len(kept) == 5 and _is_numbering(rows, kept[4]) and not _is_numbering(rows, kept[0]):
