@@ -39,7 +39,7 @@ def main(run):
         return low <= fmean(arrivals) <= high
 
     print("passes a corner  false 'differ'  planted found  interval holds")
-    for size in (5, 10, 30, 100):
+    for size in (5, 10, 30, 100, 300):
         false, found = (fmean(differs(size, planted) for _ in range(TRIALS)) for planted in (0, 2))
         print(
             f"{size:15}  {false:14.1%}  {found:13.1%}  {fmean(holds_mean(size) for _ in range(TRIALS)):14.1%}"

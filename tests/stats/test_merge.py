@@ -29,6 +29,11 @@ def test_a_seed_counts_once_even_past_the_cap_and_in_unfinished_passes():
     assert len(compare_corners([short, long]).notes) == 2
 
 
+def test_unshuffled_runs_count_once_whatever_their_seeds():
+    runs = [record(n, passes=0, unfinished=n, restart=None, shuffle_first_pass=False) for n in (5, 8)]
+    assert merge(runs).corners[0].placements == 8
+
+
 def test_each_corner_comes_from_the_run_that_took_it_furthest():
     pool = merge([record(1, passes={1: 9, 2: 2}), record(1, passes={1: 3, 2: 6})])
     assert [corner.passes for corner in pool.corners[:3]] == [9, 6, 0]

@@ -75,7 +75,7 @@ class Pool:
 class _Share(NamedTuple):
     """What one run holds of one corner."""
 
-    run_seed: int
+    run_seed: int | None  # None where nothing is shuffled, so that all runs walk alike
     row: CornerSummary
     totals: PassTotals
     passes: list[Pass]
@@ -91,9 +91,11 @@ def merge(runs: Sequence[RunRecord]) -> Pool:
         passes = defaultdict(list)
         for one in run.passes:
             passes[one.corner].append(one)
+        settings = run.summary.settings
+        seed = settings.seed if settings.shuffle_first_pass or settings.restart else None
         for row in run.summary.corners:
             totals = run.pass_totals.get(row.id, PassTotals())
-            shares[row.id].append(_Share(run.summary.settings.seed, row, totals, passes[row.id]))
+            shares[row.id].append(_Share(seed, row, totals, passes[row.id]))
     counted = {corner: _distinct(shares[corner]) for corner in sorted(shares)}
     return Pool(
         tuple(runs),

@@ -54,10 +54,11 @@ def search_rate(tree: Tree, kernel: str, seconds: float) -> float:
     seeds = count()
     search = Search(tree.plan(), next(seeds), kernel)
     rates: list[float] = []
-    end = time.perf_counter() + seconds
-    while (start := time.perf_counter()) < end or not rates:
+    end = time.thread_time() + seconds
+    while time.thread_time() < end or not rates:
         if search.exhausted:
             search = Search(tree.plan(), next(seeds), kernel)
+        start = time.perf_counter()
         placements = search.step(_TIMED_STEP)
         rates.append(placements / max(time.perf_counter() - start, 1e-9))
     return median(rates)

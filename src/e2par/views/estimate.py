@@ -17,7 +17,7 @@ def forecast_line(forecast: Forecast) -> str:
     source = "a quick sample" if forecast.sampled else "theory"
     return (
         f"Exhausting would take {_time(forecast.seconds)} here:"
-        f" {_size(forecast.placements)} placements by {source}, at {_speed(forecast)}."
+        f" {_size(forecast.placements)} placements by {source}{_speed(forecast, forecast.seconds)}."
     )
 
 
@@ -33,11 +33,12 @@ def estimate_text(estimate: Estimate) -> str:
         size = f"exactly {total.estimate:,.0f} placements"
     else:
         size = f"{_figure(total.estimate)} placements ({_figure(total.low)} to {_figure(total.high)})"
+    seconds = estimate.seconds_to_exhaust
     closing = [
         f"A sweep of every corner has {size}.",
-        f"Exhausting it would take {_time(estimate.seconds_to_exhaust)}, at {_speed(estimate)}.",
+        f"Exhausting it would take {_time(seconds)}{_speed(estimate, seconds)}.",
     ]
-    if estimate.placements_with_symmetry < total.estimate:
+    if seconds >= 1 and estimate.placements_with_symmetry < total.estimate:
         closing.append(f"With turns and copies derived by symmetry: {_time(estimate.seconds_with_symmetry)}.")
     corners = aligned(["id", "tiles", "placements", "95% interval", "repeats"], map(_row, estimate.corners))
     return "\n\n".join(
@@ -88,5 +89,7 @@ def _time(seconds: Decimal) -> str:
     return f"about {_size(seconds / Decimal(units.YEAR))} years"
 
 
-def _speed(source: Estimate | Forecast) -> str:
-    return f"{units.rate(source.rate)} on {source.workers} worker{'s' * (source.workers != 1)}"
+def _speed(source: Estimate | Forecast, seconds: Decimal) -> str:
+    """A tiny tree's rate is mostly overhead."""
+    workers = f"{source.workers} worker{'s' * (source.workers != 1)}"
+    return f", at {units.rate(source.rate)} on {workers}" if seconds >= 1 else ""

@@ -22,21 +22,20 @@ def intervals(comparison: Comparison) -> Figure | None:
         return None
     figure, axes = _plot("corner placement", "deep arrivals per billion placements")
     verdict = comparison.verdict
-    for corner, rate in rates.items():
-        marker, colour = (
-            ("^", _RED)
-            if corner in verdict.higher
-            else ("v", _BLUE)
-            if corner in verdict.lower
-            else ("o", _GREY)
-        )
-        axes.vlines(corner, rate.low, rate.high, color=colour)
-        axes.plot(corner, rate.estimate, marker, color=colour)
-    for pair in verdict.twins.pairs if verdict.twins else ():
-        axes.plot(pair, [rates[corner].estimate for corner in pair], ":", color=_GREY, linewidth=1)
+    pairs = verdict.twins.pairs if verdict.twins else ()
+    first_twin = {other: one for one, other in pairs}
+    corners = sorted(rates, key=lambda corner: first_twin.get(corner, corner))
+    styles = dict.fromkeys(verdict.higher, ("^", _RED)) | dict.fromkeys(verdict.lower, ("v", _BLUE))
+    for x, corner in enumerate(corners):
+        marker, colour = styles.get(corner, ("o", _GREY))
+        axes.vlines(x, rates[corner].low, rates[corner].high, color=colour)
+        axes.plot(x, rates[corner].estimate, marker, color=colour)
+        if corner in first_twin:
+            axes.axvspan(x - 1.35, x + 0.35, color="#f0f3f7", zorder=0)
     means = [rate.estimate for rate in rates.values()]
     axes.axhline(float(np.mean(means)), color=_GREY, linestyle="--", linewidth=0.8)
-    axes.set_xticks(list(rates))
+    axes.set_xticks(range(len(corners)), list(map(str, corners)))
+    axes.set_xlim(-0.7, len(corners) - 0.3)
     # One lucky pass can stretch an interval until it flattens all the others.
     top = min(max(rate.high for rate in rates.values()), 2.5 * max(means))
     axes.set_ylim(0, 1.05 * top or 1)
@@ -101,8 +100,8 @@ def heat_map(comparison: Comparison) -> Figure | None:
     figure, axes = _plot("tiles on the board", "corner placement", height=1.4 + 0.14 * len(corners))
     counts = np.array([corner.placements_by_depth for corner in corners], float)
     counts = counts[:, counts.any(axis=0)]
-    shares = counts / counts.sum(axis=1, keepdims=True)
-    ratios = np.ma.masked_equal(shares / shares.mean(axis=0), 0)
+    shares = np.where(counts, counts / counts.sum(axis=1, keepdims=True), np.nan)
+    ratios = shares / np.nanmedian(shares, axis=0)
     first = comparison.pool.placed_at(0) - 0.5
     image = axes.imshow(
         ratios,
@@ -116,7 +115,7 @@ def heat_map(comparison: Comparison) -> Figure | None:
     axes.set_yticks(range(len(corners)), [str(corner.id) for corner in corners], fontsize=8)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.grid(False)
-    scale = figure.colorbar(image, label="share of placements, against the mean", pad=0.02, extend="both")
+    scale = figure.colorbar(image, label="share of placements, against the median", pad=0.02, extend="both")
     scale.set_ticks([1 / 4, 1 / 2, 1, 2, 4], labels=["1/4", "1/2", "1", "2", "4"])
     scale.minorticks_off()
     return figure

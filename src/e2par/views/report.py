@@ -27,7 +27,7 @@ _PLOTS = (
         plots.intervals,
         "Deep arrivals by corner",
         "Each corner's mean, with a 95% interval that takes the pass as the sample. Dashes mark the mean of"
-        " all, dots join twins, and triangles are corners that stand out. Long intervals run off the top.",
+        " all, twins share a band, and triangles are corners that stand out. Long intervals run off the top.",
     ),
     (plots.exact_sizes, "Exhausted corners", "Exact counts, so there are no intervals."),
     (
@@ -43,7 +43,7 @@ _PLOTS = (
     (
         plots.heat_map,
         "Heat map of corner by depth",
-        "Red where a corner spends more of its placements than the others, blue where less, grey where"
+        "Red where a corner spends more of its placements than most do, blue where less, grey where"
         " none. The deepest columns rest on few passes.",
     ),
     (
