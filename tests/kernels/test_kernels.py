@@ -1,0 +1,89 @@
+"""The C kernels with no Python around them: NEON for real, under an emulator where need be."""
+
+import platform
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from search.cases import AWKWARD, EVERYTHING, case_of, hopeless_plan, stepped
+
+from e2par import _core
+from e2par.puzzle.generate import generate, stand_in
+from e2par.search.order import scan
+from e2par.search.plan import Plan
+
+HARNESS = Path(__file__).with_name("harness.c")
+SOURCES = Path(__file__).parents[2] / "src/e2par/kernels"
+ON_ARM = platform.machine() in ("aarch64", "arm64")
+
+
+class Recorder(_core.Plan):
+    def __init__(self, tables, steps, colours):
+        words = 1 + max((slot.word for step in steps for slot in step.writes if slot), default=0)
+        self.numbers = [len(steps), colours, words]
+        for step in steps:
+            for slots in (step.reads, step.writes):
+                self.numbers += [len(slots), *(n for slot in slots for n in slot or (-1, 0))]
+            self.numbers.append(len(tables[step.table]))
+            for key, tile, rotation, passed_on in tables[step.table]:
+                self.numbers += [key, tile, rotation, *passed_on]
+
+
+class Dump(Plan, Recorder):
+    """What a Plan would hand to the core, as the numbers that harness.c reads."""
+
+
+def need(*programs):
+    for program in programs:
+        if not shutil.which(program):
+            pytest.skip(f"{program} is not installed")
+
+
+@pytest.fixture(scope="module", params=["native"] if ON_ARM else ["native", "emulated"])
+def walk(request, tmp_path_factory):
+    """Walk a plan in the harness, which compares the kernels' move lists, and return the counts by depth."""
+    emulated = request.param == "emulated"
+    compiler = ["aarch64-linux-gnu-gcc", "-static"] if emulated else ["cc"]
+    emulator = ["qemu-aarch64"] if emulated else []
+    need(compiler[0], *emulator)
+    program = tmp_path_factory.mktemp("harness") / "harness"
+    subprocess.run(
+        [*compiler, "-O3", "-I", SOURCES, HARNESS, *SOURCES.glob("*.c"), "-o", program], check=True
+    )
+
+    def run(plan, placements):
+        dump = " ".join(map(str, Dump(plan.puzzle, plan.cells).numbers))
+        done = subprocess.run(
+            [*emulator, program, str(placements)], input=dump, text=True, capture_output=True
+        )
+        assert (done.returncode, done.stderr) == (0, "")
+        names, counts = done.stdout.splitlines()
+        assert tuple(names.split()) == (("neon", "portable") if emulated or ON_ARM else _core.KERNELS)
+        return list(map(int, counts.split()))
+
+    return run
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_counts_and_move_lists(walk, name):
+    case = case_of(AWKWARD[name])
+    assert walk(case.plan, 10**9) == case.tree.placements_by_depth
+    assert sum(walk(hopeless_plan(AWKWARD[name]), 100_000)) > 0
+
+
+def test_a_tree_of_millions(walk):
+    puzzle, _ = generate(6, 6, seed=3, frame_colours=3, inner_colours=6)
+    plan = Plan(puzzle, scan(puzzle, "rows"))
+    assert walk(plan, 10**9) == stepped(plan, 0, "portable", EVERYTHING).placements_by_depth
+
+
+def test_an_official_size_puzzle(walk):
+    assert sum(walk(Plan(stand_in(), scan(stand_in(), "rows")), 10**6)) >= 10**6
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_the_portable_kernel_is_strict_c99(compiler, tmp_path):
+    need(compiler)
+    strict = [compiler, "-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", "-c"]
+    subprocess.run([*strict, SOURCES / "portable.c", SOURCES / "table.c"], cwd=tmp_path, check=True)
