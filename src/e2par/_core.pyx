@@ -91,6 +91,7 @@ cdef class Search:
         self.reset()
 
     cdef adopt(self, Plan plan):
+        cdef const Candidates *table
         cdef int i
         self.plan = None
         if not self.scratch:
@@ -106,7 +107,8 @@ cdef class Search:
         self.words = max(plan.words, self.words)
         for i in range(plan.n_tables):
             free(self.tables[i])
-            self.tables[i] = new_table(plan.tables[i].entries, plan.tables[i].n_entries, plan.tables[i].n_keys)
+            table = plan.tables + i
+            self.tables[i] = new_table(table.entries, table.n_entries, table.n_keys)
             if not self.tables[i]:
                 raise MemoryError
         for i in range(plan.depths):
@@ -185,11 +187,10 @@ cdef class Search:
         cdef int depth = self.depth
         cdef Level *level = self.levels + depth
         cdef Level *child = level + 1
+        cdef const uint32_t *moves = level.moves + level.n_made
         if depth + 1 < self.plan.depths:
             child.first, child.boards = level.n_made, self.spare[self.n_spare - 1]
-            self.open(
-                depth + 1, self.expand(depth, level.moves + level.n_made, n, level.boards, child.boards, child.moves)
-            )
+            self.open(depth + 1, self.expand(depth, moves, n, level.boards, child.boards, child.moves))
         level.n_made += n
         if level.n_made == level.n_moves:
             self.release(level)

@@ -43,7 +43,7 @@ cdef tuple export(Search search, Liveness liveness, Liveness rival):
     cdef uint32_t made[COLUMN]  # the live ancestors, with their parents numbered among the live boards
     cdef uint32_t rank[2][MAX_BOARDS]
     cdef Boards *buffers = search.spare + search.n_spare - 2
-    cdef const uint32_t *legal = search.scratch
+    cdef uint32_t *legal = search.scratch
     cdef const Level *level
     cdef uint32_t move
     cdef int depth, i, at, n_made, n_legal = 0
@@ -55,7 +55,7 @@ cdef tuple export(Search search, Liveness liveness, Liveness rival):
     memset(made, 0, sizeof(made))
     rank[0][0] = 0
     if search.depth >= 0:
-        n_legal = search.list_root(buffers[0], search.scratch)
+        n_legal = search.list_root(buffers[0], legal)
     for depth in range(search.depth + 1):
         level = search.levels + depth
         at = n_made = 0
@@ -76,7 +76,7 @@ cdef tuple export(Search search, Liveness liveness, Liveness rival):
         ancestors.append(n_made)
         n_bits += n_legal + n_made
         if n_made:
-            n_legal = search.expand(depth, made, n_made, buffers[depth & 1], buffers[~depth & 1], search.scratch)
+            n_legal = search.expand(depth, made, n_made, buffers[depth & 1], buffers[~depth & 1], legal)
     return search.placements_by_depth, ancestors, bytes(packed[:(n_bits + 7) // 8])
 
 

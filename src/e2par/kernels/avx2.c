@@ -5,7 +5,6 @@
 #include <immintrin.h>
 
 #define TARGET __attribute__((target("avx2,popcnt")))
-#define INLINE TARGET static inline __attribute__((always_inline))
 enum { LANES = 8, WINDOW = 16, STRIDE = 1 };
 #include "batch.h"
 

@@ -5,7 +5,6 @@
 #include <immintrin.h>
 
 #define TARGET __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,popcnt")))
-#define INLINE TARGET static inline __attribute__((always_inline))
 enum { LANES = 16, WINDOW = 32, STRIDE = 2 };
 #include "batch.h"
 
@@ -29,10 +28,14 @@ INLINE uint32_t test(Round free, Round candidates) {
     return _cvtmask16_u32(_mm512_movepi32_mask(_mm512_sllv_epi32(word, (__m512i)(candidates >> BIT_AT))));
 }
 
-/* Compress into a register, over its own input: Zen 4 is slow at the forms that store or zero. */
+/* Compress into a register, over its own input: Zen 4 is slow at the forms that store or zero. Half a vector
+ * nearly always holds the moves, and is less often split across two cache lines. */
 INLINE uint32_t *append(Round moves, uint32_t legal, uint32_t *out) {
-    _mm512_storeu_si512(out, _mm512_mask_compress_epi32((__m512i)moves, _cvtu32_mask16(legal), (__m512i)moves));
-    return out + _mm_popcnt_u64(legal);
+    const __m512i packed = _mm512_mask_compress_epi32((__m512i)moves, _cvtu32_mask16(legal), (__m512i)moves);
+    const size_t n = _mm_popcnt_u64(legal);
+    _mm256_storeu_si256((__m256i *)out, _mm512_castsi512_si256(packed));
+    if (RARELY(n > 8)) _mm512_storeu_si512(out, packed);
+    return out + n;
 }
 
 TARGET int expand_avx512(const Step *step, const uint32_t *moves, int n, Boards from, Boards to, uint32_t *out) {

@@ -2,11 +2,13 @@
  * A kernel defines the following, includes this file, and supplies the operations declared below.
  *
  *   LANES   boards in a vector of the first pass     WINDOW  parents that one `pick` reaches
- *   STRIDE  boards in a round of the second pass     INLINE  the attributes of every function
+ *   STRIDE  boards in a round of the second pass     TARGET  the attribute that enables its instructions
  */
 #include <string.h>
 
 #include "kernel.h"
+
+#define INLINE TARGET static inline __attribute__((always_inline))
 
 typedef uint32_t Lanes __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 typedef uint32_t Row __attribute__((vector_size(32), aligned(4), may_alias)); /* a TileSet or a Group */
@@ -28,12 +30,10 @@ INLINE uint32_t *append(Round moves, uint32_t legal, uint32_t *out);
 #define AT(type, base, bytes) (*(const type *)((const char *)(base) + (bytes)))
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 
-enum { LAG = 2 }; /* rounds by which appending trails testing, to hide the latency between them */
-
 /* What the first pass leaves for the second, all as byte offsets. */
 typedef struct {
-    uint32_t bucket[COLUMN];                          /* into the table's `heads` */
-    struct { uint16_t tile, parent; } source[COLUMN]; /* into `single_tiles`, and the parents' free sets */
+    uint32_t bucket[COLUMN]; /* into the table's `heads` */
+    uint32_t source[COLUMN]; /* high half: into the parents' free sets; low half: into `single_tiles` */
 } __attribute__((aligned(64))) Offsets;
 
 /* The frontiers and keys of one vector of boards. Only the first `stored` words may take a new colour. */
@@ -84,55 +84,75 @@ INLINE int try_scan(int words, const Step *step, const uint32_t *moves, size_t n
     return 1;
 }
 
-/* One board against a bucket of any length. */
-INLINE uint32_t *append_span(const Table *table, Span span, const Row *row, size_t board, uint32_t *out) {
-    Row copies[STRIDE];
-    for (int k = 0; k < STRIDE; k++) copies[k] = *row;
-    for (uint32_t lane = 0; lane < span.length; lane += STRIDE * GROUP) {
-        const Round candidates = *(const Round *)(table->lanes + span.first + lane);
-        out = append(candidates | (uint32_t)board << PARENT_AT, test(join(copies), candidates), out);
+#define FREE_SET(i) (AT(Row, from, offsets->source[i] >> 16) ^ AT(Row, single_tiles, offsets->source[i] & 0xffff))
+#define SPAN(i) AT(Span, spans, offsets->bucket[i] / (sizeof(Group) / sizeof(Span)))
+
+/* The second pass for boards `i` to `end`, one at a time, against buckets of any length. */
+INLINE uint32_t *pass_spans(const Table *table, const Offsets *offsets, size_t i, size_t end, const TileSet *from,
+                            TileSet *to, uint32_t *out) {
+    const Span *spans = table->spans;
+    const uint32_t *lanes = table->lanes;
+    for (; i < end; i++) {
+        const Span span = SPAN(i);
+        Row copies[STRIDE];
+        for (int k = 0; k < STRIDE; k++) copies[k] = FREE_SET(i);
+        *(Row *)(to + i) = copies[0];
+        uint32_t lane = 0;
+        do {
+            const Round candidates = *(const Round *)(lanes + span.first + lane);
+            out = append(candidates | (uint32_t)i << PARENT_AT, test(join(copies), candidates), out);
+        } while ((lane += STRIDE * GROUP) < span.length);
     }
     return out;
 }
 
-/* Take each move's tile, and test the next cell's bucket. `any_long` says whether one may exceed a group. */
-INLINE uint32_t *pass_rows(const Table table, int any_long, const Offsets *offsets, size_t n, const TileSet *from,
-                           TileSet *to, uint32_t *out) {
-    Round index, moves[LAG] = {{0}};
-    uint32_t legal[LAG] = {0};
+typedef struct { Round moves; uint32_t legal; } Tested;
+
+/* Take the tiles of STRIDE moves, and test the heads of their buckets. */
+INLINE Tested test_round(const Group *heads, const Offsets *offsets, size_t i, Round index, const TileSet *from,
+                         TileSet *to) {
+    Row rows[STRIDE], groups[STRIDE];
+    for (int k = 0; k < STRIDE; k++) rows[k] = FREE_SET(i + k), groups[k] = AT(Row, heads, offsets->bucket[i + k]);
+    const Round free = *(Round *)(to + i) = join(rows), candidates = join(groups);
+    return (Tested){candidates | index, test(free, candidates)};
+}
+
+/* The second pass. Appending trails testing by two rounds, which hides the latency between them. */
+INLINE uint32_t *pass_heads(const Table *table, int any_long, const Offsets *offsets, size_t n, const TileSet *from,
+                            TileSet *to, uint32_t *out) {
+    const Group *heads = table->heads;
+    const Span *spans = table->spans;
+    Tested first = {{0}, 0}, second = first;
+    Round index = {0};
     for (uint32_t lane = 0; lane < STRIDE * GROUP; lane++) index[lane] = lane / GROUP << PARENT_AT;
-    for (size_t i = 0; i < n;)
 #pragma GCC unroll 2
-        for (int turn = 0; turn < LAG; turn++, i += STRIDE, index += STRIDE << PARENT_AT) {
-            Row rows[STRIDE], heads[STRIDE];
-            int is_long = 0;
-#define SPAN(k) AT(Span, table.spans, offsets->bucket[i + (k)] / (sizeof(Group) / sizeof(Span)))
-            for (int k = 0; k < STRIDE; k++) {
-                rows[k] = AT(Row, from, offsets->source[i + k].parent) ^
-                          AT(Row, single_tiles, offsets->source[i + k].tile);
-                heads[k] = AT(Row, table.heads, offsets->bucket[i + k]);
-                is_long |= any_long && SPAN(k).length > GROUP;
-            }
-            const Round free = *(Round *)(to + i) = join(rows), candidates = join(heads);
-            out = append(moves[turn], legal[turn], out);
-            moves[turn] = candidates | index;
-            legal[turn] = test(free, candidates);
-            if (RARELY(is_long)) {
-                out = append(moves[!turn], legal[!turn], out);
-                legal[0] = legal[1] = 0;
-                for (int k = 0; k < STRIDE; k++) out = append_span(&table, SPAN(k), rows + k, i + k, out);
-            }
+    for (size_t i = 0; i < n; i += 2 * STRIDE, index += 2 * STRIDE << PARENT_AT) {
+        out = append(first.moves, first.legal, out);
+        first = test_round(heads, offsets, i, index, from, to);
+        out = append(second.moves, second.legal, out);
+        second = test_round(heads, offsets, i + STRIDE, index + (STRIDE << PARENT_AT), from, to);
+        int is_long = 0;
+        for (int k = 0; any_long && k < 2 * STRIDE; k++) is_long |= SPAN(i + k).length > GROUP;
+        if (RARELY(is_long)) {
+            out = pass_spans(table, offsets, i, i + 2 * STRIDE, from, to, out);
+            first.legal = second.legal = 0;
         }
-    return append(moves[1], legal[1], append(moves[0], legal[0], out));
+    }
+    return append(second.moves, second.legal, append(first.moves, first.legal, out));
+}
+
+TARGET static __attribute__((noinline)) uint32_t *pass_rows(const Table *table, const Offsets *offsets, size_t n,
+                                                            const TileSet *from, TileSet *to, uint32_t *out) {
+    if (table->longest <= GROUP) return pass_heads(table, 0, offsets, n, from, to, out);
+    if (table->mostly_long) return pass_spans(table, offsets, 0, n, from, to, out);
+    return pass_heads(table, 1, offsets, n, from, to, out);
 }
 
 INLINE int expand_batch(const Step *step, const uint32_t *moves, size_t n, Boards from, Boards to, uint32_t *out) {
-    const Table table = *step->table;
     Offsets offsets;
     if (!try_scan(3, step, moves, n, from.frontier, to.frontier, &offsets) &&
         !try_scan(2, step, moves, n, from.frontier, to.frontier, &offsets))
         pass_columns(step, step->words, moves, n, from.frontier, to.frontier, &offsets);
-    for (int k = 0; k < LAG * STRIDE - 1; k++) offsets.bucket[n + k] = table.n_keys * sizeof(Group);
-    if (table.longest > GROUP) return (int)(pass_rows(table, 1, &offsets, n, from.free, to.free, out) - out);
-    return (int)(pass_rows(table, 0, &offsets, n, from.free, to.free, out) - out);
+    for (int k = 0; k < 2 * STRIDE - 1; k++) offsets.bucket[n + k] = step->table->n_keys * sizeof(Group);
+    return (int)(pass_rows(step->table, &offsets, n, from.free, to.free, out) - out);
 }

@@ -27,6 +27,7 @@ typedef struct { uint32_t first, length; } Span;
 /* The candidates of one kind of cell, in a bucket for each key. The spare key `n_keys` has an empty one. */
 typedef struct {
     int n_keys, longest;
+    int mostly_long;   /* so many buckets exceed a group that testing their heads first is wasted */
     Group *heads;      /* by key: the first group of the bucket, which is usually all of it */
     Span *spans;       /* by key: the whole bucket, within `lanes` */
     uint32_t *lanes;   /* each bucket padded to a multiple of two groups */
@@ -70,7 +71,7 @@ Table *new_table(const Entry *entries, int n_entries, int n_keys);
 /* Put the same entries back, in another order within each key. */
 void fill_table(Table *table, const Entry *entries, int n_entries);
 
-/* For the vector kernels; `find_kernels` fills them. Row b of `single_tiles` is zero but for bit b of word 7,
+/* `find_kernels` fills these. Row b of `single_tiles` is zero but for bit b of word 7,
  * so the eight words from 7 - w on are the set of one tile, in a quarter of the cache of 256 whole sets. */
 extern uint32_t single_tiles[32][16];
 extern uint8_t set_lanes[256][8]; /* for each mask, the numbers of its lanes */

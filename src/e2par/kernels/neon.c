@@ -4,7 +4,7 @@
 #ifdef HAVE_NEON_KERNEL
 #include <arm_neon.h>
 
-#define INLINE static inline __attribute__((always_inline))
+#define TARGET
 enum { LANES = 4, WINDOW = 8, STRIDE = 1 };
 #include "batch.h"
 
@@ -24,14 +24,14 @@ INLINE Lanes multiply(Lanes lanes, uint32_t by) { return lanes * by; }
 INLINE Round join(const Row *rows) { return rows[0]; }
 
 /* All ones in the lanes whose tile is free. */
-INLINE uint32x4_t test_half(const Round *free, Lanes candidates) {
+INLINE uint16x8_t test_half(const Round *free, Lanes candidates) {
     const Lanes word = pick((const uint32_t *)free, candidates);
-    return vcltzq_s32(vshlq_s32((int32x4_t)word, (int32x4_t)(candidates >> BIT_AT)));
+    return (uint16x8_t)vcltzq_s32(vshlq_s32((int32x4_t)word, (int32x4_t)(candidates >> BIT_AT)));
 }
 
 INLINE uint32_t test(Round free, Round candidates) {
     const Lanes *halves = (const Lanes *)&candidates;
-    const uint16x8_t legal = vuzp1q_u16((uint16x8_t)test_half(&free, halves[0]), (uint16x8_t)test_half(&free, halves[1]));
+    const uint16x8_t legal = vuzp1q_u16(test_half(&free, halves[0]), test_half(&free, halves[1]));
     return vaddvq_u16(vandq_u16(legal, (uint16x8_t){1, 2, 4, 8, 16, 32, 64, 128}));
 }
 

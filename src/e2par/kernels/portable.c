@@ -1,52 +1,77 @@
-/* Plain C99, with no branch for each candidate: list the buckets end to end, then keep the free tiles. */
+/* Plain C99, with no branch for each candidate: list the buckets end to end, then keep the free tiles.
+ * The loops are shaped so that a compiler can use whatever vectors the baseline CPU has. */
+#include <string.h>
+
 #include "kernel.h"
+
+enum { CHUNK = 512 };
 
 static inline uint32_t rotate_left(uint32_t word, uint32_t by) { return word << by | word >> (-by & 31); }
 
-static void pass_columns(const Step *step, const uint32_t *moves, size_t n, const uint32_t *from, uint32_t *to,
-                         uint32_t *keys) {
-    for (int w = 0; w < step->words; w++) {
-        const Store store = step->stores[w];
-        const uint32_t *parents = from + store.word * COLUMN;
-        uint32_t *children = to + store.word * COLUMN;
-        /* Apart from the look-up, these loops are simple enough for a compiler to vectorise. */
-        for (size_t i = 0; i < n; i++) children[i] = parents[moves[i] >> PARENT_AT];
-        if (w == 0) {
-            const Field high = step->high;
-            const uint16_t colours = (uint16_t)step->colours;
-            for (size_t i = 0; i < n; i++) keys[i] = (uint16_t)((children[i] >> high.shift & high.mask) * colours);
-        }
-        if (store.mask)
-            for (size_t i = 0; i < n; i++)
-                children[i] ^= (children[i] ^ rotate_left(moves[i], store.rotate)) & store.mask;
-    }
-    const Field low = step->low;
-    if (step->low_word == FROM_MOVE) {
-        for (size_t i = 0; i < n; i++) keys[i] += moves[i] >> COLOUR_AT & low.mask;
-    } else {
-        const uint32_t *parents = from + step->low_word * COLUMN;
-        for (size_t i = 0; i < n; i++) keys[i] += parents[moves[i] >> PARENT_AT] >> low.shift & low.mask;
+/* Give each child its parent's frontier, and its parent's free set less the move's tile. */
+static inline void inherit(int words, const uint32_t *moves, size_t n, Boards from, Boards to) {
+    for (size_t i = 0; i < n; i++) {
+        const size_t move = moves[i], parent = move >> PARENT_AT;
+        TileSet free = from.free[parent];
+        const uint32_t *taken = single_tiles[move >> BIT_AT & 31] + (~move & 7);
+        for (int w = 0; w < 8; w++) free.word[w] ^= taken[w];
+        to.free[i] = free;
+        for (int w = 0; w < words; w++) to.frontier[w * COLUMN + i] = from.frontier[w * COLUMN + parent];
     }
 }
 
+/* Read the keys out of the inherited frontiers, and only then store the moves' colours. */
+static void advance(const Step *step, const uint32_t *moves, size_t n, uint32_t *frontier, uint32_t *restrict keys) {
+    const Field high = step->high, low = step->low;
+    const uint32_t *highs = frontier + step->stores[0].word * COLUMN;
+    const uint32_t *lows = step->low_word == FROM_MOVE ? moves : frontier + step->low_word * COLUMN;
+    const uint32_t low_shift = step->low_word == FROM_MOVE ? COLOUR_AT : low.shift;
+    const uint16_t colours = (uint16_t)step->colours;
+    for (size_t i = 0; i < n; i++)
+        keys[i] = (uint16_t)((highs[i] >> high.shift & high.mask) * colours) + (lows[i] >> low_shift & low.mask);
+    for (int w = 0; w < step->words; w++) {
+        const Store store = step->stores[w];
+        uint32_t *words = frontier + store.word * COLUMN;
+        for (size_t i = 0; i < (store.mask ? n : 0); i++)
+            words[i] ^= (words[i] ^ rotate_left(moves[i], store.rotate)) & store.mask;
+    }
+}
+
+static size_t list_candidates(const Table table, const uint32_t *keys, size_t n, uint32_t *out) {
+    size_t listed = 0;
+    for (size_t i = 0; i < n; i++) {
+        const Span *span = table.spans + keys[i];
+        const size_t length = span->length;
+        const uint32_t index = (uint32_t)i << PARENT_AT;
+        Group moves = table.heads[keys[i]];
+        for (int lane = 0; lane < GROUP; lane++) moves.lane[lane] |= index;
+        memcpy(out + listed, &moves, sizeof moves);
+        for (size_t lane = GROUP; lane < length; lane++) out[listed + lane] = table.lanes[span->first + lane] | index;
+        listed += length;
+    }
+    return listed;
+}
+
+/* Write every candidate, but move on only past a free one. */
+static uint32_t *keep_free(const uint32_t *moves, size_t n, const TileSet *free, uint32_t *out) {
+    uint32_t word_at[CHUNK];
+    size_t i;
+    for (i = 0; i < n; i++) word_at[i] = moves[i] >> PARENT_AT << 3 | (moves[i] & 7);
+#define KEEP(i) (*out = move = moves[i], out += ((const uint32_t *)free)[word_at[i]] << (move >> BIT_AT & 31) >> 31)
+    uint32_t move;
+    for (i = 0; i + 4 <= n; i += 4) KEEP(i), KEEP(i + 1), KEEP(i + 2), KEEP(i + 3);
+    for (; i < n; i++) KEEP(i);
+    return out;
+}
+
 int expand_portable(const Step *step, const uint32_t *moves, int n, Boards from, Boards to, uint32_t *out) {
-    const Table table = *step->table;
-    uint32_t keys[MAX_BOARDS];
-    size_t listed = 0, legal = 0;
-    pass_columns(step, moves, n, from.frontier, to.frontier, keys);
-    for (uint32_t i = 0, index = 0; i < (uint32_t)n; i++, index += 1u << PARENT_AT) {
-        const uint32_t move = moves[i];
-        const Span span = table.spans[keys[i]];
-        Group group = table.heads[keys[i]];
-        to.free[i] = from.free[move >> PARENT_AT];
-        to.free[i].word[move & 7] ^= 0x80000000u >> (move >> BIT_AT & 31);
-        for (int lane = 0; lane < GROUP; lane++) out[listed + lane] = group.lane[lane] | index;
-        for (uint32_t lane = GROUP; lane < span.length; lane++) out[listed + lane] = table.lanes[span.first + lane] | index;
-        listed += span.length;
-    }
-    for (size_t i = 0; i < listed; i++) {
-        const uint32_t move = out[legal] = out[i];
-        legal += to.free[move >> PARENT_AT].word[move & 7] << (move >> BIT_AT & 31) >> 31;
-    }
-    return (int)legal;
+    uint32_t keys[MAX_BOARDS], *end = out;
+    if (step->words == 3) inherit(3, moves, n, from, to);
+    else if (step->words == 2) inherit(2, moves, n, from, to);
+    else inherit(step->words, moves, n, from, to);
+    advance(step, moves, n, to.frontier, keys);
+    const size_t listed = list_candidates(*step->table, keys, n, out);
+    for (size_t at = 0; at < listed; at += CHUNK)
+        end = keep_free(out + at, listed - at < CHUNK ? listed - at : CHUNK, to.free, end);
+    return (int)(end - out);
 }

@@ -20,12 +20,15 @@ Table *new_table(const Entry *entries, int n_entries, int n_keys) {
     for (size_t lane = 0; lane < lanes; lane++) table->lanes[lane] = NO_CANDIDATE;
     for (size_t key = 0; key < keys; key++) memcpy(table->heads + key, table->lanes, sizeof(Group));
     memset(table->spans, 0, keys * sizeof(Span));
+    int filled = 0, overfull = 0;
     for (int i = 0, next = PAIR; i < n_entries; i++) {
         Span *span = table->spans + entries[i].key;
-        if (!span->length) span->first = next;
+        if (!span->length) span->first = next, filled++;
+        overfull += span->length == GROUP;
         if (span->length++ % PAIR == 0) next += PAIR;
         if ((int)span->length > table->longest) table->longest = span->length;
     }
+    table->mostly_long = 16 * overfull > filled;
     fill_table(table, entries, n_entries);
     return table;
 }
