@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import dataclass, fields
+from numbers import Real
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
@@ -15,6 +16,7 @@ from e2par.puzzle.soundness import validate
 from e2par.runs.driver import Driver
 from e2par.runs.drivers import open_driver
 from e2par.runs.ledger import Ledger
+from e2par.runs.pool import MAX_WORKERS
 from e2par.runs.run import ProgressCallback, conduct
 from e2par.runs.settings import Settings
 from e2par.runs.store import Store, UnwritableError, read_run, summarise
@@ -64,11 +66,14 @@ class Invocation:
     watch: bool = False
 
     def __post_init__(self) -> None:
-        if self.seconds is not None and not self.seconds > 0:
+        if self.seconds is not None and not (isinstance(self.seconds, Real) and self.seconds > 0):
             raise InputError(f"the time limit must be above 0 seconds, not {self.seconds!r}")
 
     def driver(self) -> "closing[Driver]":
-        return closing(open_driver(self.workers, self.kernel, self.scheduler, pin=self.pin, nice=self.nice))
+        workers = self.workers
+        if workers is not None:
+            workers = whole_number("the number of workers", workers, 1, MAX_WORKERS)
+        return closing(open_driver(workers, self.kernel, self.scheduler, pin=self.pin, nice=self.nice))
 
     def conduct(self, store: Store, driver: Driver) -> Summary:
         if self.scheduler is None:
@@ -133,7 +138,7 @@ def estimate(
     scheduler: Any = None,
     progress: Callable[[sampling.EstimateProgress], None] | None = None,
 ) -> sampling.Estimate:
-    """Owen's theory for the puzzle, and each corner placement's tree sampled to within 10%, or for `seconds`."""
+    """Owen's theory, and each corner placement's tree sampled to within 10%, or for `seconds`."""
     validate(puzzle)
     name, cells = resolve_order(puzzle, order)
     return sampling.estimate(

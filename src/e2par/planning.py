@@ -4,6 +4,7 @@ import os
 import secrets
 from collections.abc import Iterable
 from dataclasses import replace
+from numbers import Real
 from typing import Literal
 
 from e2par.errors import InputError
@@ -25,8 +26,8 @@ PassLength = float | Literal["auto", "never"] | Restart
 
 
 def whole_number(name: str, value: float, least: int, most: int = MAX_COUNT) -> int:
-    """Floats are welcome, because people write 1e9."""
-    if not isinstance(value, int | float) or not least <= value <= most or value != int(value):
+    """Floats are welcome, because people write 1e9, and so are numpy's numbers."""
+    if not isinstance(value, Real) or not least <= value <= most or value != int(value):
         raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}")
     return int(value)
 
@@ -59,7 +60,9 @@ def settings_for(
         *resolve_order(puzzle, order),
         seed=secrets.randbits(32) if seed is None else whole_number("the seed", seed, 0, 2**64 - 1),
         by_corner=by_corner,
-        corners=None if corners is None else tuple(sorted(set(corners))),
+        corners=None
+        if corners is None
+        else tuple(sorted({whole_number("a corner placement", n, 1, 24) for n in corners})),
         find_all=find_all,
         placements=None if placements is None else whole_number("the placement budget", placements, 1),
         keep_solutions=whole_number(

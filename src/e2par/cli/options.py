@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-_NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:e\+?\d{1,2})?"
+_NUMBER = r"(?:\d{1,20}(?:\.\d{0,8})?|\.\d{1,8})(?:e\+?\d{1,2})?"
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _MULTIPLES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}
 
@@ -74,7 +74,8 @@ Order = Annotated[
     typer.Option(
         "--order",
         metavar="ORDER",
-        help="auto; rows or columns, alone or with -top-right, -bottom-left or -bottom-right; or a file of cells.",
+        help="auto; rows or columns, alone or with -top-right, -bottom-left or -bottom-right; "
+        "or a file of cells.",
     ),
 ]
 Seed = Annotated[

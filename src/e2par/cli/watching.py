@@ -1,6 +1,7 @@
 """What every command that runs a search does around it: signals, the live view, and the results."""
 
 import json
+import os
 import signal
 import sys
 from contextlib import ExitStack, suppress
@@ -12,17 +13,17 @@ from e2par.cli.puzzle_options import notice
 from e2par.errors import InputError
 from e2par.formats.viewer import viewer_link
 from e2par.runs.cpus import default_workers
-from e2par.runs.finds import write_atomically
+from e2par.runs.finds import PICTURE, write_atomically
 from e2par.runs.store import read_run
 from e2par.runs.summary import Summary
 from e2par.stats.forecast import forecast
 from e2par.views.estimate import forecast_line
-from e2par.views.live import LiveView, Screen
+from e2par.views.live import DashboardScreen, LiveView, Screen
 from e2par.views.summary import summary_text
 from e2par.views.svg import board_svg
 from e2par.views.text import plain
 
-EXIT_CLOSED_PIPE = 128 + 13
+EXIT_INTERRUPTED, EXIT_CLOSED_PIPE = 128 + 2, 128 + 13
 
 
 class Watch:
@@ -31,8 +32,12 @@ class Watch:
     def __init__(self, options: dict[str, Any], screen: Screen | None = None, note: str = "") -> None:
         self.stop = Event()
         self._workers, self._local, self._note = options["workers"], not options.get("scheduler"), note
-        self._view = LiveView(on_closed=lambda: self._stop_with(EXIT_CLOSED_PIPE), screen=screen)
+        self._dashboard = DashboardScreen()
+        self._view = LiveView(
+            on_closed=lambda: self._stop_with(EXIT_CLOSED_PIPE), screen=screen or self._dashboard
+        )
         self._stack, self._showing, self._exit_code = ExitStack(), False, 0
+        self._leaving = False  # the run is saved and its summary is printed
 
     def __enter__(self) -> "Watch":
         # These stay in place to the end, so that a second Ctrl-C cannot cut the save or the summary short.
@@ -40,11 +45,16 @@ class Watch:
         if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
             numbers.append(signal.SIGHUP)
         for number in numbers:
-            signal.signal(number, lambda number, _: self._stop_with(128 + number))
+            signal.signal(number, self._on_signal)
         return self
 
     def __exit__(self, *_: object) -> None:
         self._stack.close()
+
+    def _on_signal(self, number: int, _frame: object) -> None:
+        self._stop_with(128 + number)
+        if self._leaving:
+            sys.exit(self._exit_code)
 
     def _stop_with(self, exit_code: int) -> None:
         if not self._exit_code:
@@ -64,28 +74,33 @@ class Watch:
             summary.puzzle, summary.settings, workers=self._workers or default_workers(), kernel=kernel
         )
         self._view.sizes = expected.sizes
-        self._view.notes = tuple(filter(None, (self._note, forecast_line(expected))))
+        notes = self._dashboard.notes = tuple(filter(None, (self._note, forecast_line(expected))))
         with suppress(OSError):
-            notice("\n".join([f"Run folder: {plain(summary.run)}", *self._view.notes]))
+            notice("\n".join([f"Run folder: {plain(summary.run)}", *notes]))
 
     def finish(self, summary: Summary, as_json: bool) -> None:
         """Print the results, and exit with the code of whatever stopped the run."""
         self._stack.close()
         picture, link = _picture(summary), _link(summary)
-        if as_json:
-            text = json.dumps(summary.to_json() | {"picture": picture and str(picture), "viewer": link})
-        else:
-            text = f"{summary_text(summary, picture=picture, link=link)}\n\n{_statistics(summary)}".rstrip()
         try:
-            print(text, flush=True)
+            if as_json:
+                found = {"picture": picture and str(picture), "viewer": link}
+                print(json.dumps(summary.to_json() | found), flush=True)
+            else:
+                print(summary_text(summary, picture=picture, link=link), flush=True)
+                # Statistics take a while, which only a person at the terminal has. A signal cuts them short.
+                if self._exit_code in (0, EXIT_INTERRUPTED) and summary.passes and summary.settings.by_corner:
+                    self._leaving = True
+                    print(f"\n{_statistics(summary)}".rstrip(), flush=True)
         except OSError:
             if not self._exit_code:
                 raise
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or the next flush would replace the exit code
         sys.exit(self._exit_code)
 
 
 def _picture(summary: Summary) -> Path | None:
-    path = summary.run / "best.svg"
+    path = summary.run / PICTURE
     try:
         write_atomically(path, board_svg(summary.puzzle, summary.best))
     except OSError:  # the run is saved; only its picture is missing
@@ -101,8 +116,6 @@ def _link(summary: Summary) -> str | None:
 
 
 def _statistics(summary: Summary) -> str:
-    if not summary.passes or not summary.settings.by_corner:
-        return ""
     from e2par.views.stats_table import short_form
 
     return short_form(read_run(summary.run))

@@ -61,18 +61,15 @@ class Coordinator:
         self.idle: deque[int] = deque()
         self.halted = False
         self.incidents: deque[str] = deque(maxlen=5)
-        self._waiting = {
-            account.tree.id: sorted(account.parts) for account in ledger.searched
-        }  # heaps of ids
+        self._waiting = {a.tree.id: sorted(a.parts) for a in ledger.searched}  # heaps of part ids
         self._lent: Counter[int] = Counter()  # budgets that are out, by corner
         self._losses: Counter[int] = Counter()  # by part
         self._pieces_due = 0  # parts that the recalls now out will add
         self._saved_at = ledger.seconds
-        # The shortest lease lasts a hundred round trips, unless its passes are so short that restarts
-        # take most of the time.
+        # The shortest lease lasts a hundred round trips, but half a second at most, so that every corner
+        # soon has its turn. It is shorter still where restarts take most of the time.
         pass_length = 256 if self.restart.at_dead_end else self.restart.placements or 1 << 63
-        self._shortest = _power_of_two(min(200 * round_trip * NOMINAL_RATE, 512 * pass_length))
-        self._longest = max(self._shortest, _power_of_two(job_seconds * NOMINAL_RATE / 4))
+        self._shortest = _power_of_two(min(min(200 * round_trip, 0.5) * NOMINAL_RATE, 512 * pass_length))
 
     @property
     def finished(self) -> bool:
@@ -152,8 +149,8 @@ class Coordinator:
             self._losses[part.id] += 1
             if self._losses[part.id] >= MAX_LOSSES:
                 raise RunError(
-                    f"a part of corner {part.corner} lost {MAX_LOSSES} workers in a row; the last {event.cause}. "
-                    "The part is saved, unsearched"
+                    f"a part of corner {part.corner} lost {MAX_LOSSES} workers in a row; "
+                    f"the last {event.cause}. The part is saved, unsearched"
                 )
 
     def _lend(self) -> list[Command]:
@@ -179,9 +176,9 @@ class Coordinator:
         return account.placements + self._lent[account.tree.id]
 
     def _mark(self, account: Account) -> int:
-        """The next count to bring a corner to. Marks are shared, and at most an eighth apart once under way."""
+        """The next count to bring a corner to. Marks are shared, and soon at most an eighth apart."""
         committed = self._committed(account)
-        step = min(max(_power_of_two(committed // 8), self._shortest), self._longest)
+        step = max(_power_of_two(min(committed // 8, self.job_seconds * NOMINAL_RATE / 4)), self._shortest)
         return (committed // step + 1) * step
 
     def _room(self, account: Account) -> int:

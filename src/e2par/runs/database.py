@@ -16,12 +16,16 @@ APPLICATION_ID = int.from_bytes(b"E2PR")
 # The first column of each table is its key.
 TABLES = {
     "run": "name TEXT PRIMARY KEY, value TEXT NOT NULL",
-    "corners": "id INTEGER PRIMARY KEY, seed INTEGER, exhausted INTEGER, next_pass INTEGER, counters TEXT, best TEXT",
+    "corners": (
+        "id INTEGER PRIMARY KEY, seed INTEGER, exhausted INTEGER, next_pass INTEGER, counters TEXT, best TEXT"
+    ),
     "parts": (
         "id INTEGER PRIMARY KEY, corner INTEGER, pass INTEGER, end_pass INTEGER, snapshot BLOB,"
         " placements INTEGER, held INTEGER"
     ),
-    "passes": "id INTEGER PRIMARY KEY, corner INTEGER, pass INTEGER, seed INTEGER, max_placed INTEGER, profile BLOB",
+    "passes": (
+        "id INTEGER PRIMARY KEY, corner INTEGER, pass INTEGER, seed INTEGER, max_placed INTEGER, profile BLOB"
+    ),
     "solutions": "number INTEGER PRIMARY KEY, corner INTEGER, board TEXT",
 }
 APPEND_ONLY = ("passes", "solutions")
@@ -35,12 +39,16 @@ def _digest(table: str, row: Row) -> int:
     return int.from_bytes(blake2b(text.encode(), digest_size=16).digest())
 
 
+def connect(path: Path, mode: str, timeout: float) -> sqlite3.Connection:
+    """Mode "rw" needs the file to exist, and "rwc" creates it."""
+    return sqlite3.connect(f"{path.absolute().as_uri()}?mode={mode}", uri=True, timeout=timeout)
+
+
 def read_rows(path: Path) -> Rows:
     """Every row of one checkpoint, even while the run goes on, or a refusal."""
     try:
-        with closing(
-            sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True, timeout=10)
-        ) as connection:
+        # Writable where it may be, so that SQLite can roll back what a crash left half done.
+        with closing(connect(path, "rw", 10)) as connection:
             connection.execute("BEGIN")
             (application,) = connection.execute("PRAGMA application_id").fetchone()
             (version,) = connection.execute("PRAGMA user_version").fetchone()
@@ -66,44 +74,46 @@ def read_rows(path: Path) -> Rows:
             seal ^= _digest(table, row)
     if seals != [(f"{seal:032x}",)]:
         raise InputError(f"{path}: the run was edited or is damaged: its rows do not match their checksum")
-    return rows
+    return rows | {"seal": seals}
 
 
-def create(path: Path, rows: Rows) -> None:
-    with closing(sqlite3.connect(path)) as connection:
+def create(path: Path, rows: Rows) -> Rows:
+    """Returns the rows with their seal, as `read_rows` would."""
+    with closing(connect(path, "rwc", 1)) as connection:
         connection.executescript(
             f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION}; BEGIN;"
             + "".join(f"CREATE TABLE {table} ({columns});" for table, columns in TABLES.items())
             + f"CREATE TABLE seal (digest TEXT); INSERT INTO seal VALUES ('{0:032x}'); COMMIT;"
         )
-    with closing(Writer(path, {}, log=False)) as writer:
+    with closing(Writer(path, {"seal": [("0",)]}, log=False)) as writer:
         writer.commit(rows, ())
+        return rows | {"seal": [(f"{writer.seal:032x}",)]}
 
 
 class Writer:
-    """Commits changed rows, and keeps the seal: the XOR of all rows' digests, which a missing row breaks too."""
+    """Commits changed rows, and keeps the seal: the XOR of all rows' digests, so a lost row shows."""
 
     def __init__(self, path: Path, rows: Rows, log: bool = True) -> None:
         self._digests = {
             (table, row[0]): _digest(table, row)
-            for table in rows
+            for table in TABLES
             if table not in APPEND_ONLY
-            for row in rows[table]
+            for row in rows.get(table, ())
         }
-        self._connection = sqlite3.connect(path, timeout=1)
+        self.seal = int(rows["seal"][0][0], 16)
+        self._connection = connect(path, "rw", 2)
         try:
             # With a write-ahead log, readers never hold up a checkpoint. A short one keeps the folder small.
             if log:
                 self._connection.executescript("PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 256;")
             self._connection.execute("PRAGMA synchronous = FULL")
-            self._seal = int(self._connection.execute("SELECT digest FROM seal").fetchone()[0], 16)
         except sqlite3.Error:
             self._connection.close()
             raise
 
     def commit(self, rows: Rows, finished_parts: Iterable[int]) -> None:
         """One transaction. A row that is as it was is not written."""
-        seal, digests = self._seal, dict(self._digests)
+        seal, digests = self.seal, dict(self._digests)
         with self._connection as connection:
             for part in finished_parts:
                 seal ^= digests.pop(("parts", part), 0)
@@ -116,8 +126,11 @@ class Writer:
                         seal ^= old ^ new
                     if table not in APPEND_ONLY:
                         digests[table, row[0]] = new
-            connection.execute("UPDATE seal SET digest = ?", (f"{seal:032x}",))
-        self._seal, self._digests = seal, digests
+            # The lock keeps rivals out, unless someone deletes its file.
+            swap = f"{seal:032x}", f"{self.seal:032x}"
+            if not connection.execute("UPDATE seal SET digest = ? WHERE digest = ?", swap).rowcount:
+                raise sqlite3.OperationalError("another process has written to it")
+        self.seal, self._digests = seal, digests
 
     def close(self) -> None:
         # Fold the log back in, so that the run is one file that opens on read-only media. If a reader or a

@@ -7,7 +7,7 @@ from e2par.formats.e2c import e2o_text
 from e2par.formats.e2rs import clues_text, solution_text
 from e2par.puzzle.model import Board, Puzzle
 
-SOLUTIONS, BEST = "solutions", "best"
+SOLUTIONS, BEST, PICTURE = "solutions", "best", "best.svg"
 
 
 def solution_path(run: Path, number: int) -> Path:

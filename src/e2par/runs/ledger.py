@@ -7,7 +7,7 @@ from e2par.errors import RunError
 from e2par.puzzle.model import Board, Puzzle
 from e2par.puzzle.score import check_board
 from e2par.runs.lease import Part, Result
-from e2par.runs.settings import KEPT_PASSES, Settings
+from e2par.runs.settings import KEPT_PASSES, Restart, Settings
 from e2par.runs.summary import CornerSummary, Pass, PassTotals, Status, add_counts
 from e2par.runs.trees import Tree, trees_of
 
@@ -80,10 +80,17 @@ class Ledger:
     @property
     def finished(self) -> bool:
         """Nothing is left to search, at least within the budget."""
-        budget = self.settings.placements or float("inf")
-        return self.solved or all(
-            account.exhausted or account.placements >= budget for account in self.searched
-        )
+        return self.solved or all(account.exhausted or self.spent(account) for account in self.searched)
+
+    def spent(self, account: Account) -> bool:
+        """The budget is used up. With passes of a set length, it buys the first ones, whole."""
+        budget, length = self.settings.placements, (self.settings.restart or Restart()).placements
+        if budget is None:
+            return False
+        if length is None:
+            return account.placements >= budget
+        reached = (part.pass_number * length + part.placements for part in account.parts.values())
+        return min([*reached, account.next_pass * length]) >= budget
 
     def open_parts(self) -> None:
         for account in self.searched:
@@ -108,19 +115,18 @@ class Ledger:
         self.changes.parts[part.id] = None
 
     def book(self, part: Part, result: Result) -> list[Part]:
-        """Count a returned lease, and return the parts that remain of it."""
+        """Count a returned lease, and return the parts that remain of it. A RunError changes no count."""
         account = self.accounts[part.corner]
+        self.cpu_seconds += result.cpu_seconds
         if account.exhausted:  # another pass covered the tree meanwhile
             return []
-        self._recheck(account.tree, result)
+        self._book_finds(account, result)  # first, because it may refuse the lease
         self.changes.accounts.add(part.corner)
-        self.cpu_seconds += result.cpu_seconds
         account.placements_by_depth = add_counts(account.placements_by_depth, result.placements_by_depth)
         account.pass_totals.add(result.pass_totals)
         kept = result.passes[: KEPT_PASSES - account.passes_kept]
         account.passes_kept += len(kept)
         self.changes.passes += kept
-        self._book_finds(account, result)
         self._remove(part)
         remains = result.remains[:1]
         for piece in result.remains[1:]:
@@ -137,47 +143,43 @@ class Ledger:
         account.placements = sum(account.placements_by_depth)
         return remains
 
-    def _recheck(self, tree: Tree, result: Result) -> None:
-        for board in [*result.boards, result.best] if result.best else result.boards:
-            if not check_board(tree.puzzle, board).flawless:
-                raise self._false(tree)
-        if any(len(board) != len(self.puzzle.tiles) for board in result.boards):
-            raise self._false(tree)
-
-    def _false(self, tree: Tree) -> RunError:
-        return RunError(
-            f"a board from corner {tree.id} failed its recheck, so its lease was not counted. "
-            "Suspect the machine's memory or overclocking, or try --kernel portable"
-        )
-
     def _book_finds(self, account: Account, result: Result) -> None:
         tree, count, boards = account.tree, result.solutions, result.boards
-        if self.settings.restart and boards:  # two passes can reach one solution at the same moment
+        if self.settings.restart:  # two passes can reach one solution at the same moment
             boards = [board for board in boards if Solution(tree.id, board) not in self.solutions]
             count = len(boards)
-        account.solutions += count
-        for copy in tree.copies if count else ():
-            self.accounts[copy.tree].solutions += count
-            self.changes.accounts.add(copy.tree)
+        room, solutions = self.settings.keep_solutions - len(self.solutions), list[Solution]()
         for board in boards:
-            if len(self.solutions) < self.settings.keep_solutions:
-                self.solutions += self._with_copies(tree, board)
-        del self.solutions[self.settings.keep_solutions :]
-        if len(result.best) > len(account.best):
-            for corner, board in reversed(self._with_copies(tree, result.best)):
-                self.accounts[corner].best = board
-                self.changes.accounts.add(corner)
-                self.changes.bests.add(corner)
+            if len(solutions) < room:
+                solutions += self._rechecked(tree, board, full=True)
+        bests = self._rechecked(tree, result.best, full=False) if len(result.best) > len(account.best) else []
+        self.solutions += solutions[:room]
+        for corner in [tree.id, *(copy.tree for copy in tree.copies)] if count else ():
+            self.accounts[corner].solutions += count
+            self.changes.accounts.add(corner)
+        for corner, board in reversed(bests):  # `solve` keeps its copies in the same account
+            self.accounts[corner].best = board
+            self.changes.accounts.add(corner)
+            self.changes.bests.add(corner)
 
-    def _with_copies(self, tree: Tree, board: Board) -> list[Solution]:
-        copies = [Solution(copy.tree, tree.copied(board, copy)) for copy in tree.copies]
-        if not all(check_board(self.accounts[corner].tree.puzzle, copy).flawless for corner, copy in copies):
-            raise self._false(tree)
-        return [Solution(tree.id, board), *copies]
+    def _rechecked(self, tree: Tree, board: Board, full: bool) -> list[Solution]:
+        """The board and its copies, each checked against its own corner's clues."""
+        boards = [Solution(tree.id, board), *(Solution(c.tree, tree.copied(board, c)) for c in tree.copies)]
+        for corner, each in boards:
+            check = check_board(self.accounts[corner].tree.puzzle, each)
+            if not (check.solved if full else check.flawless):
+                raise RunError(
+                    f"a board from corner {tree.id} failed its recheck, so its lease was not counted. "
+                    "Suspect the machine's memory or overclocking, or try --kernel portable"
+                )
+        return boards
 
     def mark_time(self) -> None:
         """Extend the timeline. Points that crowd together are dropped, so it spans any run in fixed space."""
-        self.timeline.append((round(self.seconds, 3), sum(a.placements for a in self.accounts.values())))
+        now = round(self.seconds, 3)
+        if now <= self.timeline[-1][0]:
+            return
+        self.timeline.append((now, sum(account.placements for account in self.accounts.values())))
         if len(self.timeline) > TIMELINE_POINTS:
             times = [seconds for seconds, _ in self.timeline]
             del self.timeline[min(range(1, len(times) - 1), key=lambda i: times[i + 1] - times[i - 1])]

@@ -48,12 +48,19 @@ class Monitor:
 
     def live(self, counted: Summary) -> Summary:
         """The ledger's summary, brought up to the moment."""
+        ledger = self._coordinator.ledger
+        going = {a.tree.id for a in ledger.searched if not (a.exhausted or ledger.spent(a))}
         corners = {
-            c.id: replace(c, status="running") if c.status == "stopped" else c for c in counted.corners
+            c.id: replace(c, status="running")
+            if c.status == "stopped" and (c.derived_from or c.id) in going
+            else c
+            for c in counted.corners
         }
         placements, held, workers = Counter[int](), Counter[int](), Counter[int]()
         for loan in self._coordinator.loans.values():
             part = loan.lease.part
+            if ledger.accounts[part.corner].exhausted:  # by another pass, so this one will not count
+                continue
             placements[part.corner] += loan.progress.placements
             held[part.corner] += loan.progress.held - part.held
             workers[part.corner] += 1

@@ -111,6 +111,7 @@ class Pool:
             raise RunError(f"cannot start a worker: {error.strerror}") from None
         # A worker that freezes in the middle of a message must not freeze the coordinator.
         with socket.fromfd(pipe.fileno(), socket.AF_UNIX, socket.SOCK_STREAM) as twin:
+            twin.setblocking(True)  # whatever default timeout the caller has set
             for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
                 twin.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", STUCK_MESSAGE_SECONDS, 0))
         worker = _Worker(next(self._numbers), seat, process, pipe, self._clock)
@@ -159,7 +160,7 @@ def _fate(exit_code: int | None) -> str:
 
 @contextmanager
 def _shielded() -> Iterator[None]:
-    """Start a child with Ctrl-C blocked, and without the caller's script, which it would otherwise run again."""
+    """Start a child with Ctrl-C blocked, and without the caller's script, which it would run again."""
     resource_tracker.ensure_running()  # first, because it unblocks SIGINT
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, protocol.COORDINATOR_SIGNALS)
     main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")

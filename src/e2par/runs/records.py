@@ -82,15 +82,9 @@ def ledger_of(rows: Rows) -> Ledger:
     ledger.timeline = [(seconds, placements) for seconds, placements in run["timeline"]]
     for corner, _seed, exhausted, next_pass, text, best in rows["corners"]:
         account, counters = ledger.accounts[corner], json.loads(text)
-        account.exhausted, account.next_pass, account.best = (
-            bool(exhausted),
-            next_pass,
-            _board(json.loads(best)),
-        )
-        account.placements_by_depth, account.solutions = (
-            counters["placements_by_depth"],
-            counters["solutions"],
-        )
+        account.exhausted, account.next_pass = bool(exhausted), next_pass
+        account.best, account.solutions = _board(json.loads(best)), counters["solutions"]
+        account.placements_by_depth = counters["placements_by_depth"]
         account.placements = sum(account.placements_by_depth)
         account.pass_totals = PassTotals(
             counters["pass_placements_by_depth"], dict(counters["passes_by_max_placed"])
@@ -105,7 +99,7 @@ def ledger_of(rows: Rows) -> Ledger:
 
 
 def search_version_of(rows: Rows) -> int:
-    return int(dict(rows["run"])["search_version"])
+    return next(int(value) for name, value in rows["run"] if name == "search_version")
 
 
 def passes_of(rows: Rows) -> tuple[Pass, ...]:
@@ -113,4 +107,4 @@ def passes_of(rows: Rows) -> tuple[Pass, ...]:
         data = zlib.decompress(profile)
         return struct.unpack(f"<{len(data) // 8}Q", data)
 
-    return tuple(sorted(Pass(*row[1:5], unpack(row[5])) for row in rows["passes"]))
+    return tuple(sorted(Pass._make((*row[1:5], unpack(row[5]))) for row in rows["passes"]))

@@ -6,9 +6,11 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 
-from e2par.runs.coordinator import Command, Coordinator, Halt, Lend, Recall, Tick
-from e2par.runs.driver import Driver, Joined
+from e2par.errors import RunError
+from e2par.runs.coordinator import Coordinator, Halt, Lend, Recall, Tick
+from e2par.runs.driver import Driver, Event, Joined
 from e2par.runs.monitor import Monitor
 from e2par.runs.store import Store, summarise
 from e2par.runs.summary import Summary
@@ -28,22 +30,30 @@ def conduct(
     stop: threading.Event | None = None,
     watch: bool = False,
 ) -> Summary:
-    """Search until the run ends, `seconds` pass or `stop` is set. Whatever happens, it saves on the way out."""
-    ledger, halt = store.ledger, stop or threading.Event()
+    """Search until the run ends, `seconds` pass or `stop` is set. It saves on the way out, errors or not."""
+    ledger = store.ledger
     coordinator = Coordinator(ledger, driver.job_seconds, driver.round_trip, watch)
     monitor = Monitor(coordinator)
     started, cpu_mark, earlier = time.monotonic(), time.process_time(), ledger.seconds
-    # A lease that is not back this long after a halt is abandoned, and is searched again on resuming.
-    grace, abandon_at, next_progress = 1 + 50 * driver.round_trip, float("inf"), 0.0
+    abandon_at, next_progress = float("inf"), 0.0
+    # An exception from a caller's signal handler can land anywhere. A ledger that it tore is never saved.
+    torn = False
 
-    def obey(commands: list[Command]) -> None:
-        for command in commands:
-            if isinstance(command, Lend):
-                driver.lend(*command)
-            elif isinstance(command, Recall):
-                driver.recall(*command)
-            else:
-                save()
+    def handle(event: Event | Tick | Halt) -> None:
+        nonlocal torn
+        torn = True
+        try:
+            for command in coordinator.handle(event):
+                if isinstance(command, Lend):
+                    driver.lend(*command)
+                elif isinstance(command, Recall):
+                    driver.recall(*command)
+                else:
+                    save()
+        except RunError:
+            torn = False
+            raise
+        torn = False
 
     def save() -> None:
         nonlocal cpu_mark
@@ -53,47 +63,46 @@ def conduct(
     def summary() -> Summary:
         return summarise(ledger, store.path, tuple(store.solution_files))
 
-    with _interrupt_sets(halt):
+    with _holding_interrupts(store.path) as interrupts:
+        save()  # a folder that cannot be written fails now, and from here on readers cannot get in the way
         try:
             while not coordinator.finished and (elapsed := time.monotonic() - started) < abandon_at:
-                obey(coordinator.handle(Tick(earlier + elapsed)))
+                handle(Tick(earlier + elapsed))
                 if progress and elapsed >= next_progress:
-                    next_progress = elapsed + PROGRESS_SECONDS
                     progress(monitor.live(summary()))
+                    next_progress = time.monotonic() - started + PROGRESS_SECONDS
                 events = driver.poll(POLL_SECONDS)
-                if not coordinator.halted and (halt.is_set() or (seconds is not None and elapsed >= seconds)):
-                    obey(coordinator.handle(Halt()))
+                coordinator.job_seconds = driver.job_seconds  # it grows with a cluster
+                late = seconds is not None and time.monotonic() - started >= seconds
+                if not coordinator.halted and (late or interrupts or (stop and stop.is_set())):
+                    handle(Halt())
                 for event in events:
                     monitor.observe(event)
-                    obey(coordinator.handle(event))
+                    handle(event)
                     if isinstance(event, Joined):
                         ledger.kernel = monitor.kernel
                 if coordinator.halted:
-                    abandon_at = min(abandon_at, time.monotonic() - started + grace)
+                    # A lease that is not back by then is abandoned, and is searched again on resuming.
+                    abandon_at = min(abandon_at, time.monotonic() - started + 1 + 50 * driver.round_trip)
         finally:
-            ledger.seconds = earlier + time.monotonic() - started
-            save()
+            if not torn:
+                ledger.seconds = earlier + time.monotonic() - started
+                save()
     return replace(summary(), incidents=tuple(coordinator.incidents))
 
 
 @contextmanager
-def _interrupt_sets(halt: threading.Event) -> Iterator[None]:
+def _holding_interrupts(run: Path) -> Iterator[list[int]]:
     """Hold KeyboardInterrupt back until the run is saved, unless the caller handles SIGINT itself."""
+    held: list[int] = []
     ours = threading.current_thread() is threading.main_thread()
     if not ours or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
-        yield
+        yield held
         return
-    interrupted = False
-
-    def interrupt(*_: object) -> None:
-        nonlocal interrupted
-        interrupted = True
-        halt.set()
-
-    signal.signal(signal.SIGINT, interrupt)
+    signal.signal(signal.SIGINT, lambda number, _: held.append(number))
     try:
-        yield
+        yield held
     finally:
         signal.signal(signal.SIGINT, signal.default_int_handler)
-    if interrupted:
-        raise KeyboardInterrupt
+    if held:
+        raise KeyboardInterrupt(f"the run is saved in {run}")

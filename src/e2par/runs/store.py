@@ -25,16 +25,15 @@ class Store:
     def __init__(self, path: Path, lock: sqlite3.Connection, ledger: Ledger, rows: database.Rows) -> None:
         self.path, self.ledger = path, ledger
         self.solution_files: list[Path] = []
-        self._lock, self._rows = lock, {table: rows[table] for table in ("run", "corners", "parts")}
-        self._writer: database.Writer | None = (
-            None  # opened at the first save, so a finished run is left as it is
-        )
+        self._lock = lock
+        self._rows = {table: rows[table] for table in rows if table not in database.APPEND_ONLY}
+        self._writer: database.Writer | None = None  # until the first save: a finished run is left as it is
         self._solutions_saved = len(ledger.solutions)
         self._bests_due = {corner for corner, a in ledger.accounts.items() if a.best != ledger.puzzle.clues}
 
     @classmethod
     def create(cls, path: Path | None, ledger: Ledger) -> Self:
-        """Make the folder, by default under e2par-runs/, with a first checkpoint that appears whole or not at all."""
+        """Make the folder, by default under e2par-runs/, with a first checkpoint that appears whole."""
         try:
             path = _new_folder() if path is None else path
             path.mkdir(parents=True, exist_ok=True)
@@ -51,7 +50,7 @@ class Store:
                 leftover.unlink()
             rows = records.changed_rows(ledger, 0)
             rows["run"] += records.defining_rows(ledger)
-            database.create(draft, rows)
+            rows = database.create(draft, rows)
             draft.replace(path / DATABASE)
         except BaseException as error:
             lock.close()
@@ -67,8 +66,11 @@ class Store:
         lock = _lock(path)
         try:
             rows, ledger = _load(path)
-            if records.search_version_of(rows) != SEARCH_VERSION:
-                raise InputError(f"{path}: this run was searched by another version of e2par. Upgrade e2par")
+            if (version := records.search_version_of(rows)) != SEARCH_VERSION:
+                raise InputError(
+                    f"{path}: this run needs an e2par with search version {version}; "
+                    f"this one has version {SEARCH_VERSION}"
+                )
         except BaseException:
             lock.close()
             raise
@@ -90,6 +92,8 @@ class Store:
             with suppress(RunError):
                 self.write_finds()
             raise self._failure(error) from None
+        if not os.path.isfile(self.path / DATABASE):  # SQLite goes on writing to a file that has no name
+            raise self._error(f"its {DATABASE} was moved or deleted while the run went on.")
         self.write_finds()
 
     def _commit(self) -> None:
@@ -117,9 +121,13 @@ class Store:
             raise self._failure(error) from None
 
     def _failure(self, error: Exception) -> RunError:
-        lines = [
-            f"{self.path}: cannot write to the run folder: {_cause(error)}. The last checkpoint is still good."
-        ]
+        return self._error(f"{_cause(error)}. The last checkpoint is still good.")
+
+    def _error(self, cause: str) -> RunError:
+        """It takes the place of the run's summary, so it must not hide a solution."""
+        lines = [f"{self.path}: cannot write to the run folder: {cause}"]
+        if self.solution_files:
+            lines.append(f"The run has found a solution: {self.solution_files[0]}")
         for _, board in self.ledger.solutions[len(self.solution_files) :]:
             lines += [
                 "This solution could not be written. Its edges:",
@@ -175,7 +183,8 @@ def _folder_of(path: Path) -> Path:
 
 
 def _refuse_existing(path: Path) -> None:
-    for name in (DATABASE, finds.SOLUTIONS, finds.BEST):
+    # SQLite would play a stray log into the new database.
+    for name in (DATABASE, f"{DATABASE}-wal", finds.SOLUTIONS, finds.BEST, finds.PICTURE):
         if os.path.lexists(path / name):
             advice = "Go on with `e2par resume`, or name" if name == DATABASE else "Name"
             raise InputError(f"{path} already holds a run's {name}. {advice} another folder")
@@ -196,7 +205,7 @@ def _lock(folder: Path) -> sqlite3.Connection:
     """SQLite's file lock on an empty file: portable, and the system drops it when the holder dies."""
     connection = None
     try:
-        connection = sqlite3.connect(folder / LOCK, timeout=0.2)
+        connection = database.connect(folder / LOCK, "rwc", 0.2)
         connection.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE;")
     except sqlite3.Error as error:
         if connection:

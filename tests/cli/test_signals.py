@@ -1,0 +1,159 @@
+"""Every way of ending a live `e2par sweep`."""
+
+import json
+import os
+import pty
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+from runs.support import ENDLESS, command, e2par_run, gone, puzzle_file, until, workers_of
+
+import e2par
+
+SWEEP = "sweep tiles.txt --out run --workers 2 --corners 1,2"
+
+
+@pytest.fixture
+def start(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    puzzle_file(ENDLESS)
+    started = []
+
+    def start(arguments=None, **streams):
+        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams
+        arguments = arguments or command(f"{SWEEP} --json")
+        started.append(subprocess.Popen(arguments, text=True, start_new_session=True, **streams))
+        return started[-1]
+
+    yield start
+    for process in started:
+        with process, suppress(OSError):
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+def searching(process):
+    """Wait until both workers have searched for a while, and return the whole family."""
+    until(lambda: len(workers_of(process.pid)) == 2 and list(Path("run").glob("best/*.clues")))
+    return psutil.Process(process.pid).children(recursive=True)
+
+
+def assert_saved(family):
+    until(lambda: all(map(gone, family)))
+    summary = e2par.read_run("run").summary
+    assert summary.placements and summary.status == "stopped"
+    return summary
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP], ids=lambda n: n.name)
+def test_a_signal_to_the_whole_job_saves_and_reports_however_often_it_comes(start, number):
+    process = start()
+    family = searching(process)
+    for _ in range(3):
+        os.killpg(process.pid, number)
+        time.sleep(0.002)
+    output, errors = process.communicate(timeout=60)
+    saved = assert_saved(family)
+    assert process.returncode == 128 + number and "Traceback" not in errors
+    assert (json.loads(output)["placements"], saved.workers_lost) == (saved.placements, 0)
+
+
+@pytest.mark.parametrize("moment", ["loading", "folder made", "worker starting"])
+def test_ctrl_c_during_start_up_is_quiet(start, moment):
+    process = start([sys.executable, "-X", "importtime", *command(SWEEP)[1:]])
+    if moment == "loading":
+        next(line for line in process.stderr if "typer" in line)
+    else:
+        until(Path("run").exists if moment == "folder made" else lambda: workers_of(process.pid))
+    os.killpg(process.pid, signal.SIGINT)
+    errors = process.communicate(timeout=60)[1]
+    assert process.returncode == 130 and "Traceback" not in errors
+    assert not Path("run").exists() or e2par.read_run("run").summary.status == "stopped"
+
+
+@pytest.mark.parametrize("stream", ["stdout", "stderr"])
+def test_a_closed_pipe_saves_and_exits(start, stream):
+    process = start()
+    family = searching(process)
+    getattr(process, stream).close()
+    assert process.wait(60) == 141
+    assert stream == "stderr" or "Traceback" not in process.stderr.read()
+    assert_saved(family)
+
+
+def test_ctrl_c_that_also_ends_the_reader_exits_with_130(start):
+    process = start(command(SWEEP))
+    family = searching(process)
+    os.killpg(process.pid, signal.SIGINT)
+    process.stdout.close()
+    assert process.wait(60) == 130
+    assert_saved(family)
+
+
+def test_a_terminal_that_hangs_up_saves_and_exits(start):
+    master, terminal = pty.openpty()
+    process = start(command(SWEEP), stdout=terminal, stderr=terminal)
+    os.close(terminal)
+    family = searching(process)
+    process.send_signal(signal.SIGHUP)
+    os.close(master)
+    assert process.wait(60) == 129
+    assert_saved(family)
+
+
+def test_nohup_is_respected(start):
+    process = start(["nohup", *command(SWEEP)], stdin=subprocess.DEVNULL)
+    searching(process)
+    os.killpg(process.pid, signal.SIGHUP)
+    time.sleep(0.1)
+    process.terminate()
+    assert process.wait(60) == 143
+
+
+def test_after_sigkill_the_workers_leave_and_no_lock_remains(start):
+    process = start()
+    family = searching(process)
+    rival = e2par_run("resume run")
+    assert rival.returncode == 2 and "another e2par process" in rival.stderr
+    process.kill()
+    assert "Traceback" not in process.communicate(timeout=60)[1]
+    assert_saved(family)
+    assert e2par_run("resume run --time 0.01s --workers 1").returncode == 0
+
+
+def test_suspending_the_whole_job_is_not_a_hang(start):
+    impatient = (
+        "import signal; from e2par.runs import pool; from e2par.__main__ import main;"
+        "signal.signal(signal.SIGCONT, lambda *_: setattr(pool, 'HANG_SECONDS', 2.5)); main()"
+    )
+    process = start([sys.executable, "-c", impatient, *SWEEP.split(), "--json"])
+    family = searching(process)
+    until(lambda: all(worker.cpu_times().user > 0.2 for worker in workers_of(process.pid)))
+    os.killpg(process.pid, signal.SIGSTOP)
+    time.sleep(3)
+    process.send_signal(signal.SIGCONT)  # the coordinator wakes first, to silent workers
+    time.sleep(0.7)
+    os.killpg(process.pid, signal.SIGCONT)
+    process.terminate()
+    assert json.loads(process.communicate(timeout=60)[0])["workers_lost"] == 0
+    assert_saved(family)
+
+
+def test_a_lost_worker_is_announced_and_a_frozen_one_does_not_hold_up_the_exit(start):
+    process = start()
+    family = searching(process)
+    until(lambda: all(worker.cpu_times().user > 0.2 for worker in workers_of(process.pid)))
+    killed, frozen = workers_of(process.pid)
+    frozen.suspend()
+    killed.kill()
+    assert "signal 9" in next(line for line in process.stderr if "lent again" in line)
+    process.terminate()
+    assert json.loads(process.communicate(timeout=60)[0])["workers_lost"] == 1
+    assert_saved(family)

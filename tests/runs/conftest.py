@@ -1,0 +1,18 @@
+import pytest
+from runs.support import Inline
+
+from e2par import api
+from e2par.runs import run
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def inline(monkeypatch):
+    """The library runs its leases in this process, and calls `progress` before each."""
+    monkeypatch.setattr(api, "open_driver", Inline)
+    monkeypatch.setattr(run, "PROGRESS_SECONDS", 0)
+    return Inline

@@ -1,0 +1,177 @@
+"""A plain search to compare with, a driver with no processes, and ways to watch real ones."""
+
+import json
+import subprocess
+import sys
+import time
+from collections import deque
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+from e2par.formats.e2rs import tiles_text
+from e2par.puzzle.corners import corner_placements
+from e2par.puzzle.generate import generate
+from e2par.puzzle.model import GREY, SIDES, Clue, in_row_order
+from e2par.runs import database, records
+from e2par.runs.driver import Joined, Returned
+from e2par.search.kernels import choose_kernel
+
+SMALL = generate(4, 4, seed=1, frame_colours=2, inner_colours=3)[0]
+MEDIUM = generate(5, 5, seed=2, frame_colours=3, inner_colours=4)[0]
+ENDLESS = generate(12, 12, seed=1)[0]
+
+
+class Exact(NamedTuple):
+    by_depth: tuple
+    solutions: frozenset
+    max_placed: int
+
+
+@cache
+def plain_search(puzzle, cells=None):
+    """One board at a time, with none of e2par's search."""
+    given = {puzzle.cell(clue): puzzle.edges(clue) for clue in puzzle.clues}
+    cells = [cell for cell in cells or range(len(puzzle.tiles)) if cell not in given]
+    across = [[puzzle.neighbour(cell, side) for side in SIDES] for cell in range(len(puzzle.tiles))]
+    used, board = {clue.tile for clue in puzzle.clues}, list(puzzle.clues)
+    counts, solutions = [0] * len(cells), set()
+
+    def fits(cell, edges):
+        return all(
+            other not in given or given[other][s ^ 2] == edges[s] for s, other in enumerate(across[cell])
+        )
+
+    def candidates(cell):
+        row, column = divmod(cell, puzzle.columns)
+        clues = (Clue(t + 1, column + 1, row + 1, r) for t in range(len(puzzle.tiles)) for r in range(4))
+        outside = [other is None for other in across[cell]]
+        return [(c, puzzle.edges(c)) for c in clues if [e == GREY for e in puzzle.edges(c)] == outside]
+
+    def descend(depth):
+        if depth == len(cells):
+            solutions.add(in_row_order(board))
+            return
+        for clue, edges in tables[depth]:
+            if clue.tile not in used and fits(cells[depth], edges):
+                counts[depth] += 1
+                given[cells[depth]] = edges
+                used.add(clue.tile)
+                board.append(clue)
+                descend(depth + 1)
+                used.remove(board.pop().tile)
+                del given[cells[depth]]
+
+    tables = [candidates(cell) for cell in cells]
+    if all(fits(cell, edges) for cell, edges in given.items()):
+        descend(0)
+    return Exact(tuple(counts), frozenset(solutions), len(puzzle.clues) + sum(map(bool, counts)))
+
+
+@cache
+def plain_sweep(puzzle, cells=None):
+    return {
+        placement.id: plain_search(replace(puzzle, clues=puzzle.clues + placement.clues), cells)
+        for placement in corner_placements(puzzle)
+    }
+
+
+def saved_solutions(run):
+    ledger = records.ledger_of(database.read_rows(run / "run.sqlite"))
+    return [solution.board for solution in ledger.solutions]
+
+
+def counts(summary):
+    """All that must not depend on how a run was carried out."""
+    return [
+        (c.id, c.status, c.placements_by_depth, c.backtracks, c.solutions, c.max_placed, c.passes)
+        for c in summary.corners
+    ]
+
+
+@dataclass
+class Line:
+    """A job's link, when the job runs in this process."""
+
+    kernel: str
+    pieces: int = 0
+
+    def report(self, progress):
+        pass
+
+    def recalled(self):
+        return self.pieces
+
+
+class Inline:
+    """A driver that runs one job in each poll, with the pool's lease sizes unless told otherwise."""
+
+    job_seconds, round_trip = 60.0, 0.0002
+
+    def __init__(self, workers=None, kernel="auto", *_, **__):
+        self.kernel, self.jobs, self.recalls = choose_kernel(kernel), deque(), {}
+        self.joining = [Joined(number, self.kernel) for number in range(workers or 1)]
+
+    def lend(self, worker, job):
+        self.jobs.append((worker, job))
+        self.recalls.pop(worker, None)
+
+    def recall(self, worker, pieces):
+        self.recalls[worker] = pieces
+
+    def poll(self, timeout):
+        if self.joining:
+            joined, self.joining = self.joining, []
+            return joined
+        worker, job = self.jobs.popleft()
+        return [Returned(worker, job.run(Line(self.kernel, self.recalls.get(worker, 0))))]
+
+    def close(self):
+        pass
+
+
+def until(condition, seconds=60):
+    """The deadline only ends a test that would otherwise hang."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    return result
+
+
+def workers_of(pid):
+    workers = []
+    for child in psutil.Process(pid).children():
+        with suppress(psutil.Error):
+            workers += [child] * ("spawn_main" in " ".join(child.cmdline()))
+    return workers
+
+
+def gone(process):
+    try:
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def command(line):
+    return [sys.executable, "-m", "e2par", *line.split()]
+
+
+def e2par_run(line):
+    return subprocess.run(command(line), capture_output=True, text=True, timeout=100)
+
+
+def e2par_json(line):
+    done = e2par_run(f"{line} --json")
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def puzzle_file(puzzle, name="tiles.txt"):
+    Path(name).write_text(tiles_text(puzzle))
+    return name
