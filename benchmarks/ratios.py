@@ -1,0 +1,217 @@
+"""Reproduce the speed figures in docs/performance.md. Linux only; run it on a quiet machine.
+
+    python benchmarks/ratios.py DATA [--baseline PROGRAM]
+
+DATA holds e2.txt, e2.clues, owen_08x08.txt and owen_10x10.txt, itself or under puzzles/.
+
+kernels      The baseline and one e2par for each kernel all run at once on one core, so that they meet the
+             same noise. e2par is charged all its CPU time: start-up, coordinator and worker. The baseline
+             is charged what it reports, if it does, which leaves its start-up out.
+workers      A sweep on N workers, their start-up included, against N bare searches at once, without theirs.
+coordinator  The CPU time of the main process while it draws the dashboard on a 120x40 terminal.
+
+The baseline is called as `PROGRAM PUZZLE CPU_SECONDS CLUES`, with a "tile column row rotation" line for
+each clue. It searches by rows, and prints JSON with "placements". The default is the one in `e2par bench`.
+"""
+
+import argparse
+import json
+import os
+import pty
+import random
+import select
+import subprocess
+import sys
+import termios
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import psutil
+
+from e2par._core import COMPILER, KERNELS
+from e2par.bench.measure import cpu_name
+from e2par.bench.workload import CLASSIC, Contender, row_plan, tree_to_time
+from e2par.formats.load import load_puzzle
+from e2par.planning import AUTO_PASS
+from e2par.puzzle.corners import corner_placements
+from e2par.puzzle.model import Clue
+from e2par.runs.cpus import allowed_cpus, default_workers
+from e2par.search.plan import search_for
+
+Command = list[object]
+CASES = {  # the command, the tiles and the clues
+    "official": ("sweep", "e2.txt", None),
+    "five-clues": ("sweep", "e2.txt", "e2.clues"),
+    "owen-8x8": ("solve", "owen_08x08.txt", None),
+    "owen-10x10": ("solve", "owen_10x10.txt", None),
+}
+AS_CLASSIC, AS_SEARCH = "--as-classic", "--as-search"  # how this script runs itself
+WARM_UP_SECONDS = 3
+
+
+def be_classic(tiles: str, seconds: str, clues: str) -> None:
+    given = tuple(Clue(*map(int, line.split())) for line in Path(clues).read_text().splitlines())
+    contender = Contender(replace(load_puzzle(tiles), clues=given), CLASSIC)
+    started, placements = time.process_time(), 0
+    while (used := time.process_time() - started) < float(seconds):
+        placements += contender.run(0.05)
+    print(json.dumps({"placements": placements, "cpu_seconds": used}))
+
+
+def be_search(tiles: str, seconds: str, clues: str) -> None:
+    """The passes of a sweep, with nothing around them."""
+    puzzle = load_puzzle(tiles, clues=clues)
+    plans = [row_plan(replace(puzzle, clues=puzzle.clues + c.clues)) for c in corner_placements(puzzle)]
+    started, placements = time.monotonic(), 0
+    while (used := time.monotonic() - started) < float(seconds):
+        placements += search_for(random.choice(plans), random.getrandbits(53), KERNELS[0]).step(AUTO_PASS)
+    print(json.dumps({"placements": placements, "seconds": used}))
+
+
+def at_once(commands: list[Command], cpus: list[int]) -> Iterator[tuple[dict, float]]:
+    """Each command's JSON, and the CPU seconds of it and of the children that it waited for."""
+    running = [
+        subprocess.Popen(
+            list(map(str, command)),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            preexec_fn=lambda: os.sched_setaffinity(0, cpus),
+        )
+        for command in commands
+    ]
+    try:
+        for process in running:
+            output = process.stdout.read()
+            _, process.returncode, usage = os.wait4(process.pid, 0)
+            if process.returncode:
+                sys.exit(f"this failed: {' '.join(process.args)}")
+            yield json.loads(output), usage.ru_utime + usage.ru_stime
+    finally:
+        for process in running:
+            process.terminate()
+            process.wait()
+
+
+def spread(values: list[float], style: str) -> str:
+    return f"{median(values):{style}} ({min(values):{style}} to {max(values):{style}})"
+
+
+class Experiments:
+    def __init__(self, options: argparse.Namespace, scratch: Path) -> None:
+        self.options, self.scratch, self.runs = options, scratch, count(1)
+        self.data = options.data / "puzzles" if (options.data / "puzzles").is_dir() else options.data
+
+    def e2par(self, case: str, seconds: float, workers: int, *more: object) -> Command:
+        verb, tiles, clues = CASES[case]
+        number = next(self.runs)
+        return [
+            *(sys.executable, "-m", "e2par", verb, self.data / tiles, "--order", "rows", "--json"),
+            *("--time", seconds, "--workers", workers, "--seed", number, "--out", self.scratch / str(number)),
+            *(["--clues", self.data / clues] if clues else []),
+            *(["--all", "--no-symmetry"] if verb == "solve" else []),
+            *more,
+        ]
+
+    def baseline(self, case: str) -> Command:
+        """Beside a sweep, it searches one corner placement."""
+        verb, tiles, clues = CASES[case]
+        puzzle = load_puzzle(self.data / tiles, clues=clues and self.data / clues)
+        given = tree_to_time(puzzle)[0].clues if verb == "sweep" else puzzle.clues
+        (self.scratch / "clues").write_text("".join(" ".join(map(str, clue)) + "\n" for clue in given))
+        program = self.options.baseline
+        start = [program.resolve()] if program else [sys.executable, __file__, AS_CLASSIC]
+        return [*start, self.data / tiles, self.options.seconds, self.scratch / "clues"]
+
+    def kernels(self) -> None:
+        kernels = self.options.kernels
+        print(f"\n| Puzzle | Baseline, M/s | {' | '.join(kernels)} |\n|{' --- |' * (2 + len(kernels))}")
+        seconds = self.options.seconds * (1 + len(kernels))  # of the clock, since they share a core
+        for case in self.options.cases:
+            baselines, ratios = [], [[] for _ in kernels]
+            for _ in range(self.options.rounds):
+                commands = [
+                    self.baseline(case),
+                    *(self.e2par(case, seconds, 1, "--kernel", k) for k in kernels),
+                ]
+                (theirs, cpu), *ours = at_once(commands, allowed_cpus()[:1])
+                baselines.append(theirs["placements"] / theirs.get("cpu_seconds", cpu))
+                for rounds, (result, cpu) in zip(ratios, ours, strict=True):
+                    rounds.append(result["placements"] / cpu / baselines[-1])
+            cells = " | ".join(spread(rounds, ".2f") for rounds in ratios)
+            print(f"| {case} | {median(baselines) / 1e6:.0f} | {cells} |", flush=True)
+
+    def workers(self) -> None:
+        workers, seconds, shares = self.options.workers, self.options.seconds, []
+        alone = [sys.executable, __file__, AS_SEARCH, self.data / "e2.txt", seconds, self.data / "e2.clues"]
+
+        def rate(commands: list[Command]) -> float:
+            return sum(run["placements"] / run["seconds"] for run, _ in at_once(commands, allowed_cpus()))
+
+        for number in range(self.options.rounds):
+            rivals = {"sweep": [self.e2par("five-clues", seconds, workers)], "bare": [alone] * workers}
+            rates = {name: rate(rivals[name]) for name in sorted(rivals, reverse=bool(number % 2))}
+            shares.append(rates["sweep"] / rates["bare"])
+        print(f"\n{workers} workers make {spread(shares, '.1%')} of as many bare searches.", flush=True)
+
+    def coordinator(self) -> None:
+        shares = [self.dashboard_share() for _ in range(self.options.rounds)]
+        print(f"\nWith 2 workers, the coordinator and dashboard take {spread(shares, '.1%')} of a core.")
+
+    def dashboard_share(self) -> float:
+        command = list(map(str, self.e2par("five-clues", WARM_UP_SECONDS + self.options.seconds + 1, 2)))
+        pid, terminal = pty.fork()
+        if not pid:
+            termios.tcsetwinsize(0, (40, 120))
+            os.execve(command[0], command, os.environ | {"TERM": "xterm-256color", "COLORTERM": "truecolor"})
+
+        def read_for(seconds: float) -> bytes:
+            end, output = time.monotonic() + seconds, b""
+            with suppress(OSError):  # the program has ended
+                while (left := end - time.monotonic()) > 0:
+                    output += (
+                        os.read(terminal, 1 << 16) if select.select([terminal], [], [], left)[0] else b""
+                    )
+            return output
+
+        process = psutil.Process(pid)
+        output = read_for(WARM_UP_SECONDS)
+        before = sum(process.cpu_times()[:2])
+        output += read_for(self.options.seconds)
+        used = sum(process.cpu_times()[:2]) - before
+        read_for(60)
+        os.close(terminal)
+        if os.waitpid(pid, 0)[1] or b"\x1b[?1049h" not in output:
+            sys.exit(f"this failed, or drew no dashboard: {' '.join(command)}")
+        return used / self.options.seconds
+
+
+def main() -> None:
+    parts = ("kernels", "workers", "coordinator")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--baseline", type=Path, metavar="PROGRAM")
+    parser.add_argument("--seconds", type=float, default=20, help="for each process in a round (20)")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--workers", type=int, default=default_workers())
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--cases", nargs="+", choices=CASES, default=CASES)
+    parser.add_argument("--kernels", nargs="+", choices=KERNELS, default=KERNELS)
+    options = parser.parse_args()
+    print(f"{cpu_name()}, {COMPILER}. The median of {options.rounds} rounds, and their range.")
+    with TemporaryDirectory() as scratch:
+        experiments = Experiments(options, Path(scratch))
+        for part in options.only:
+            getattr(experiments, part)()
+
+
+if __name__ == "__main__":
+    if role := {AS_CLASSIC: be_classic, AS_SEARCH: be_search}.get("".join(sys.argv[1:2])):
+        role(*sys.argv[2:])
+    else:
+        main()
