@@ -1,11 +1,13 @@
 """Opens the driver that the caller asked for."""
 
+from importlib.util import find_spec
 from typing import Any
 
+from e2par.errors import InputError
 from e2par.runs.cpus import default_workers
 from e2par.runs.driver import Driver
 from e2par.runs.pool import Pool
-from e2par.search.kernels import choose_kernel
+from e2par.search.kernels import KERNEL_NAMES, choose_kernel
 
 
 def open_driver(
@@ -16,4 +18,17 @@ def open_driver(
     pin: bool = False,
     nice: bool = False,
 ) -> Driver:
-    return Pool(default_workers() if workers is None else workers, choose_kernel(kernel), pin, nice)
+    if scheduler is None:
+        return Pool(default_workers() if workers is None else workers, choose_kernel(kernel), pin, nice)
+    for option, given in (("--workers", workers is not None), ("--pin", pin), ("--nice", nice)):
+        if given:
+            raise InputError(
+                f"{option} is for local processes; with --scheduler, set it where you start `dask worker`"
+            )
+    if kernel not in KERNEL_NAMES:  # a known name is for each worker's CPU to judge, not this one
+        choose_kernel(kernel)
+    if find_spec("distributed") is None:
+        raise InputError("--scheduler needs Dask; install it with: pip install 'e2par[cluster]'")
+    from e2par.runs.cluster import Cluster
+
+    return Cluster(scheduler, kernel)

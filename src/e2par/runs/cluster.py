@@ -1,0 +1,257 @@
+"""The cluster driver: each thread of a Dask worker is a seat, and each job is a task pinned to its worker.
+
+Every task bears a ticket, and a seat honours only its current one. Whatever Dask runs twice, or runs after
+its seat was given up, is therefore not heard.
+"""
+
+import pickle
+import secrets
+import time
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import count
+from typing import Any
+
+from e2par import __version__
+from e2par._core import SEARCH_VERSION
+from e2par.errors import RunError
+from e2par.runs.cluster_client import CENSUS, Connection, Task
+from e2par.runs.cluster_worker import recall_key, task_key
+from e2par.runs.driver import Event, Job, Joined, Lost, Notice, Reported, Returned
+from e2par.runs.worker import FAILURE, PROGRESS, READY
+
+HANG_SECONDS = 14.0  # beyond `job_seconds`, for which a job may queue behind another run's
+CENSUS_SECONDS = 5.0
+SCHEDULER_SILENCE_SECONDS = 60.0
+PATIENCE_SECONDS = 1.5  # with no worker, before saying so
+REPORTS_PER_SECOND = 250  # from all seats together
+
+# Both travel as source, so that the scheduler needs no e2par, and the probe runs whatever a worker has.
+_SERVE = "from e2par.runs.cluster_worker import serve; serve(*arguments)"
+_PROBE = """
+import socket, distributed
+worker = distributed.get_worker()
+facts = {"host": socket.gethostname(), "threads": worker.state.nthreads}
+try:
+    import e2par
+    facts["version"] = str(e2par.__version__)
+    from e2par._core import KERNELS, SEARCH_VERSION
+    facts.update(kernels=list(KERNELS), search_version=SEARCH_VERSION)
+    import e2par.runs.cluster_worker, e2par.runs.lease
+except Exception as error:
+    facts["error"] = f"{type(error).__name__}: {error}"
+worker.log_event(run, (ticket, kind, facts))
+"""
+
+
+@dataclass(eq=False)
+class _Seat:
+    address: str
+    first: bool = False  # its probe speaks for all the worker's threads
+    number: int = 0  # 0 until its probe has answered
+    kernel: str = ""
+    host: str = ""
+    ticket: int = 0  # 0 while idle
+    heard: float = 0.0
+    futures: list[Any] = field(default_factory=list)
+
+
+class Cluster:
+    def __init__(self, scheduler: Any, kernel: str) -> None:
+        self._connection, self._kernel = Connection(scheduler), kernel
+        self._run = f"e2par-{secrets.token_hex(8)}"  # names its tasks and its topic
+        self._workers: dict[str, list[_Seat]] = {}  # by address; one that was left out has no seats
+        self._seats: dict[int, _Seat] = {}  # those that have joined, by number
+        self._tickets: dict[int, _Seat] = {}
+        self._numbers, self._ticket_numbers = count(1), count(1)
+        self._outbox: list[tuple[int, Task]] = []
+        self._spent: list[Any] = []  # futures to drop once the next tasks are on their way
+        self._events: list[Event] = []
+        self._left_out = ""
+        self._waiting = False
+        # Time as this process has seen it pass. It stands still while the machine or the job is suspended.
+        self._clock = self._next_patrol = self._next_census = self._scheduler_heard = self._seated_at = 0.0
+        self._polled_at = time.monotonic()
+        self._connection.subscribe(self._run)
+        self._connection.subscribe("all")
+        if self._connection.versions_differ:
+            self._events.append(Notice("the cluster's versions of Python or Dask differ from this machine's"))
+
+    @property
+    def job_seconds(self) -> float:
+        """Longer on a large cluster, so that the leases a second stay within the scheduler's reach."""
+        return max(16.0, len(self._seats) / 64)
+
+    @property
+    def round_trip(self) -> float:
+        """Allows for a real network, and for the queue when all seats return at once."""
+        return 0.04 + len(self._seats) / 25_000
+
+    def lend(self, worker: int, job: Job) -> None:
+        if seat := self._seats.get(worker):
+            ticket, report_seconds = self._issue(seat), len(self._seats) / REPORTS_PER_SECOND
+            arguments = self._run, ticket, seat.kernel, report_seconds, pickle.dumps(job)
+            call = partial(exec, _SERVE, {"arguments": arguments})
+            self._outbox.append((ticket, Task(task_key(self._run, ticket), seat.address, call)))
+
+    def recall(self, worker: int, pieces: int) -> None:
+        if (seat := self._seats.get(worker)) and seat.ticket:
+            self._outbox.append(
+                (seat.ticket, Task(recall_key(self._run, seat.ticket), seat.address, int, pieces))
+            )
+
+    def poll(self, timeout: float) -> list[Event]:
+        broken = self._connection.broken
+        try:
+            self._send()
+        except Exception:  # a Client that is closing raises many kinds
+            if not (broken := self._connection.broken):
+                raise
+        # On a large cluster, a pause that is nothing beside a lease lets many leases share a graph.
+        time.sleep(pause := min(len(self._seats) / 100_000, timeout))
+        messages = self._connection.receive(0 if broken or self._events else timeout - pause)
+        now = time.monotonic()
+        self._clock += min(now - self._polled_at, timeout + 0.5)
+        self._polled_at = now
+        for topic, message in messages:
+            self._scheduler_heard = self._clock
+            self._hear(topic, message)
+        if not self._events:  # results that have arrived are handed over first
+            if broken:
+                raise self._lost_scheduler("closed the connection")
+            if self._clock - self._scheduler_heard > SCHEDULER_SILENCE_SECONDS:
+                raise self._lost_scheduler(f"has not answered for {SCHEDULER_SILENCE_SECONDS:g} s")
+        if self._clock >= self._next_patrol:
+            self._next_patrol = self._clock + 0.5
+            self._patrol()
+        events, self._events = self._events, []
+        return events
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def _lost_scheduler(self, how: str) -> RunError:
+        return RunError(f"lost the Dask scheduler at {self._connection.address}: it {how}")
+
+    def _issue(self, seat: _Seat) -> int:
+        seat.ticket, seat.heard = next(self._ticket_numbers), self._clock
+        self._tickets[seat.ticket] = seat
+        return seat.ticket
+
+    def _void(self, seat: _Seat) -> None:
+        self._tickets.pop(seat.ticket, None)
+        self._spent += seat.futures
+        seat.ticket, seat.futures = 0, []
+
+    def _send(self) -> None:
+        due = [(self._tickets[ticket], task) for ticket, task in self._outbox if ticket in self._tickets]
+        self._outbox.clear()
+        for (seat, _), future in zip(due, self._connection.submit([task for _, task in due]), strict=True):
+            seat.futures.append(future)
+        self._spent.clear()
+        if self._clock >= self._next_census:  # finds those that were there first, and tests the scheduler
+            self._next_census = self._clock + CENSUS_SECONDS
+            self._connection.ask_census()
+
+    def _hear(self, topic: str, message: Any) -> None:
+        if topic == self._run:
+            self._hear_task(*message)
+        elif topic == CENSUS:
+            for address in message:
+                self._meet(address)
+        elif isinstance(message, dict):  # the scheduler's log, for "all" or for one worker's address
+            match message.get("action"), topic:
+                case "add-worker", "all":
+                    self._meet(message["worker"])
+                case "remove-worker", "all":
+                    self._part_with(message["worker"], left=message.get("expected", False))
+                    self._workers.pop(message["worker"], None)
+                case "closing-worker", address:
+                    self._part_with(address, left=True)
+
+    def _hear_task(self, ticket: int, kind: int, payload: Any) -> None:
+        if (seat := self._tickets.get(ticket)) is None:
+            return
+        seat.heard = self._clock
+        if kind == PROGRESS:
+            self._events.append(Reported(seat.number, pickle.loads(payload)))
+            return
+        self._void(seat)
+        if kind == READY:
+            self._admit(seat, payload)
+        elif kind == FAILURE:
+            self._replace(seat, f"failed with {pickle.loads(payload)}")
+        else:
+            self._events.append(Returned(seat.number, pickle.loads(payload)))
+
+    def _meet(self, address: str) -> None:
+        if address not in self._workers and not self._connection.broken:
+            self._workers[address] = []
+            self._connection.subscribe(address)
+            self._probe(_Seat(address, first=True))
+
+    def _probe(self, seat: _Seat) -> None:
+        """A task like any other, so a seat joins only once a thread is free for it."""
+        self._workers[seat.address].append(seat)
+        ticket = self._issue(seat)
+        call = partial(exec, _PROBE, {"run": self._run, "ticket": ticket, "kind": READY})
+        self._outbox.append((ticket, Task(task_key(self._run, ticket), seat.address, call)))
+
+    def _admit(self, probed: _Seat, facts: dict[str, Any]) -> None:
+        seats = self._workers[probed.address]
+        seats.remove(probed)
+        if flaw := _flaw(facts, self._kernel):
+            self._left_out = f"left out {facts['host']} ({probed.address}): {flaw}"
+            self._events.append(Notice(self._left_out))
+            return
+        kernel = facts["kernels"][0] if self._kernel == "auto" else self._kernel
+        for _ in range(facts["threads"] if probed.first else 1):
+            seat = _Seat(probed.address, number=next(self._numbers), kernel=kernel, host=facts["host"])
+            seats.append(seat)
+            self._seats[seat.number] = seat
+            self._events.append(Joined(seat.number, kernel, seat.host))
+        if self._waiting:
+            self._waiting = False
+            self._events.append(Notice(f"the wait is over: {facts['host']} has joined"))
+
+    def _lose(self, seat: _Seat, cause: str, suspect: bool) -> None:
+        self._void(seat)
+        if self._seats.pop(seat.number, None):
+            self._events.append(Lost(seat.number, f"on {seat.host} {cause}", suspect))
+
+    def _replace(self, seat: _Seat, cause: str) -> None:
+        """The thread takes a new seat if it ever answers again."""
+        self._lose(seat, cause, suspect=True)
+        self._workers[seat.address].remove(seat)
+        self._probe(_Seat(seat.address))
+
+    def _part_with(self, address: str, left: bool) -> None:
+        seats = self._workers.get(address, [])
+        for seat in seats:
+            self._lose(seat, "left" if left else "died", suspect=not left and bool(seat.ticket))
+        seats.clear()
+
+    def _patrol(self) -> None:
+        limit = self.job_seconds + HANG_SECONDS
+        # While the scheduler itself is silent, no worker is to blame.
+        for seat in [s for s in self._seats.values() if s.ticket and self._scheduler_heard - s.heard > limit]:
+            self._replace(seat, f"was silent for {limit:.0f} s")
+        if self._seats:
+            self._seated_at = self._clock
+        elif not self._waiting and self._clock - self._seated_at >= PATIENCE_SECONDS:
+            self._waiting = True
+            text = f"waiting for workers at {self._connection.address}"
+            self._events.append(Notice("; ".join(filter(None, (text, self._left_out)))))
+
+
+def _flaw(facts: dict[str, Any], kernel: str) -> str | None:
+    """Why the worker that gave these facts cannot take part."""
+    if facts.get("version", __version__) != __version__:
+        return f"it has e2par {facts['version']}, not {__version__}"
+    if facts.get("search_version", SEARCH_VERSION) != SEARCH_VERSION:
+        return f"its e2par has search version {facts['search_version']}, not {SEARCH_VERSION}"
+    if "error" in facts:
+        return f"it cannot import e2par ({facts['error']})"
+    if kernel not in ("auto", *facts["kernels"]):
+        return f"it cannot run the {kernel} kernel; it has {', '.join(facts['kernels'])}"
+    return None
