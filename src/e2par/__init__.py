@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from e2par.api import estimate, resume, solve, sweep
     from e2par.errors import E2parError, InputError, RunError
     from e2par.formats.load import load_board, load_puzzle
+    from e2par.formats.viewer import viewer_link
     from e2par.puzzle.corners import corner_placements
     from e2par.puzzle.generate import generate
     from e2par.puzzle.model import Board, Clue, Puzzle
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from e2par.runs.store import read_run
     from e2par.runs.summary import CornerSummary, Summary
     from e2par.stats.compare import compare_corners
+    from e2par.views.report import write_report
+    from e2par.views.svg import board_svg
 
 __version__ = "0.1.0"
 
@@ -24,6 +27,7 @@ _HOMES = {
     "api": ("estimate", "resume", "solve", "sweep"),
     "errors": ("E2parError", "InputError", "RunError"),
     "formats.load": ("load_board", "load_puzzle"),
+    "formats.viewer": ("viewer_link",),
     "puzzle.corners": ("corner_placements",),
     "puzzle.generate": ("generate",),
     "puzzle.model": ("Board", "Clue", "Puzzle"),
@@ -31,12 +35,14 @@ _HOMES = {
     "runs.store": ("read_run",),
     "runs.summary": ("CornerSummary", "Summary"),
     "stats.compare": ("compare_corners",),
+    "views.report": ("write_report",),
+    "views.svg": ("board_svg",),
 }
 
 __all__ = [
     "Board", "Clue", "CornerSummary", "E2parError", "InputError", "Puzzle", "RunError", "Summary",
-    "check_board", "compare_corners", "corner_placements", "estimate", "generate", "load_board", "load_puzzle",
-    "read_run", "resume", "solve", "sweep",
+    "board_svg", "check_board", "compare_corners", "corner_placements", "estimate", "generate", "load_board",
+    "load_puzzle", "read_run", "resume", "solve", "sweep", "viewer_link", "write_report",
 ]  # fmt: skip
 
 

@@ -82,3 +82,12 @@ def test_usage_is_read_no_more_often_than_needed():
     first = meter.read()
     assert first.cores is None and first.memory > 5e6
     assert meter.read() is first
+
+
+@pytest.mark.parametrize("size", [(80, 24), (120, 40), (200, 60)])
+def test_notes_are_shown_without_costing_a_corner(size):
+    summary, note = summary_of(), "word " * 20 + "end"
+    screen = "\n".join(dashboard(summary, {}, None, Terminal(*size, **ASCII), [note]))
+    assert "word end" in screen
+    for corner in summary.corners:
+        assert re.search(" +".join(map(str, (corner.id, *corner.tiles))), screen)

@@ -1,6 +1,8 @@
 """One frame of the dashboard."""
 
 import math
+import textwrap
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise, zip_longest
 
@@ -16,17 +18,23 @@ PANEL_WIDTH, PANEL_HEIGHT = 52, 8  # the room that the totals want
 LABEL = 11
 
 
-def dashboard(summary: Summary, sizes: Sizes, usage: Usage | None, terminal: Terminal) -> list[str]:
+def dashboard(
+    summary: Summary, sizes: Sizes, usage: Usage | None, terminal: Terminal, notes: Sequence[str] = ()
+) -> list[str]:
     """Lines that fit the terminal: a title, the totals, the corners and the best board, and the settings."""
     width, height = terminal.width, terminal.height
     roomy = height >= 30
     head = [_title(summary, terminal)] + [""] * roomy
     foot = _footer(summary, terminal, 1 + roomy) if height >= 12 else []
-    body = _body(summary, sizes, usage, replace(terminal, height=max(0, height - len(head) - len(foot))))
+    body = _body(
+        summary, sizes, usage, replace(terminal, height=max(0, height - len(head) - len(foot))), notes
+    )
     return [fit(line, width) for line in head] + body + [fit(line, width) for line in foot]
 
 
-def _body(summary: Summary, sizes: Sizes, usage: Usage | None, terminal: Terminal) -> list[str]:
+def _body(
+    summary: Summary, sizes: Sizes, usage: Usage | None, terminal: Terminal, notes: Sequence[str]
+) -> list[str]:
     """The board stands beside both totals and corners, or else beside the totals with the corners below."""
     width, height, puzzle = terminal.width, terminal.height, summary.puzzle
     rows = len(summary.corners) if len(summary.corners) > 1 else 0
@@ -39,6 +47,9 @@ def _body(summary: Summary, sizes: Sizes, usage: Usage | None, terminal: Termina
     left = replace(terminal, width=width - picture.width - 2 * bool(picture.width))
 
     panel = _totals(summary, sizes, usage, left)
+    wrapped = [line for note in notes for line in textwrap.wrap(terminal.safe(note), max(left.width, 1))]
+    room = height - rows - 2 if beside else top
+    panel += [terminal.paint(line, YELLOW) for line in wrapped[: max(0, room - len(panel))]]
     below: list[str] = []
     if beside:
         panel += ["", *corner_table(summary, sizes, left)] if rows else []

@@ -35,6 +35,7 @@ class Screen(Protocol):
 
 class DashboardScreen:
     def __init__(self) -> None:
+        self.notes: tuple[str, ...] = ()
         self._meter, self._log = UsageMeter(), Log()
         self._next = -float("inf")
 
@@ -45,7 +46,7 @@ class DashboardScreen:
         return True
 
     def frame(self, summary: Summary, sizes: Sizes, terminal: Terminal) -> list[str]:
-        return dashboard(summary, sizes, self._meter.read(), terminal)
+        return dashboard(summary, sizes, self._meter.read(), terminal, self.notes)
 
     def log(self, summary: Summary, sizes: Sizes, now: float) -> list[str]:
         return self._log.lines(summary, sizes, now)
