@@ -138,6 +138,7 @@ def test_the_command_listens_nowhere_and_exits_with_1_without_its_scheduler(empt
         finally:
             command.kill()
     assert command.returncode == 1 and errors.splitlines()[-1].startswith("e2par: lost the Dask scheduler")
+    assert f"The run is saved in {tmp_path}" in errors
     assert "Traceback" not in errors and "distributed" not in errors
     assert e2par.read_run(tmp_path).summary.status == "stopped"
 

@@ -71,7 +71,10 @@ def conduct(
                 if progress and elapsed >= next_progress:
                     progress(monitor.live(summary()))
                     next_progress = time.monotonic() - started + PROGRESS_SECONDS
-                events = driver.poll(POLL_SECONDS)
+                try:
+                    events = driver.poll(POLL_SECONDS)
+                except RunError as error:
+                    raise RunError(f"{error}. The run is saved in {store.path}, ready to resume") from None
                 coordinator.job_seconds = driver.job_seconds  # it grows with a cluster
                 late = seconds is not None and time.monotonic() - started >= seconds
                 if not coordinator.halted and (late or interrupts or (stop and stop.is_set())):
