@@ -93,6 +93,9 @@ def fitting_size(search: Search, placed: list[int], ancestors: list[int], bits: 
 
 def exercise(search: Search, rng: random.Random) -> None:
     """Use a search that accepted a forgery."""
+    if search.placements > 2**63 - 10**6:  # a step would pass the most that a snapshot may count
+        search.step(100)
+        return
     plan, held, data = search.plan, search.held(), snapshot(search)
     restore(search, data)
     assert (search.held(), snapshot(search)) == (held, data), "its own snapshot does not come back"
