@@ -17,19 +17,21 @@ class Monitor:
     def __init__(self, coordinator: Coordinator) -> None:
         self._coordinator = coordinator
         self._workers: dict[int, Joined] = {}
+        self._kernels: set[str] = set()
         self._made: Counter[str | None] = Counter()  # placements, by host
         self._history: deque[tuple[float, Counter[str | None]]] = deque()
         self._watched: tuple[int, LivePass] | None = None  # with its part
 
     @property
     def kernel(self) -> str:
-        return "+".join(sorted({worker.kernel for worker in self._workers.values()}))
+        return "+".join(sorted(self._kernels))
 
     def observe(self, event: Event) -> None:
         """Call this before the coordinator handles the event."""
         match event:
             case Joined(worker):
                 self._workers[worker] = event
+                self._kernels.add(event.kernel)
             case Lost(worker):
                 del self._workers[worker]
             case Reported(worker, progress):
