@@ -53,6 +53,8 @@ def test_an_odd_colour_fails():
     result = run("--json", tiles="2\n0 0 1 1\n0 0 1 1\n0 0 1 1\n0 0 1 2\n")
     assert result.exit_code == 1
     assert "colours 1 and 2" in json.loads(result.stdout)["faults"][0]
+    assert json.loads(result.stdout)["suspects"] == [4]
+    assert "line 5" in result.stderr
 
 
 def test_the_notice_goes_to_standard_error():

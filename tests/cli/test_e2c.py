@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from types import SimpleNamespace
 
 import pytest
 
@@ -12,6 +13,7 @@ from e2par.e2c_run import run_e2c
 from e2par.formats.e2c import folder
 from e2par.formats.e2c_config import E2cConfig
 from e2par.puzzle.generate import stand_in
+from e2par.views.e2c_screen import NO_PASS, E2cScreen
 
 
 def e2c(cwd, *arguments):
@@ -95,6 +97,13 @@ def test_a_stalled_pass_restarts(tmp_path):
     live = seen[-1].live_pass
     assert e2par.check_board(summary.puzzle, live.current).flawless
     assert len(live.best) == live.max_placed
+
+
+def test_the_screen_is_redrawn_as_soon_as_a_worker_reports():
+    screen = E2cScreen(E2cConfig(displayafter=30, showafter=250))
+    assert screen.due(SimpleNamespace(live_pass=None), 0)
+    assert screen.due(SimpleNamespace(live_pass=NO_PASS), 1)
+    assert not screen.due(SimpleNamespace(live_pass=NO_PASS), 2)
 
 
 def test_the_8x8_in_e2cs_own_files(reference_data, tmp_path):

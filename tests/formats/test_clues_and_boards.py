@@ -55,6 +55,7 @@ def test_clue_dialects(saved, tiles, text, flags):
     [
         ("", "empty"),
         ("l 2 2 0\n" + PLAIN, "line 1: 'l'"),
+        ("NaN NaN 2 0\n" + PLAIN, "line 1: 'NaN'"),
         ("1-2-2-0\n" + PLAIN, "line 1"),
         ("tile 1 goes at column 2 and row 2, turned 1\n" + PLAIN, "line 1"),
         (PLAIN + "7 2\n", "line 4"),
@@ -71,6 +72,22 @@ def test_bad_clues_are_refused(saved, tiles, text, cause):
     path = saved(text)
     with pytest.raises(InputError, match=f"{path.name}.*{cause}"):
         load_puzzle(tiles, clues=path)
+
+
+def test_r_and_c_name_the_row_and_column(saved, tiles):
+    clues = saved("tile,r,c,rot\n" + listing("{t},{r},{c},{a}", SOLUTION[8:10]))
+    assert load_puzzle(tiles, clues=clues).clues == SOLUTION[8:10]
+
+
+def test_every_convention_that_would_fit_is_named(saved, tiles):
+    clue = SOLUTION[8]
+    with pytest.raises(InputError, match="fit with --zero-based, or with --zero-based --row-first"):
+        load_puzzle(tiles, clues=saved(f"{clue.tile} 2 1 0\n"))
+
+
+def test_a_link_is_not_a_clue_file(saved, tiles):
+    with pytest.raises(InputError, match="--start-from"):
+        load_puzzle(tiles, clues=saved(viewer_link(BARE, SOLUTION)))
 
 
 def test_official_clues_are_refused_for_another_set(tiles):

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from e2par.errors import InputError
-from e2par.formats.e2rs import solution_text
+from e2par.formats.e2rs import clues_text, solution_text, tiles_text
 from e2par.formats.load import load_board, load_boards, load_puzzle
 from e2par.formats.viewer import viewer_link
 from e2par.puzzle.model import Puzzle, turned
@@ -102,6 +102,12 @@ def test_the_official_set_in_any_guise(wild, e2, saved, flip):
         assert link.split("board_edges=")[1] in (wild / RECORD).read_text()
 
 
+def test_a_mirrored_official_set_and_its_clues_come_back(e2, saved):
+    text = "\n".join(" ".join(map(str, mirrored(edges))) for edges in e2.tiles)
+    puzzle = load_puzzle(saved(text), sides="NESW", clues="official")
+    assert load_puzzle(saved(tiles_text(puzzle)), clues=saved(clues_text(puzzle.clues))) == puzzle
+
+
 def test_a_near_miss_is_not_official(e2):
     lopsided = next(edges for edges in e2.tiles if len(set(edges) - {0}) == 4)
     tiles = tuple(mirrored(edges) if edges == lopsided else edges for edges in e2.tiles)
@@ -132,7 +138,7 @@ def test_smaller_puzzles(wild, name, options, clean):
 
 def test_the_rest(wild):
     assert not recognise(load_puzzle(wild / "wortmann_meta_16x16.txt"))
-    with pytest.raises(InputError, match="unsolvable: colours 1 and 13"):
+    with pytest.raises(InputError, match=r"line 257: unsolvable: colours 1 and 13 .*official set has 13"):
         load_puzzle(wild / "barr_eternity2-pieces.txt")
     with pytest.raises(InputError, match="--skip-lines 4"):
         load_puzzle(wild / "hinted_pieces_6x6.txt")

@@ -36,6 +36,12 @@ SPACES, COMMAS = listing("{n} {e} {s} {w}"), listing("{n},{e},{s},{w}")
 NUMBERED = listing("{i},{n},{e},{s},{w}")
 DIALECTS = {
     "no shape": SPACES,
+    "initials, anticlockwise": "id,T,L,B,R\n" + listing("{i},{n},{w},{s},{e}"),
+    "initials from the left": "L U R D\n" + listing("{w} {n} {e} {s}"),
+    "pandas": ",0,1,2,3\n" + listing("{i},{n},{e},{s},{w}", first=0),
+    "tabs, blanks and a shape": "6\t4\t\t\n" + listing("{n}\t{e}\t{s}\t{w}\t\t", grey=""),
+    "tabs, trimmed": re.sub("\t+\n", "\n", listing("{i}\t{n}\t{e}\t{s}\t{w}", grey="")),
+    "tabs that align": "N\tE\tS\tW\n" + listing("{n}\t{e}\t{s}\t{w}").replace("\t", "\t\t", 1),
     "shape 6x4": "6x4\n" + SPACES,
     "shape on two lines": "6\n4\n" + SPACES,
     "count": "24\n" + SPACES,
@@ -137,6 +143,8 @@ def test_flags_settle_what_the_file_cannot(saved):
         (("1 " * 4000 + "\n") * 9, "too many fields"),
         ("5 5\n" + SPACES, "line 1: .* needs 25 tiles, but the file has 24"),
         ("6 4\n1\n1 1 1 1\n" + SPACES, "--skip-lines 3"),
+        ("6 4\n" + SPACES + SPACES.splitlines()[-1], "line 26 repeats line 25"),
+        ("2\n1 0 1 0\n2 0 1 0\n2 0 0 1\n2 0 0 2\n", "lines 2 and 3 .* give --sides NSWE"),
         (SPACES.split("\n", 1)[1], "23 tiles"),
         (tiles_text(stand_in()).split("\n", 1)[1].rsplit("\n", 2)[0], "one short of a 16x16"),
         (NUMBERED.replace("\n9,", "\n8,"), "line 9: tile number 8 is on line 8 too"),
@@ -159,6 +167,22 @@ def test_an_unbalanced_rim_is_not_explained_away(saved):
         tiles[flip] = mirrored(tiles[flip])
         with pytest.raises(InputError, match="rim is unbalanced"):
             load_puzzle(saved("4\n" + "\n".join(" ".join(map(str, edges)) for edges in tiles)))
+
+
+def test_a_typo_is_traced_to_its_line_whatever_the_tiles_order(saved):
+    north, east, south, _ = PUZZLE.tiles[9]
+    lines = with_line(NUMBERED, 10, f"10,{north},{east},{south},99").splitlines()
+    path, notices = saved("\n".join(["6 4", *reversed(lines)])), []
+    with pytest.raises(InputError, match=r"line 16: unsolvable: colours . and 99"):
+        load_puzzle(path)
+    load_puzzle(path, allow_unsolvable=True, notify=notices.append)
+    assert "mistyped tile on line 16 " in notices[0]
+
+
+def test_a_padded_shape_line_above_a_strip_with_blanks_for_grey(saved):
+    strip, _ = generate(8, 2, seed=1)
+    lines = [",".join(str(value or "") for value in (n, *edges)) for n, edges in enumerate(strip.tiles, 1)]
+    assert load_puzzle(saved("\n".join(["8,2,,,", *lines]))) == strip
 
 
 def test_missing_files_and_folders(tmp_path):

@@ -90,11 +90,14 @@ def interpreted(puzzle: Puzzle, source: Source, written: Listed, convention: Con
         for other in _CONVENTIONS if wrong or not rows else ():
             if line := miscopied(puzzle, written, other):
                 raise source.error(f"{MISCOPIED}, or if they are meant, add the line '{CLUE_HEADER}'", line)
-    fault = next(clue_faults(replace(puzzle, clues=clues)), None)
-    for other in _CONVENTIONS if fault else ():
-        if not any(clue_faults(replace(puzzle, clues=under(other)))):
-            source.hint = f"; the clues would fit with {other}"
-            break
+    if any(clue_faults(replace(puzzle, clues=clues))):
+        # Naming only the first would lead the user to a reading that merely happens to fit.
+        fitting: dict[Board, Convention] = {}
+        for other in _CONVENTIONS:
+            if not any(clue_faults(replace(puzzle, clues=under(other)))):
+                fitting.setdefault(under(other), other)
+        if fitting:
+            source.hint = f"; the clues would fit with {', or with '.join(map(str, fitting.values()))}"
     return [(line, clue) for (line, _), clue in zip(written, clues, strict=True)]
 
 

@@ -9,12 +9,13 @@ from math import isqrt
 from typing import NamedTuple
 
 from e2par.errors import InputError
+from e2par.formats.e2rs import MIRROR_HEADER
 from e2par.formats.source import quoted
 from e2par.formats.tile_file import Shape, Sides, TileFile
 from e2par.puzzle.model import GREY, MAX_COLOURS, MAX_TILES, Edges, Puzzle
 from e2par.puzzle.official import recognise
 from e2par.puzzle.soundness import check_shape, listed, tile_faults
-from e2par.puzzle.tiles import fitting_shape, kind, kind_counts, rim_counts
+from e2par.puzzle.tiles import fitting_shape, kind, kind_counts, rim_counts, shared_colours
 
 # Which sides are opposite can be seen in the tiles. Each of these has a mirror image that cannot.
 ORDERS = ("NESW", "NSWE", "NEWS")
@@ -25,6 +26,7 @@ class _Reading(NamedTuple):
     sides: str
     puzzle: Puzzle
     misfits: int  # tiles of the wrong kind, and colours out of balance round the rim
+    shared: int  # colours that lie both along the rim and away from it
 
 
 def parse_size(size: str | Shape) -> Shape:
@@ -122,30 +124,32 @@ def _read(file: TileFile, shape: Shape | None, grey: int | None, sides: str) -> 
     misfits = ((have - need) + (need - have) + (clockwise - anticlockwise)).total()
     if misfits and not any(edges.count(GREY) == 2 for edges in tiles):
         misfits += len(tiles)
-    return _Reading(grey, sides, Puzzle(*shape, tiles), misfits)
+    return _Reading(grey, sides, Puzzle(*shape, tiles), misfits, shared_colours(tiles))
 
 
 def _settle_sides(file: TileFile, readings: list[_Reading]) -> _Reading:
     """The order that the file names, or N E S W, unless the tiles speak clearly for another."""
     source, default = file.source, readings[0]
-    best = min(readings, key=lambda reading: (reading.misfits, _shared_colours(reading)))
+    best = min(readings, key=lambda reading: (reading.misfits, reading.shared))
     if default.misfits == 0 and best is not default:
         # Both are sound, but only the other keeps the frame's colours to the frame, as real puzzles do.
-        if _shared_colours(best) == 0 and not (file.shape or file.sides or file.e2c):
+        if best.shared == 0 and not (file.shape or file.sides or file.e2c):
             raise source.error(f"the sides could be NESW or {best.sides}; say which with --sides")
-        if _shared_colours(best) == 0:
+        if best.shared == 0:
             source.note(f"read the sides as {default.sides}, though --sides {best.sides} fits too")
         best = default
     # A mistyped tile can make another order look better by chance.
-    tidier = _shared_colours(best) < _shared_colours(default)
-    if not tidier and (best.misfits or len(file.tiles) < 25):
+    if best.shared >= default.shared and (best.misfits or len(file.tiles) < 25):
+        if default.misfits and not any(tile_faults(best.puzzle)):
+            source.hint = f"; or, if the sides run {' '.join(best.sides)}, give --sides {best.sides}"
         best = default
 
     official = recognise(best.puzzle) if best.misfits == 0 else None
-    if official and official.mirrored and not file.e2c:
+    if official and official.mirrored and not (file.e2c or MIRROR_HEADER in source.text):
         sides = best.sides.translate(str.maketrans("EW", "WE"))
         tiles = as_edges(file.tiles, best.grey, sides)
-        source.note(f"the sides run {' '.join(sides)}, as the official set shows")
+        mirror = f"--sides {best.sides} gives the mirror image"
+        source.note(f"the sides run {' '.join(sides)}, as the official set shows ({mirror})")
         return best._replace(sides=sides, puzzle=replace(best.puzzle, tiles=tiles))
     if best is not default and not official and best.sides != "NESW":
         mirror = best.sides.translate(str.maketrans("EW", "WE"))
@@ -155,14 +159,6 @@ def _settle_sides(file: TileFile, readings: list[_Reading]) -> _Reading:
     elif best.sides != "NESW" or best is not default:
         source.note(f"the sides run {' '.join(best.sides)}")
     return best
-
-
-def _shared_colours(reading: _Reading) -> int:
-    """How many colours lie both along the rim and away from it."""
-    tiles = reading.puzzle.tiles
-    along = {edges[s] for edges in tiles for s in range(4) if GREY in (edges[s - 1], edges[s - 3])}
-    away = {edges[s] for edges in tiles for s in range(4) if GREY not in (edges[s - 1], edges[s - 3])}
-    return len(along & away - {GREY})
 
 
 def _confirm_shape(file: TileFile, reading: _Reading) -> None:

@@ -79,8 +79,8 @@ def read_e2o(puzzle: Puzzle, table: Table) -> Board:
             cause = f"the board is {size}x{size}, but the puzzle is {puzzle.columns}x{puzzle.rows}"
             raise table.source.error(cause, line)
     if len(cells) != count:
-        odd = next((row.line for row in table.rows[1:] if len(row.filled) != puzzle.columns), None)
-        raise table.source.error(f"the board needs {count} codes, not {len(cells)}", odd)
+        odd = next((row for row in table.rows[1:] if len(row.filled) != puzzle.columns), table.rows[-1])
+        raise table.source.error(f"the board needs {count} codes, not {len(cells)}", odd.line)
     placed = [(line, value, cell) for cell, (line, value) in enumerate(cells) if value]
     return tuple(_decoded(table, *each, puzzle.columns) for each in placed)
 

@@ -4,12 +4,17 @@ from collections.abc import Iterable
 
 from e2par.errors import InputError
 from e2par.puzzle.model import Board, Puzzle, in_row_order
+from e2par.puzzle.official import recognise
 
 CLUE_HEADER = "# tile column row rotation (cells from 1, anticlockwise turns)"
+MIRROR_HEADER = "# north east south west (the mirror image of the official set)"
 
 
 def tiles_text(puzzle: Puzzle) -> str:
-    return _lines([(puzzle.columns, puzzle.rows), *puzzle.tiles])
+    # Unless told, the reader would flip these tiles back, and their clues and boards would no longer fit.
+    official = recognise(puzzle)
+    header = f"{MIRROR_HEADER}\n" if official and official.mirrored else ""
+    return header + _lines([(puzzle.columns, puzzle.rows), *puzzle.tiles])
 
 
 def solution_text(puzzle: Puzzle, board: Board) -> str:

@@ -24,6 +24,7 @@ from e2par.formats.viewer import holds_link
 from e2par.puzzle.model import MAX_TILES, Board, Clue, Puzzle
 from e2par.puzzle.official import recognise
 from e2par.puzzle.soundness import clue_faults, form_faults, pinned, placing, tile_faults
+from e2par.puzzle.typos import some, suspects
 from e2par.search.order import check_order
 
 _KEYWORDS = {"official": 5, "centre": 1, "center": 1}  # how many of the official clues
@@ -87,6 +88,8 @@ def load_puzzle(
         puzzle = _with_clues(puzzle, sources[-1], _official_clues(puzzle, file.source, clues.lower()))
     elif clues is not None:
         sources.append(read_source(clues))
+        if holds_link(sources[-1].text):
+            raise sources[-1].error("this is a viewer link; --start-from makes clues of a board's tiles")
         puzzle = _with_clues(puzzle, sources[-1], read_clues(puzzle, sources[-1], convention))
     _note_unofficial_clues(puzzle, sources[-1])
     if start_from is not None:
@@ -165,9 +168,20 @@ def _agreed_shape(file: TileFile, asked: Shape | None, origin: str) -> Shape | N
 
 
 def _check_tiles(puzzle: Puzzle, file: TileFile, allow_unsolvable: bool) -> None:
-    for faults in (form_faults,) if allow_unsolvable else (form_faults, tile_faults):
-        for fault in faults(puzzle):
-            raise file.source.error(fault.cause, file.lines[fault.tile - 1] if fault.tile else None)
+    source = file.source
+    for fault in form_faults(puzzle):
+        raise source.error(fault.cause, file.lines[fault.tile - 1] if fault.tile else None)
+    if unsound := next(tile_faults(puzzle), None):
+        tiles, reason = suspects(puzzle)
+        lines = sorted(file.lines[tile - 1] for tile in tiles)
+        advice = (
+            f"look for a mistyped tile on {some('line', lines)} ({reason})" if lines else "no side is grey"
+        )
+        if not allow_unsolvable:
+            raise source.error(
+                f"{unsound.cause}; {advice}{source.hint}", lines[0] if len(lines) == 1 else None
+            )
+        source.note(advice + source.hint)
 
 
 def _with_clues(puzzle: Puzzle, source: Source, listed: Listed) -> Puzzle:

@@ -28,7 +28,7 @@ class Source:
     name: str
     text: str
     notes: list[str] = field(default_factory=list)  # what was inferred
-    hint: str = ""  # the flags under which its clues would fit, for the end of an error
+    hint: str = ""  # the flags under which it would make sense, for the end of an error
 
     def note(self, inference: str) -> None:
         if inference not in self.notes:

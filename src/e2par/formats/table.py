@@ -17,15 +17,16 @@ MAX_FIELDS = 20_000
 # 1.000 is left out: to half the world it is a thousand.
 _NUMBER = re.compile(r"[+-]?(\d{1,32}(\.(?!000$)0*)?|\d(\.\d{1,20})?[eE]\+?[012]?\d)")
 _COMMENT = re.compile(r"#(?!N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!)|//|^\s*(%|c\s(?=.*[a-z]{2}))")
+_NO_VALUE = re.compile(r"(?i)[+-]?(nan|inf(inity)?)|#?n/?a|null|none|\?+")
 _DATE_OR_TIME = re.compile(r"\d{4}([-/.]\d\d?){2}|(\d\d?[-/.]){2}\d{4}|\d\d?(:\d\d){1,2}")
 _SPELLINGS = str.maketrans("\u2212\uff0c\uff1b()[]{}", "-,;      ", "\"'\u201c\u201d")
 _ROLES = {
     word: role
     for role, words in {
-        "N": "n north top up",
-        "E": "e east right",
-        "S": "s south bottom down",
-        "W": "w west left",
+        "N": "n north top up t u",
+        "E": "e east right r",
+        "S": "s south bottom down b d",
+        "W": "w west left l",
         "tile": "tile piece id number no nr num index",
         "column": "column col x",
         "row": "row y",
@@ -92,7 +93,8 @@ class Table:
     def header(self, wanted: set[str], width: int) -> Header | None:
         """The last title that names a column for each wanted role."""
         for line, cells in reversed(self.titles):
-            roles = [_role(cell) for cell in cells] + [""] * width
+            short = {"r": "row", "c": "column"} if "c" in map(str.lower, cells) else {}  # else r is right
+            roles = [short.get(cell.lower()) or _role(cell) for cell in cells] + [""] * width
             if len(Row(line, cells).filled) <= width and all(roles[:width].count(r) == 1 for r in wanted):
                 return Header(line, roles[:width])
         return None
@@ -177,9 +179,10 @@ def _tabs_are_fields(lines: list[str]) -> bool:
     """Two tabs running are an empty field in a spreadsheet's export, and only alignment when typed."""
     tabbed = [text for text in lines if text.count("\t") >= 3]
     rows = [text.split() for text in tabbed if not re.search(r"[^\W\d]", text)]
-    if len({len(row) for row in rows}) == 1 and len(rows[0]) >= 4 and len(rows) == len(tabbed):
-        return False
-    return len({text.count("\t") for text in tabbed}) == 1
+    commonest = max(Counter(text.count("\t") for text in tabbed).values(), default=0)
+    if len({len(row) for row in rows}) == 1 and len(rows[0]) >= 4:  # only a heading may have an empty field
+        return len(rows) < len(tabbed) == commonest
+    return 2 * commonest > len(tabbed)  # a shape line has fewer, and editors trim trailing ones
 
 
 def _cells(text: str, tabs: bool) -> list[str]:
@@ -201,6 +204,8 @@ def _might_be_data(title: Row, width: int, inside: bool, counted: bool) -> bool:
     cells = title.filled
     numbers = sum(number(cell) is not None for cell in cells)
     figures = len(re.findall(r"\d+", _DATE_OR_TIME.sub("", " ".join(cells))))
+    if len(cells) == width and numbers + sum(bool(_NO_VALUE.fullmatch(cell)) for cell in cells) == width:
+        return True
     if inside and (len(cells) == width or (figures and not counted)):
         return True
     if number(cells[0]) is not None and (len(cells) == width or (numbers > 1 and 2 * numbers >= len(cells))):

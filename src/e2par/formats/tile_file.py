@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from e2par.errors import InputError
 from e2par.formats.source import Source
@@ -29,6 +30,10 @@ class TileFile:
 
 def read_tiles(source: Source, skip: int = 0) -> TileFile:
     table = read_table(_letters_as_numbers(source), "tiles", skip=skip, counted=True)
+    top, *below = table.rows
+    if top.cells == ["", "0", "1", "2", "3"] and below and all(row.cells[0] for row in below):
+        source.note(f"took line {top.line} for a header")  # as pandas writes it
+        table = replace(table, rows=below)
     shape, rows = _shape_lines(table)
     if len(rows) > MAX_TILES + 1:  # one more may be a header
         raise source.error(
@@ -127,9 +132,10 @@ def _stated_shape(table: Table, head: list[Row], rows: list[Row]) -> Shape | Non
 def _is_header(row: Row, below: list[Row], blanks: bool) -> bool:
     """Whether a row that starts with a shape that fits is more than a tile that happens to."""
     values = [number(cell) or 0 for cell in row.filled]
-    widest = max(len(other.filled) for other in below)
+    lengths = [len(other.filled) for other in below]
+    widest = max(lengths)
     if len(values) == 2:  # then four corners are left without it
-        return sum(len(other.filled) == max(widest, 4) - 2 for other in below) >= 4 or widest > 4
+        return lengths.count(min(lengths)) >= 4 or widest > 4
     if len(values) < widest and (widest > 4 or not blanks):
         return True
     colours = {cell for other in below for cell in other.filled} - {"0"}
@@ -141,6 +147,8 @@ def _wrong_count(source: Source, line: Row, shape: list[int], rows: list[Row]) -
     spare = len(rows) - columns * height
     cause = f"the shape {columns}x{height} needs {columns * height} tiles, but the file has {len(rows)}"
     if 0 < spare <= 5 and spare < len(rows):
+        for above, below in [pair for pair in pairwise(rows) if pair[0].cells == pair[1].cells][:1]:
+            cause += f"; line {below.line} repeats line {above.line}"
         last = rows[spare - 1].line
         cause += f"; if line {last} is a header or a hint, not a tile, give --skip-lines {last}"
     return source.error(cause, line.line)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from hashlib import sha256
 
 from e2par.puzzle.model import GREY, SIDES, Board, Clue, Edges, Puzzle, turned
-from e2par.puzzle.tiles import mirrored, recoloured, upright
+from e2par.puzzle.tiles import colour_counts, mirrored, recoloured, upright
 
 # Digests of the relabelled, upright tiles: sorted, and in the order of their printed numbers.
 _SET = "9a143fe6fca55bbe3c4cf01e2ffd00cf3d74161bdb564098e45a451099929cb5"
@@ -32,6 +32,11 @@ class Official:
 def recognise(puzzle: Puzzle) -> Official | None:
     """Whether these are Eternity II's tiles, however they are coloured, ordered, turned or mirrored."""
     return _recognise(puzzle.tiles) if puzzle.columns == puzzle.rows == 16 else None
+
+
+def has_official_counts(tiles: Sequence[Edges]) -> bool:
+    """A far quicker test than `recognise`, which other sets pass too."""
+    return sorted(colour_counts(tiles).values()) == [24] * 5 + [48] * 5 + [50] * 12
 
 
 def colour_map(tiles: Sequence[Edges], onto: Sequence[Edges]) -> dict[int, int] | None:

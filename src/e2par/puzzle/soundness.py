@@ -49,9 +49,11 @@ def form_faults(puzzle: Puzzle) -> Iterator[Fault]:
     if len(puzzle.tiles) != cells:
         yield Fault(f"the {puzzle.columns}x{puzzle.rows} board needs {cells} tiles, not {len(puzzle.tiles)}")
     for number, edges in enumerate(puzzle.tiles, 1):
-        if not _whole(edges, 4) or not all(0 <= colour <= 255 for colour in edges):
-            yield Fault(f"tile {number} must be a tuple of four colours from 0 to 255, not {edges}", number)
+        if not _whole(edges, 4):
+            yield Fault(f"tile {number} must be a tuple of four colours, not {edges}", number)
             return
+        if wrong := [colour for colour in edges if not 0 <= colour <= 255]:
+            yield Fault(f"tile {number} has colour {wrong[0]}; colours run from 0 to 255", number)
     if (colours := len(colour_counts(puzzle.tiles))) > MAX_COLOURS:
         yield Fault(f"the tiles have {colours} colours; the limit is {MAX_COLOURS}")
 
@@ -59,11 +61,12 @@ def form_faults(puzzle: Puzzle) -> Iterator[Fault]:
 def tile_faults(puzzle: Puzzle) -> Iterator[Fault]:
     """Proofs that the tiles have no solution."""
     kinds = [kind(edges) for edges in puzzle.tiles]
-    for number, found in enumerate(kinds, 1):
-        if found is None:
-            yield Fault(f"unsolvable: tile {number} has grey on opposite sides, so it fits no cell", number)
     have, need = Counter(kinds), kind_counts(puzzle.columns, puzzle.rows)
-    if have != need and None not in have:
+    if None in have:
+        yield Fault(
+            f"unsolvable: tile {kinds.index(None) + 1} has grey on opposite sides, so it fits no cell"
+        )
+    elif have != need:
         needed, present = (
             listed(f"{counts[name]} {name}" for name in KINDS[::-1]) for counts in (need, have)
         )
@@ -72,11 +75,9 @@ def tile_faults(puzzle: Puzzle) -> Iterator[Fault]:
 
     counts = colour_counts(puzzle.tiles)
     if odd := sorted(colour for colour, count in counts.items() if count % 2):
-        alone = (n for n, edges in enumerate(puzzle.tiles, 1) if any(counts[c] == 1 for c in edges))
         subject = f"colours {listed(odd)} are" if len(odd) > 1 else f"colour {odd[0]} is"
         times = listed(counts[colour] for colour in odd)
-        cause = f"unsolvable: {subject} on an odd number of sides ({times}); look for a mistyped tile"
-        yield Fault(cause, next(alone, None))
+        yield Fault(f"unsolvable: {subject} on an odd number of sides ({times})")
     clockwise, anticlockwise = rim_counts(puzzle.tiles)
     if clockwise != anticlockwise:
         colour = min((clockwise - anticlockwise) + (anticlockwise - clockwise))

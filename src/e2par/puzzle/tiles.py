@@ -61,6 +61,13 @@ def rim_counts(tiles: Sequence[Edges]) -> tuple[Counter[int], Counter[int]]:
     return facing(1), facing(-1)
 
 
+def shared_colours(tiles: Sequence[Edges]) -> int:
+    """How many colours lie both along the rim and away from it."""
+    along = {edges[s] for edges in tiles for s in SIDES if GREY in (edges[s - 1], edges[s - 3])}
+    away = {edges[s] for edges in tiles for s in SIDES if GREY not in (edges[s - 1], edges[s - 3])}
+    return len(along & away - {GREY})
+
+
 def fitting_shape(count: int, greys: int) -> tuple[int, int] | None:
     """The board, wider than tall, with `count` cells and `greys` sides on its border."""
     for rows in range(2, 17):

@@ -10,6 +10,7 @@ from e2par.puzzle.official import recognise
 from e2par.puzzle.score import BoardCheck, full_score
 from e2par.puzzle.soundness import SIDE_NAMES, listed, placing, tile_faults
 from e2par.puzzle.tiles import KINDS, colour_counts, kind, rim_counts, twins
+from e2par.puzzle.typos import some, suspects
 from e2par.views.text import plain
 
 
@@ -19,13 +20,15 @@ def passes(puzzle: Puzzle, results: Sequence[BoardCheck]) -> bool:
 
 
 def check_json(puzzle: Puzzle, results: Sequence[BoardCheck]) -> dict[str, Any]:
+    faults = [fault.cause for fault in tile_faults(puzzle)]
     report = {
         "ok": passes(puzzle, results),
         "columns": puzzle.columns,
         "rows": puzzle.rows,
         "official": recognise(puzzle) is not None,
         "colours": len(colour_counts(puzzle.tiles)),
-        "faults": [fault.cause for fault in tile_faults(puzzle)],
+        "faults": faults,
+        "suspects": list(suspects(puzzle).tiles) if faults else [],
         "clues": [clue._asdict() for clue in puzzle.clues],
         "board": _board_json(puzzle, results[0]) if results else None,
     }
@@ -86,6 +89,8 @@ def _puzzle_lines(puzzle: Puzzle) -> Iterator[tuple[str, str]]:
         yield "Clues", "none" + "; --clues official or --clues centre adds them" * bool(official)
     for fault in faults:
         yield "Unsound", fault.cause
+    if faults and (found := suspects(puzzle)).tiles:
+        yield "Suspect", f"{some('tile', found.tiles)} ({found.reason})"
     if not faults:
         yield "Corners", f"{len(corner_placements(puzzle))} corner placements"
         yield "Sound", "the kinds of tile fit the board, every colour count is even, and the rim balances"

@@ -33,7 +33,8 @@ class E2cScreen:
         # A pass's record only rises, so a lower one is a new pass's.
         changed = live is not None and (before is None or live.max_placed != before.max_placed)
         record = changed and (live or NO_PASS).max_placed >= self._config.showafter
-        if not record and now < self._next:
+        started = live is not None and before is None  # or "workers: 0" would stand for a whole interval
+        if not (record or started) and now < self._next:
             return False
         self._record, self._next = record, now + self._config.displayafter
         return True
