@@ -24,7 +24,7 @@ from e2par.runs import run
 from e2par.runs.pool import Pool
 
 MB = 1e6
-LEASES = 20_000
+LEASES = 30_000
 
 
 def coordinator(folder, workers, hours):
@@ -50,7 +50,7 @@ def coordinator(folder, workers, hours):
 
 
 def worker(folder):
-    stop, marks, lent, lend = threading.Event(), [LEASES // 10, LEASES], [0], Pool.lend
+    stop, marks, lent, lend = threading.Event(), [LEASES // 10, LEASES // 2, LEASES], [0], Pool.lend
 
     def counting(pool, number, job):
         lent[0] += 1
