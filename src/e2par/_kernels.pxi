@@ -24,18 +24,25 @@ cdef extern from "kernel.h" nogil:
     ctypedef struct Boards:
         TileSet *free
         uint32_t *frontier
+    ctypedef struct Batch:
+        Boards boards
+        const uint32_t *made
+        uint32_t *moves
+        int n_boards, n_moves
     ctypedef struct Kernel:
         const char *name
-        int (*expand)(const Step *, const uint32_t *, int, Boards, Boards, uint32_t *) noexcept nogil
+        void (*expand)(const Step *, const uint32_t *, int, Boards, Batch *) noexcept nogil
 
     const char *COMPILER_NAME
     int find_kernels(Kernel *found)
     Table *new_table(const Entry *entries, int n_entries, int n_keys)
-    void fill_table(Table *table, const Entry *entries, int n_entries)
+    void fill_table(Table *table, const Entry *entries, int n_entries, const TileSet *free)
     uint32_t pack_tile(uint32_t tile)
     uint32_t tile_of(uint32_t move)
+    void take_tile(TileSet *free, uint32_t move)
 
 
 cdef Kernel kernels[MAX_KERNELS]
 KERNELS = tuple([kernels[i].name.decode() for i in range(find_kernels(kernels))])
+cdef const Kernel *PORTABLE = kernels + <int>KERNELS.index("portable")
 COMPILER = COMPILER_NAME.decode()

@@ -110,22 +110,3 @@ cdef uint32_t pack(uint32_t tile, uint32_t rotation, tuple passed_on) except? 0:
 
 cdef inline uint32_t rotation_of(uint32_t move) noexcept nogil:
     return move >> ROTATION_AT & 3
-
-
-cdef inline uint32_t random_below(uint64_t *state, uint32_t bound) noexcept nogil:
-    """From SplitMix64 (Steele, Lea and Flood). Stored runs depend on this exact sequence."""
-    state[0] += 0x9E3779B97F4A7C15ULL
-    cdef uint64_t z = state[0]
-    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9ULL
-    z = (z ^ z >> 27) * 0x94D049BB133111EBULL
-    return <uint32_t>(((z ^ z >> 31) >> 32) * bound >> 32)
-
-
-cdef void shuffle_buckets(Entry *entries, int n, uint64_t *state) noexcept nogil:
-    cdef int i, j, first = 0
-    for i in range(1, n):
-        if entries[i].key != entries[first].key:
-            first = i
-            continue
-        j = first + random_below(state, i - first + 1)
-        entries[i], entries[j] = entries[j], entries[i]

@@ -17,53 +17,71 @@ cdef class Liveness:
     def __cinit__(self, Search search):
         cdef const Level *level
         cdef uint8_t *parents
+        cdef int origins[MAX_BOARDS]
         cdef int depth, i
         for depth in range(search.depth + 1):
-            self.n_moves += search.levels[depth].n_moves
+            self.n_moves += search.levels[depth].batch.n_moves
         parents = self.block = <uint8_t *>allocate(self.n_moves)
         for depth in range(search.depth + 1):
             level = search.levels + depth
             self.live[depth] = parents
-            memset(parents + level.n_made, 1, level.n_moves - level.n_made)
-            parents += level.n_moves
+            memset(parents + level.n_made, 1, level.batch.n_moves - level.n_made)
+            parents += level.batch.n_moves
         for depth in range(search.depth, 0, -1):
             level = search.levels + depth
             parents = self.live[depth - 1] + level.first
-            for i in range(level.n_moves):
-                parents[level.moves[i] >> PARENT_AT] |= self.live[depth][i]
-            for i in range(min(search.levels[depth - 1].n_made - level.first, MAX_BOARDS)):
+            find_origins(level, origins)
+            for i in range(level.batch.n_moves):
+                parents[origins[level.batch.moves[i] >> PARENT_AT]] |= self.live[depth][i]
+            for i in range(search.levels[depth - 1].n_made - level.first):
                 self.owned += parents[i] & ~(level.any_borrowed & level.borrowed[i])
 
     def __dealloc__(self):
         free(self.block)
 
 
+cdef void find_origins(const Level *level, int *origins) noexcept:
+    """For each of a level's boards, which move from `first` on made it."""
+    cdef const uint32_t *moves = (level - 1).batch.moves + level.first
+    cdef int board, at = 0
+    for board in range(level.batch.n_boards):
+        while moves[at] != level.batch.made[board]:
+            at += 1
+        origins[board] = at
+
+
 cdef tuple export(Search search, Liveness liveness, Liveness rival):
     """The snapshot of the live moves. Ancestors that `rival` also needs stay with it, and are borrowed."""
     cdef uint32_t made[COLUMN]  # the live ancestors, with their parents numbered among the live boards
     cdef uint32_t rank[2][MAX_BOARDS]
+    cdef int origins[MAX_BOARDS]
     cdef Boards *buffers = search.spare + search.n_spare - 2
-    cdef uint32_t *legal = search.scratch
+    cdef Batch *legal = &search.scratch  # from the portable kernel, which gives every move one board
     cdef const Level *level
     cdef uint32_t move
-    cdef int depth, i, at, n_made, n_legal = 0
+    cdef int depth, i, at, n_made, n_legal
     cdef bint borrowed
     cdef size_t n_bits = 0
     cdef bytearray packed = bytearray((search.depth + 1) * (MAX_MOVES + MAX_BOARDS) // 8)
     cdef uint8_t *bits = packed
     ancestors = []
     memset(made, 0, sizeof(made))
-    rank[0][0] = 0
-    if search.depth >= 0:
-        n_legal = search.list_root(buffers[0], legal)
+    rank[0][0] = origins[0] = 0
+    legal.boards = buffers[0]
+    search.list_root(legal)
+    if search.base:
+        search.unthin()
     for depth in range(search.depth + 1):
         level = search.levels + depth
-        at = n_made = 0
-        for i in range(level.n_moves):
+        at, n_made, n_legal = 0, 0, legal.n_moves
+        if depth:
+            find_origins(level, origins)
+        for i in range(level.batch.n_moves):
             if not liveness.live[depth][i]:
                 continue
-            move = level.moves[i] & CANDIDATE | rank[depth & 1][level.moves[i] >> PARENT_AT] << PARENT_AT
-            while legal[at] != move:  # the live moves are a subsequence of the legal ones
+            move = level.batch.moves[i]
+            move = move & CANDIDATE | rank[depth & 1][origins[move >> PARENT_AT]] << PARENT_AT
+            while legal.moves[at] != move:  # the live moves are a subsequence of the legal ones
                 at += 1
             bits[(n_bits + at) >> 3] |= 1 << ((n_bits + at) & 7)
             if i < level.n_made:
@@ -76,7 +94,8 @@ cdef tuple export(Search search, Liveness liveness, Liveness rival):
         ancestors.append(n_made)
         n_bits += n_legal + n_made
         if n_made:
-            n_legal = search.expand(depth, made, n_made, buffers[depth & 1], buffers[~depth & 1], legal)
+            legal.boards = buffers[~depth & 1]
+            search.expand(PORTABLE, depth, made, n_made, buffers[depth & 1], legal)
     return search.placements_by_depth, ancestors, bytes(packed[:(n_bits + 7) // 8])
 
 
@@ -98,15 +117,15 @@ cdef replay(Search search, placed, ancestors, const uint8_t[::1] bits):
             level, n_made, n_live = search.levels + depth, ancestors[depth], 0
             if not 0 <= n_made <= level.max_width or (n_made == 0) != (depth == len(ancestors) - 1):
                 raise ValueError("a batch is out of range")
-            if search.depth != depth or at + level.n_moves + n_made > n_bits:
+            if search.depth != depth or at + level.batch.n_moves + n_made > n_bits:
                 raise ValueError("it ends too soon")
-            for i in range(level.n_moves):
-                level.moves[n_live] = level.moves[i]
+            for i in range(level.batch.n_moves):
+                level.batch.moves[n_live] = level.batch.moves[i]
                 n_live += bits[at >> 3] >> (at & 7) & 1
                 at += 1
             if n_live < max(n_made, 1):
                 raise ValueError("a level lacks moves")
-            level.n_moves = n_live
+            level.batch.n_moves = n_live
             if n_made:
                 search.make(n_made)
                 level[1].any_borrowed = True
@@ -127,21 +146,21 @@ cdef give_away(Search search):
     cdef Level *level = search.levels
     if deepest < 0:
         return None
-    while level.n_made == level.n_moves:
+    while not pending(level):
         level += 1
         depth += 1
-    cdef int n_made = level.n_made, n_moves = level.n_moves
+    cdef int n_made = level.n_made, n_moves = level.batch.n_moves
     cdef int cut = n_made + (n_moves - n_made) // 2
     if cut == n_made and depth == deepest:
         return None
     try:
-        level.n_moves = cut
+        level.batch.n_moves = cut
         kept = Liveness(search)
-        level.n_made, level.n_moves, search.depth = cut, n_moves, depth
+        level.n_made, level.batch.n_moves, search.depth = cut, n_moves, depth
         gift = export(search, Liveness(search), kept)
         n_moves = cut
     finally:
-        level.n_made, level.n_moves, search.depth = n_made, n_moves, deepest
+        level.n_made, level.batch.n_moves, search.depth = n_made, n_moves, deepest
     if cut == n_made:
         search.release(level)
     return gift

@@ -1,7 +1,9 @@
 /* Walks a plan with every kernel that this CPU has, side by side, so that kernels can be tested where there is
  * no Python, as under an emulator. It fails at the first move list that differs from the portable kernel's.
  *
- *   harness PLACEMENTS < PLAN    prints the kernels' names, and then the placements at each depth
+ *   harness PLACEMENTS THIN < PLAN    prints the kernels' names, and then the placements at each depth
+ *
+ * THIN is a mask of the tiles in each word of a free set to leave out of the tables.
  *
  * test_kernels.py writes the plan. */
 #include <stdio.h>
@@ -20,8 +22,7 @@ typedef struct {
     int n_entries, n_reads, n_writes;
     Slot reads[2], writes[4];
     Step step; /* makes the previous cell's moves, and looks this one up */
-    Boards boards[MAX_KERNELS];
-    uint32_t *moves[MAX_KERNELS];
+    Batch batches[MAX_KERNELS];
     long placed;
 } Cell;
 
@@ -29,6 +30,7 @@ static Cell cells[MAX_DEPTH];
 static Kernel kernels[MAX_KERNELS];
 static int n_kernels, depths, n_colours, words;
 static long budget;
+static TileSet kept;
 
 static int number(void) {
     int n;
@@ -66,10 +68,12 @@ static void read_cell(Cell *cell) {
         }
     }
     const int n_keys = cell->n_reads == 2 ? n_colours * n_colours : cell->n_reads ? n_colours : 1;
-    cell->step.table = new_table(cell->entries, cell->n_entries, n_keys);
+    Table *table = new_table(cell->entries, cell->n_entries, n_keys);
+    fill_table(table, cell->entries, cell->n_entries, &kept);
+    cell->step.table = table;
     for (int k = 0; k < n_kernels; k++) {
-        cell->boards[k] = (Boards){allocate(COLUMN * sizeof(TileSet)), allocate(COLUMN * words * 4)};
-        cell->moves[k] = allocate((MAX_BOARDS * cell->step.table->longest + SLACK) * 4);
+        cell->batches[k].boards = (Boards){allocate(COLUMN * sizeof(TileSet)), allocate(COLUMN * words * 4)};
+        cell->batches[k].moves = allocate((MAX_BOARDS * table->longest + SLACK) * 4);
     }
 }
 
@@ -100,17 +104,26 @@ static void link_cells(const Cell *previous, Cell *cell) {
 }
 
 /* Make a batch of moves with one kernel, and store the colours that do not fit in a move. */
-static int expand(int k, const Cell *cell, int first, int n) {
-    const uint32_t *moves = cell->moves[k] + first;
-    const Cell *next = cell + 1;
-    const int n_moves = kernels[k].expand(&next->step, moves, n, cell->boards[k], next->boards[k], next->moves[k]);
+static const Batch *expand(int k, Cell *cell, int first, int n) {
+    Batch *batch = cell[1].batches + k;
+    kernels[k].expand(&cell[1].step, cell->batches[k].moves + first, n, cell->batches[k].boards, batch);
     for (int c = 2; c < cell->n_writes; c++)
-        for (int i = 0; i < n; i++) {
+        for (int i = 0; i < batch->n_boards; i++) {
             const Slot slot = cell->writes[c];
-            uint32_t *word = next->boards[k].frontier + slot.word * COLUMN + i;
-            *word = (*word & ~(COLOUR_MASK << slot.shift)) | cell->colours[orientation(moves[i])][c] << slot.shift;
+            uint32_t *word = batch->boards.frontier + slot.word * COLUMN + i;
+            *word &= ~(COLOUR_MASK << slot.shift);
+            *word |= cell->colours[orientation(batch->made[i])][c] << slot.shift;
         }
-    return n_moves;
+    return batch;
+}
+
+/* The same candidates, on boards made by the same moves. The portable kernel gives move i board i. */
+static int agree(const Batch *batch, const uint32_t *moves, const Batch *portable) {
+    for (int i = 0; i < batch->n_moves && i < portable->n_moves; i++) {
+        const uint32_t move = batch->moves[i], wanted = portable->moves[i];
+        if ((move ^ wanted) << (32 - PARENT_AT) || batch->made[move >> PARENT_AT] != moves[wanted >> PARENT_AT]) return 0;
+    }
+    return batch->n_moves == portable->n_moves;
 }
 
 static void walk(int depth, int n_moves) {
@@ -120,26 +133,27 @@ static void walk(int depth, int n_moves) {
         if (n > n_moves - first) n = n_moves - first;
         cell->placed += n, budget -= n;
         if (depth + 1 == depths) continue;
-        const int portable = n_kernels - 1, listed = expand(portable, cell, first, n);
-        for (int k = 0; k < portable; k++)
-            if (expand(k, cell, first, n) != listed || memcmp(cell[1].moves[k], cell[1].moves[portable], listed * 4)) {
+        const Batch *portable = expand(n_kernels - 1, cell, first, n);
+        for (int k = 0; k < n_kernels - 1; k++)
+            if (!agree(expand(k, cell, first, n), cell->batches[k].moves + first, portable)) {
                 fprintf(stderr, "%s differs from portable at depth %d, on %d boards\n", kernels[k].name, depth, n);
                 exit(1);
             }
-        walk(depth + 1, listed);
+        walk(depth + 1, portable->n_moves);
     }
 }
 
 int main(int argc, char **argv) {
-    if (argc != 2) return 2;
+    if (argc != 3) return 2;
     budget = atol(argv[1]);
+    for (int w = 0; w < 8; w++) kept.word[w] = ~(uint32_t)atol(argv[2]);
     n_kernels = find_kernels(kernels);
     depths = number(), n_colours = number(), words = number();
     for (int depth = 0; depth < depths; depth++) read_cell(cells + depth);
     for (int depth = 1; depth < depths; depth++) link_cells(cells + depth - 1, cells + depth);
     for (int k = 0; k < n_kernels; k++) {
-        memset(cells->boards[k].free, 0xFF, sizeof(TileSet));
-        for (int i = 0; i < cells->n_entries; i++) cells->moves[k][i] = cells->entries[i].candidate;
+        memset(cells->batches[k].boards.free, 0xFF, sizeof(TileSet));
+        for (int i = 0; i < cells->n_entries; i++) cells->batches[k].moves[i] = cells->entries[i].candidate;
         printf("%s%c", kernels[k].name, k + 1 < n_kernels ? ' ' : '\n');
     }
     walk(0, cells->n_entries);

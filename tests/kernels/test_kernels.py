@@ -52,10 +52,10 @@ def walk(request, tmp_path_factory):
         [*compiler, "-O3", "-I", SOURCES, HARNESS, *SOURCES.glob("*.c"), "-o", program], check=True
     )
 
-    def run(plan, placements):
+    def run(plan, placements, thin=0):
         dump = " ".join(map(str, Dump(plan.puzzle, plan.cells).numbers))
         done = subprocess.run(
-            [*emulator, program, str(placements)], input=dump, text=True, capture_output=True
+            [*emulator, program, str(placements), str(thin)], input=dump, text=True, capture_output=True
         )
         assert (done.returncode, done.stderr) == (0, "")
         names, counts = done.stdout.splitlines()
@@ -78,8 +78,9 @@ def test_a_tree_of_millions(walk):
     assert walk(plan, 10**9) == stepped(plan, 0, "portable", EVERYTHING).placements_by_depth
 
 
-def test_an_official_size_puzzle(walk):
-    assert sum(walk(Plan(stand_in(), scan(stand_in(), "rows")), 10**6)) >= 10**6
+@pytest.mark.parametrize("thin", [0, 0x11111111], ids=["whole groups", "half groups"])
+def test_an_official_size_puzzle(walk, thin):
+    assert sum(walk(Plan(stand_in(), scan(stand_in(), "rows")), 10**6, thin)) >= 10**6
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])

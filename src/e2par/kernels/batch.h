@@ -1,158 +1,218 @@
-/* The vector kernels' one algorithm: a pass over the frontier's columns, then one over the free sets' rows.
- * A kernel defines the following, includes this file, and supplies the operations declared below.
+/* The vector kernels' one algorithm, in three passes over a batch:
  *
- *   LANES   boards in a vector of the first pass     WINDOW  parents that one `pick` reaches
- *   STRIDE  boards in a round of the second pass     TARGET  the attribute that enables its instructions
+ *   sift     drops the moves whose next bucket is empty, and doubles those whose bucket needs two halves
+ *   columns  makes the new boards' frontiers, and finds their buckets
+ *   rows     makes their free sets, tests the buckets against them, and lists the moves
+ *
+ * A mask takes long to reach the scalar side, so each loop appends what it tested two rounds before.
+ * Lanes past the last move hold leftovers. They do no harm: any ten bits name a board that is in bounds.
  */
 #include <string.h>
 
-#include "kernel.h"
+#include "vector.h"
 
-#define INLINE TARGET static inline __attribute__((always_inline))
-
-typedef uint32_t Lanes __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
-typedef uint32_t Row __attribute__((vector_size(32), aligned(4), may_alias)); /* a TileSet or a Group */
-typedef uint32_t Round __attribute__((vector_size(32 * STRIDE), aligned(4), may_alias));
-
-/* `column[at]` in each lane. For `pick`, `at` is below WINDOW. */
-INLINE Lanes pick(const uint32_t *column, Lanes at);
-INLINE Lanes gather(const uint32_t *column, Lanes at);
-INLINE Lanes shift_right(Lanes lanes, uint32_t by);
-INLINE Lanes rotate_left(Lanes lanes, uint32_t by);
-INLINE Lanes multiply(Lanes lanes, uint32_t by); /* both below 2^15 */
-/* STRIDE rows, side by side. */
-INLINE Round join(const Row *rows);
-/* The mask of the candidates whose tiles are in the free set beside them. */
-INLINE uint32_t test(Round free, Round candidates);
-/* Write the legal lanes to `out`, and return their end. */
-INLINE uint32_t *append(Round moves, uint32_t legal, uint32_t *out);
-
+#define PASS TARGET static __attribute__((noinline))
 #define AT(type, base, bytes) (*(const type *)((const char *)(base) + (bytes)))
-#define RARELY(condition) __builtin_expect(!!(condition), 0)
 
-/* What the first pass leaves for the second, all as byte offsets. */
+/* A vector of moves. They come sorted by parent, so nearly always one window of a column holds all theirs. */
+typedef struct { Lanes move; size_t first, last; } Moves;
+
+INLINE Moves moves_at(const uint32_t *moves, size_t i, size_t n) {
+    const size_t last = i + LANES < n ? i + LANES - 1 : n - 1;
+    return (Moves){*(const Lanes *)(moves + i), moves[i] >> PARENT_AT, moves[last] >> PARENT_AT};
+}
+
+INLINE int scattered(Moves m) { return m.last - m.first >= WINDOW; }
+
+INLINE Lanes fetch(const uint32_t *frontier, size_t word, Moves m, int far) {
+    const uint32_t *column = frontier + word * COLUMN;
+    const Lanes parent = m.move >> PARENT_AT;
+    return far ? gather(column, parent) : pick(column + m.first, parent - (uint32_t)m.first);
+}
+
+INLINE Lanes field(Lanes lanes, Field field) { return shift_right(lanes, field.shift) & field.mask; }
+
+/* ---- Sift ---- */
+
+enum { FEWEST_SIFTED = 24 }; /* a smaller batch saves less than the pass costs */
+
+typedef struct { Lanes move; uint32_t needs; } Sifted; /* two bits a lane */
+
+INLINE uint32_t *keep(Sifted s, uint32_t *out) {
+    out = append(twice(s.move, 0), s.needs & ((1u << LANES) - 1), 0, out);
+    return append(twice(s.move, LANES / 2), s.needs >> LANES, 0, out);
+}
+
+/* List each move once for every half of a group that its board's bucket needs, and return the total. */
+PASS size_t pass_sift(const Step *shared, const uint32_t *moves, size_t n, const uint32_t *from, uint32_t *made) {
+    const Step step = *shared;
+    const size_t word = step.stores[0].word;
+    const Needs needs = step.table->needs;
+    Sifted older = {{0}, 0}, old = older;
+    uint32_t *out = made;
+    for (size_t i = 0; i < n; i += LANES) {
+        const Moves m = moves_at(moves, i, n);
+        const Lanes high = field(fetch(from, word, m, RARELY(scattered(m))), step.high);
+        const Lanes key = multiply(high, step.colours) + (m.move >> COLOUR_AT & step.low.mask);
+        out = keep(older, out);
+        older = old;
+        old = (Sifted){m.move, top_bits_of_halves(pick_of_32(needs.word, key >> 4), key & 15)};
+    }
+    old.needs &= 0xffffffffu >> (30 - 2 * ((n - 1) % LANES)); /* not the leftovers */
+    return keep(old, keep(older, out)) - made;
+}
+
+/* ---- Columns ---- */
+
+/* What this pass leaves for the next, as byte offsets. */
 typedef struct {
     uint32_t bucket[COLUMN]; /* into the table's `heads` */
     uint32_t source[COLUMN]; /* high half: into the parents' free sets; low half: into `single_tiles` */
 } __attribute__((aligned(64))) Offsets;
 
-/* The frontiers and keys of one vector of boards. Only the first `stored` words may take a new colour. */
-INLINE void advance(const Step *step, int stored, Lanes move, size_t first, int near, const uint32_t *from,
-                    uint32_t *to, uint32_t *bucket) {
-    const Lanes parent = move >> PARENT_AT;
-#define FETCH(word) (near ? pick(from + (size_t)(word) * COLUMN + first, parent - (uint32_t)first) \
-                          : gather(from + (size_t)(word) * COLUMN, parent))
+/* Store one vector of frontiers, and return their buckets. Only the first `stored` words may take a colour. */
+INLINE Lanes advance(const Step *step, int stored, Moves m, int far, const uint32_t *from, uint32_t *to) {
     /* A group is 2^COLOUR_AT bytes, so the move's first colour is an offset where it stands. */
-    Lanes low = step->low_word == FROM_MOVE ? move : shift_right(FETCH(step->low_word), step->low.shift) << COLOUR_AT;
-    low &= step->low.mask << COLOUR_AT;
+    Lanes bucket = m.move & step->low.mask << COLOUR_AT;
+    if (step->low_word != FROM_MOVE) bucket = field(fetch(from, step->low_word, m, far), step->low) << COLOUR_AT;
     for (int w = 0; w < step->words; w++) {
         const Store store = step->stores[w];
-        Lanes word = FETCH(store.word);
-        if (w == 0) {
-            const Lanes high = shift_right(word, step->high.shift) & step->high.mask;
-            *(Lanes *)bucket = multiply(high, step->colours * sizeof(Group)) + low;
-        }
-        if (w < stored) word ^= (word ^ rotate_left(move, store.rotate)) & store.mask;
+        Lanes word = fetch(from, store.word, m, far);
+        if (w == 0) bucket += multiply(field(word, step->high), step->colours * sizeof(Group));
+        if (w < stored) word ^= (word ^ rotate_left(m.move, store.rotate)) & store.mask;
         *(Lanes *)(to + (size_t)store.word * COLUMN) = word;
     }
+    return bucket;
 }
 
-/* Moves come sorted by parent, so one window nearly always serves a whole vector. Lanes past the last move
- * hold leftovers, which do no harm: any ten bits name a board that is in bounds. */
-INLINE void pass_columns(const Step *step, int stored, const uint32_t *moves, size_t n, const uint32_t *from,
-                         uint32_t *to, Offsets *offsets) {
-    for (size_t i = 0; i < n; i += LANES) {
-        const size_t first = moves[i] >> PARENT_AT, last = moves[i + LANES < n ? i + LANES - 1 : n - 1] >> PARENT_AT;
-        const Lanes move = *(const Lanes *)(moves + i);
-        *(Lanes *)(offsets->source + i) =
-            (move >> (BIT_AT - 6) & 31 << 6) | (~(move << 2) & 7 << 2) | move >> PARENT_AT << 21;
-        if (RARELY(last - first >= WINDOW)) advance(step, stored, move, first, 0, from, to + i, offsets->bucket + i);
-        else advance(step, stored, move, first, 1, from, to + i, offsets->bucket + i);
+INLINE void columns(const Step *step, int stored, int sifted, const Batch *batch, const uint32_t *from,
+                    Offsets *offsets) {
+    const uint32_t *made = batch->made;
+    uint32_t *to = batch->boards.frontier;
+    for (size_t i = 0, n = batch->n_boards; i < n; i += LANES) {
+        const Moves m = moves_at(made, i, n);
+        const Lanes tile = (m.move >> (BIT_AT - 6) & 31 << 6) | (~(m.move << 2) & 7 << 2);
+        *(Lanes *)(offsets->source + i) = tile | m.move >> PARENT_AT << 21;
+        Lanes bucket = RARELY(scattered(m)) ? advance(step, stored, m, 1, from, to + i)
+                                            : advance(step, stored, m, 0, from, to + i);
+        if (sifted) /* the second of two twins takes the second half */
+            bucket += (Lanes)(m.move == *(const Lanes *)(made + i - 1)) & (uint32_t)sizeof(Half);
+        *(Lanes *)(offsets->bucket + i) = bucket;
     }
 }
 
 /* A step of a plain scan stores into the word that it reads. With a constant `words`, it lives in registers. */
-INLINE int try_scan(int words, const Step *step, const uint32_t *moves, size_t n, const uint32_t *from,
-                    uint32_t *to, Offsets *offsets) {
+INLINE int try_scan(int words, const Step *step, int sifted, const Batch *batch, const uint32_t *from,
+                    Offsets *offsets) {
     if (step->words != words || step->low_word != FROM_MOVE) return 0;
     Store stores[3];
     memcpy(stores, step->stores, words * sizeof(Store));
     for (int w = 1; w < words; w++)
         if (stores[w].mask) return 0;
     const Step constant = {stores, words, step->high, step->low, FROM_MOVE, step->colours, NULL};
-    pass_columns(&constant, 1, moves, n, from, to, offsets);
+    columns(&constant, 1, sifted, batch, from, offsets);
     return 1;
 }
+
+PASS void pass_columns(const Step *step, int sifted, const Batch *batch, const uint32_t *from, Offsets *offsets) {
+    if (!try_scan(3, step, sifted, batch, from, offsets) && !try_scan(2, step, sifted, batch, from, offsets))
+        columns(step, step->words, sifted, batch, from, offsets);
+    for (int k = 0; k < 4 * ROWS; k++) /* the last round's spare boards get the empty bucket */
+        offsets->bucket[batch->n_boards + k] = step->table->n_keys * sizeof(Group);
+}
+
+/* ---- Rows ---- */
 
 #define FREE_SET(i) (AT(Row, from, offsets->source[i] >> 16) ^ AT(Row, single_tiles, offsets->source[i] & 0xffff))
 #define SPAN(i) AT(Span, spans, offsets->bucket[i] / (sizeof(Group) / sizeof(Span)))
 
-/* The second pass for boards `i` to `end`, one at a time, against buckets of any length. */
-INLINE uint32_t *pass_spans(const Table *table, const Offsets *offsets, size_t i, size_t end, const TileSet *from,
-                            TileSet *to, uint32_t *out) {
+/* Boards `i` to `end`, one at a time, against buckets of any length. */
+INLINE uint32_t *rows_by_span(const Table *table, const Offsets *offsets, size_t i, size_t end, const TileSet *from,
+                              TileSet *to, uint32_t *out) {
     const Span *spans = table->spans;
     const uint32_t *lanes = table->lanes;
     for (; i < end; i++) {
         const Span span = SPAN(i);
-        Row copies[STRIDE];
-        for (int k = 0; k < STRIDE; k++) copies[k] = FREE_SET(i);
+        Row copies[ROWS];
+        for (int k = 0; k < ROWS; k++) copies[k] = FREE_SET(i);
         *(Row *)(to + i) = copies[0];
         uint32_t lane = 0;
         do {
-            const Round candidates = *(const Round *)(lanes + span.first + lane);
-            out = append(candidates | (uint32_t)i << PARENT_AT, test(join(copies), candidates), out);
-        } while ((lane += STRIDE * GROUP) < span.length);
+            const Lanes candidates = *(const Lanes *)(lanes + span.first + lane);
+            const uint32_t legal = top_bits(words_by_group(join(copies), candidates), candidates >> BIT_AT);
+            out = append(candidates | (uint32_t)i << PARENT_AT, legal, 0, out);
+        } while ((lane += LANES) < span.length);
     }
     return out;
 }
 
-typedef struct { Round moves; uint32_t legal; } Tested;
+typedef struct { Lanes moves; uint32_t legal; } Tested;
 
-/* Take the tiles of STRIDE moves, and test the heads of their buckets. */
-INLINE Tested test_round(const Group *heads, const Offsets *offsets, size_t i, Round index, const TileSet *from,
-                         TileSet *to) {
-    Row rows[STRIDE], groups[STRIDE];
-    for (int k = 0; k < STRIDE; k++) rows[k] = FREE_SET(i + k), groups[k] = AT(Row, heads, offsets->bucket[i + k]);
-    const Round free = *(Round *)(to + i) = join(rows), candidates = join(groups);
-    return (Tested){candidates | index, test(free, candidates)};
+/* One vector of candidates, `width` lanes to a board. */
+INLINE Tested test_round(int width, const Group *heads, const Offsets *offsets, size_t i, Lanes index,
+                         const TileSet *from, TileSet *to) {
+    const uint32_t *bucket = offsets->bucket + i;
+    Row rows[ROWS];
+    Lanes free[2];
+    for (int half = 0; half < GROUP / width; half++) {
+        for (int k = 0; k < ROWS; k++) rows[k] = FREE_SET(i + half * ROWS + k);
+        ((Lanes *)(to + i))[half] = free[half] = join(rows);
+    }
+    for (int k = 0; k < ROWS; k++)
+        rows[k] = width == GROUP ? AT(Row, heads, bucket[k])
+                                 : join_halves(AT(Half, heads, bucket[2 * k]), AT(Half, heads, bucket[2 * k + 1]));
+    const Lanes candidates = join(rows);
+    const Lanes words = width == GROUP ? words_by_group(free[0], candidates) : words_by_half(free, candidates);
+    return (Tested){candidates | index, top_bits(words, candidates >> BIT_AT)};
 }
 
-/* The second pass. Appending trails testing by two rounds, which hides the latency between them. */
-INLINE uint32_t *pass_heads(const Table *table, int any_long, const Offsets *offsets, size_t n, const TileSet *from,
-                            TileSet *to, uint32_t *out) {
+INLINE uint32_t *rows_by_head(Lengths lengths, const Table *table, const Offsets *offsets, size_t n,
+                              const TileSet *from, TileSet *to, uint32_t *out) {
+    const int width = lengths == MOSTLY_HALVES ? HALF : GROUP, few = width == GROUP;
+    const uint32_t boards = LANES / width; /* in a round */
     const Group *heads = table->heads;
     const Span *spans = table->spans;
     Tested first = {{0}, 0}, second = first;
-    Round index = {0};
-    for (uint32_t lane = 0; lane < STRIDE * GROUP; lane++) index[lane] = lane / GROUP << PARENT_AT;
-#pragma GCC unroll 2
-    for (size_t i = 0; i < n; i += 2 * STRIDE, index += 2 * STRIDE << PARENT_AT) {
-        out = append(first.moves, first.legal, out);
-        first = test_round(heads, offsets, i, index, from, to);
-        out = append(second.moves, second.legal, out);
-        second = test_round(heads, offsets, i + STRIDE, index + (STRIDE << PARENT_AT), from, to);
-        int is_long = 0;
-        for (int k = 0; any_long && k < 2 * STRIDE; k++) is_long |= SPAN(i + k).length > GROUP;
-        if (RARELY(is_long)) {
-            out = pass_spans(table, offsets, i, i + 2 * STRIDE, from, to, out);
+    Lanes index = {0};
+    for (uint32_t lane = 0; lane < LANES; lane++) index[lane] = lane / width << PARENT_AT;
+    for (size_t i = 0; i < n; i += 2 * boards, index += 2 * boards << PARENT_AT) {
+        out = append(first.moves, first.legal, few, out);
+        first = test_round(width, heads, offsets, i, index, from, to);
+        out = append(second.moves, second.legal, few, out);
+        second = test_round(width, heads, offsets, i + boards, index + (boards << PARENT_AT), from, to);
+        int any_long = 0;
+        for (size_t k = 0; lengths == MOSTLY_GROUPS && k < 2 * boards; k++) any_long |= SPAN(i + k).length > GROUP;
+        if (RARELY(any_long)) {
+            out = rows_by_span(table, offsets, i, i + 2 * boards, from, to, out);
             first.legal = second.legal = 0;
         }
     }
-    return append(second.moves, second.legal, append(first.moves, first.legal, out));
+    return append(second.moves, second.legal, few, append(first.moves, first.legal, few, out));
 }
 
-TARGET static __attribute__((noinline)) uint32_t *pass_rows(const Table *table, const Offsets *offsets, size_t n,
-                                                            const TileSet *from, TileSet *to, uint32_t *out) {
-    if (table->longest <= GROUP) return pass_heads(table, 0, offsets, n, from, to, out);
-    if (table->mostly_long) return pass_spans(table, offsets, 0, n, from, to, out);
-    return pass_heads(table, 1, offsets, n, from, to, out);
+PASS uint32_t *pass_rows(Lengths lengths, const Table *table, const Offsets *offsets, size_t n, const TileSet *from,
+                         TileSet *to, uint32_t *out) {
+    switch (lengths) { /* a copy of the loop for each */
+    case MOSTLY_HALVES: return rows_by_head(MOSTLY_HALVES, table, offsets, n, from, to, out);
+    case ALL_GROUPS: return rows_by_head(ALL_GROUPS, table, offsets, n, from, to, out);
+    case MOSTLY_GROUPS: return rows_by_head(MOSTLY_GROUPS, table, offsets, n, from, to, out);
+    default: return rows_by_span(table, offsets, 0, n, from, to, out);
+    }
 }
 
-INLINE int expand_batch(const Step *step, const uint32_t *moves, size_t n, Boards from, Boards to, uint32_t *out) {
+INLINE void expand_batch(const Step *step, const uint32_t *moves, int n, Boards from, Batch *to) {
     Offsets offsets;
-    if (!try_scan(3, step, moves, n, from.frontier, to.frontier, &offsets) &&
-        !try_scan(2, step, moves, n, from.frontier, to.frontier, &offsets))
-        pass_columns(step, step->words, moves, n, from.frontier, to.frontier, &offsets);
-    for (int k = 0; k < 2 * STRIDE - 1; k++) offsets.bucket[n + k] = step->table->n_keys * sizeof(Group);
-    return (int)(pass_rows(step->table, &offsets, n, from.free, to.free, out) - out);
+    Lengths lengths = step->table->lengths;
+    to->made = moves;
+    to->n_boards = n;
+    if (lengths == MOSTLY_HALVES) {
+        const int worthwhile = n >= FEWEST_SIFTED && step->low_word == FROM_MOVE;
+        const size_t needed = worthwhile ? pass_sift(step, moves, n, from.frontier, to->sifted + 1) : MAX_BOARDS + 1;
+        to->sifted[0] = ~to->sifted[1]; /* the first board is no twin */
+        if (needed > MAX_BOARDS) lengths = ALL_GROUPS;
+        else to->made = to->sifted + 1, to->n_boards = (int)needed;
+    }
+    pass_columns(step, lengths == MOSTLY_HALVES, to, from.frontier, &offsets);
+    uint32_t *const out = to->moves;
+    to->n_moves = (int)(pass_rows(lengths, step->table, &offsets, to->n_boards, from.free, to->boards.free, out) - out);
 }

@@ -12,7 +12,9 @@ enum { ROTATION_AT = 3, COLOUR_AT = 5, COLOUR_BITS = 6, COLOUR_MASK = 63, BIT_AT
 
 enum {
     NO_CANDIDATE = 32 << BIT_AT,  /* padding: a vector shift by 32 gives zero, so it is never free */
-    GROUP = 8,                    /* candidates that are tested at once */
+    GROUP = 8,                    /* lanes for one board's candidates, or for two boards' */
+    HALF = GROUP / 2,
+    KEY_BITS = 512,               /* enough for 22 colours; with more, keys share bits, which only costs time */
     MAX_BOARDS = 1 << (32 - PARENT_AT),
     SLACK = 48,                   /* a kernel may touch this many entries past the end of any array */
     COLUMN = MAX_BOARDS + SLACK,  /* the distance between the columns of a frontier */
@@ -24,10 +26,19 @@ typedef struct { uint32_t key, candidate; } Entry;
 typedef struct { uint32_t lane[GROUP]; } Group;
 typedef struct { uint32_t first, length; } Span;
 
+/* Two bits for each key, modulo KEY_BITS. With k = key % 16, word `key / 16` shifted left by k has bit 15 set
+ * if the bucket needs a first half of a group, and bit 31 if it needs a second. */
+typedef struct { uint32_t word[KEY_BITS / 16]; } Needs;
+
+/* How long a table's buckets run, which decides how they are best tested. */
+typedef enum { MOSTLY_HALVES, ALL_GROUPS, MOSTLY_GROUPS, LONG } Lengths;
+
 /* The candidates of one kind of cell, in a bucket for each key. The spare key `n_keys` has an empty one. */
 typedef struct {
-    int n_keys, longest;
-    int mostly_long;   /* so many buckets exceed a group that testing their heads first is wasted */
+    int n_keys;
+    int longest;       /* bucket, with every tile free */
+    Lengths lengths;
+    Needs needs;
     Group *heads;      /* by key: the first group of the bucket, which is usually all of it */
     Span *spans;       /* by key: the whole bucket, within `lanes` */
     uint32_t *lanes;   /* each bucket padded to a multiple of two groups */
@@ -55,21 +66,31 @@ typedef struct {
  * Both have room for COLUMN boards, and are aligned to 64 bytes. */
 typedef struct { TileSet *free; uint32_t *frontier; } Boards;
 
-/* Make n moves, 1 to MAX_BOARDS, sorted by parent. List every legal move out of the boards that they give, by
- * board and then in bucket order, and return how many. All kernels give the same list.
- * `out` has room for n of the table's longest bucket. */
-typedef int Expand(const Step *step, const uint32_t *moves, int n, Boards from, Boards to, uint32_t *out);
+/* What some moves give. A kernel may leave out a board that has no move, and may list one twice in a row, with
+ * its moves shared between the two. So the boards' numbers differ between kernels, and nothing else does. */
+typedef struct {
+    Boards boards;
+    const uint32_t *made;  /* the move that made each board: the caller's own list, or one within `sifted` */
+    int n_boards;
+    uint32_t *moves;       /* every legal move, by board and then in bucket order */
+    int n_moves;
+    uint32_t sifted[1 + 2 * MAX_BOARDS + SLACK];
+} Batch;
+
+/* Make n moves, 1 to MAX_BOARDS, sorted by parent. The caller supplies `to->boards`, and `to->moves` with room
+ * for n of the table's longest bucket. */
+typedef void Expand(const Step *step, const uint32_t *moves, int n, Boards from, Batch *to);
 
 typedef struct { const char *name; Expand *expand; } Kernel;
 
 /* Fill `found` with the kernels that this CPU can run, the fastest first, and return how many. */
 int find_kernels(Kernel *found);
 
-/* A table of entries that are sorted by key. Release it with `free`. NULL if there is no memory. */
+/* A table with room for these entries, sorted by key. Release it with `free`. NULL if there is no memory. */
 Table *new_table(const Entry *entries, int n_entries, int n_keys);
 
-/* Put the same entries back, in another order within each key. */
-void fill_table(Table *table, const Entry *entries, int n_entries);
+/* Put in those of its entries whose tiles are in `free`. Within a key they may come in any order. */
+void fill_table(Table *table, const Entry *entries, int n_entries, const TileSet *free);
 
 /* `find_kernels` fills these. Row b of `single_tiles` is zero but for bit b of word 7,
  * so the eight words from 7 - w on are the set of one tile, in a quarter of the cache of 256 whole sets. */
@@ -95,5 +116,7 @@ Expand expand_portable;
 
 static inline uint32_t pack_tile(uint32_t tile) { return tile % 8 | tile / 8 << BIT_AT; }
 static inline uint32_t tile_of(uint32_t move) { return (move & 7) | (move >> (BIT_AT - 3) & 0xf8); }
+static inline uint32_t bit_of(uint32_t move) { return 0x80000000u >> (move >> BIT_AT & 31); }
+static inline void take_tile(TileSet *free, uint32_t move) { free->word[move & 7] &= ~bit_of(move); }
 
 #endif

@@ -37,16 +37,19 @@ static void advance(const Step *step, const uint32_t *moves, size_t n, uint32_t 
     }
 }
 
-static size_t list_candidates(const Table table, const uint32_t *keys, size_t n, uint32_t *out) {
+/* Copy `width` lanes of every bucket, whatever its length, and loop only over what is beyond them. */
+static inline size_t list_candidates(size_t width, const Table *table, const uint32_t *keys, size_t n, uint32_t *out) {
+    const Span *spans = table->spans;
+    const Group *heads = table->heads;
     size_t listed = 0;
     for (size_t i = 0; i < n; i++) {
-        const Span *span = table.spans + keys[i];
+        const Span *span = spans + keys[i];
         const size_t length = span->length;
         const uint32_t index = (uint32_t)i << PARENT_AT;
-        Group moves = table.heads[keys[i]];
-        for (int lane = 0; lane < GROUP; lane++) moves.lane[lane] |= index;
-        memcpy(out + listed, &moves, sizeof moves);
-        for (size_t lane = GROUP; lane < length; lane++) out[listed + lane] = table.lanes[span->first + lane] | index;
+        uint32_t moves[GROUP];
+        for (size_t lane = 0; lane < width; lane++) moves[lane] = heads[keys[i]].lane[lane] | index;
+        memcpy(out + listed, moves, width * sizeof *moves);
+        for (size_t lane = width; lane < length; lane++) out[listed + lane] = table->lanes[span->first + lane] | index;
         listed += length;
     }
     return listed;
@@ -64,14 +67,17 @@ static uint32_t *keep_free(const uint32_t *moves, size_t n, const TileSet *free,
     return out;
 }
 
-int expand_portable(const Step *step, const uint32_t *moves, int n, Boards from, Boards to, uint32_t *out) {
-    uint32_t keys[MAX_BOARDS], *end = out;
-    if (step->words == 3) inherit(3, moves, n, from, to);
-    else if (step->words == 2) inherit(2, moves, n, from, to);
-    else inherit(step->words, moves, n, from, to);
-    advance(step, moves, n, to.frontier, keys);
-    const size_t listed = list_candidates(*step->table, keys, n, out);
+void expand_portable(const Step *step, const uint32_t *moves, int n, Boards from, Batch *to) {
+    uint32_t keys[MAX_BOARDS], *const out = to->moves, *end = out;
+    if (step->words == 3) inherit(3, moves, n, from, to->boards);
+    else if (step->words == 2) inherit(2, moves, n, from, to->boards);
+    else inherit(step->words, moves, n, from, to->boards);
+    advance(step, moves, n, to->boards.frontier, keys);
+    const size_t listed = step->table->lengths == MOSTLY_HALVES ? list_candidates(HALF, step->table, keys, n, out)
+                                                                : list_candidates(GROUP, step->table, keys, n, out);
     for (size_t at = 0; at < listed; at += CHUNK)
-        end = keep_free(out + at, listed - at < CHUNK ? listed - at : CHUNK, to.free, end);
-    return (int)(end - out);
+        end = keep_free(out + at, listed - at < CHUNK ? listed - at : CHUNK, to->boards.free, end);
+    to->made = moves;
+    to->n_boards = n;
+    to->n_moves = (int)(end - out);
 }
