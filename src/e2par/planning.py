@@ -14,9 +14,9 @@ from e2par.puzzle.soundness import validate
 from e2par.runs.settings import KEPT_SOLUTIONS, Restart, Settings
 from e2par.runs.trees import trees_of
 from e2par.search.order import SCANS, scan
+from e2par.stats.forecast import FINITE_IN_PRACTICE
 from e2par.stats.theory import best_scan, theory
 
-HOPELESS = 10**15  # placements in a tree, above which `auto` restarts
 AUTO_PASS = 10**8
 MAX_COUNT = 10**18
 MAX_KEPT_SOLUTIONS = 100_000
@@ -80,7 +80,7 @@ def _restart_rule(puzzle: Puzzle, settings: Settings, restart: PassLength) -> Re
     if restart == "never" or (restart == "auto" and settings.find_all):
         return None
     if restart == "auto":
-        return Restart(AUTO_PASS) if theory(tree.puzzle, tree.cells).placements > HOPELESS else None
+        return Restart(AUTO_PASS) if theory(tree.puzzle, tree.cells).placements > FINITE_IN_PRACTICE else None
     if settings.find_all:
         raise InputError("--all counts each solution once, so it cannot restart; leave out one of the two")
     return restart if isinstance(restart, Restart) else Restart(whole_number("the pass length", restart, 1))

@@ -31,14 +31,14 @@ def test_json_holds_every_corners_exact_counts():
 
 def test_the_summary_says_what_was_derived_and_what_was_not_written():
     done = e2par_run(f"sweep {puzzle_file(SMALL)} --all --keep-solutions 2 --workers 1")
-    assert done.returncode == 0 and done.stdout.startswith("Exhausted: the whole tree")
+    assert done.returncode == 0 and "\nExhausted: the whole tree" in done.stdout
     assert "Only the first 2 of the 36 solutions" in done.stdout and "from 1 " in done.stdout
 
 
 def test_with_no_puzzle_it_searches_a_stand_in_until_the_time_is_up():
     done = e2par_run("sweep --time 0.3s --workers 1 --out run")
     assert done.returncode == 0 and "stand-in" in done.stderr
-    assert done.stdout.startswith("Stopped") and done.stdout.endswith("To go on: e2par resume run\n")
+    assert "\nStopped: " in done.stdout and done.stdout.endswith("To go on: e2par resume run\n")
 
 
 def test_a_sweep_with_passes_ends_with_their_statistics():

@@ -14,7 +14,7 @@ from e2par.stats.intervals import Moments
 from e2par.stats.sampling import sample, search_rate, tree_to_time
 from e2par.stats.theory import theory
 
-FINITE_IN_PRACTICE = 10**15  # placements a tree: about three core-months
+FINITE_IN_PRACTICE = 10**15  # placements a tree: about a core-month. Above it, `auto` restarts
 
 _SAMPLING_SECONDS = 0.08
 _TIMING_SECONDS = 0.02

@@ -9,9 +9,9 @@ from e2par.views.units import duration, rate
 
 
 def summary_text(summary: Summary, *, picture: Path | None, link: str | None) -> str:
-    """The verdict, the totals, each corner's exact counts, where the finds are, and how to go on."""
-    blocks = [[_verdict(summary)], _labelled(_totals(summary)), _table(summary)]
-    blocks.append(_labelled(_finds(summary, picture, link)))
+    """The long parts come first, so that the verdict, the totals and the finds stay on a small screen."""
+    blocks = [_labelled([("Viewer", link or "")]), _table(summary), [_verdict(summary)]]
+    blocks.append(_labelled(_totals(summary) + _finds(summary, picture)))
     if summary.status == "stopped":
         blocks.append([_how_to_go_on(summary)])
     return "\n\n".join("\n".join(block) for block in blocks if block)
@@ -80,7 +80,7 @@ def _table(summary: Summary) -> list[str]:
     return lines
 
 
-def _finds(summary: Summary, picture: Path | None, link: str | None) -> list[tuple[str, str]]:
+def _finds(summary: Summary, picture: Path | None) -> list[tuple[str, str]]:
     files, kept = summary.solution_files, summary.settings.keep_solutions
     entries = [("Run folder", str(summary.run))]
     if len(files) == 1:
@@ -96,7 +96,7 @@ def _finds(summary: Summary, picture: Path | None, link: str | None) -> list[tup
         best = max(searched, key=lambda corner: len(corner.best))
         entries.append(("Best board", str(summary.run / "best" / f"corner-{best.id:02}.clues")))
         entries.append(("", "Each corner's best board is in that folder." if len(searched) > 1 else ""))
-    return [*entries, ("Picture", str(picture or "")), ("Viewer", link or "")]
+    return [*entries, ("Picture", str(picture or ""))]
 
 
 def _how_to_go_on(summary: Summary) -> str:
