@@ -80,7 +80,7 @@ class Cluster:
     @property
     def job_seconds(self) -> float:
         """Longer on a large cluster, so that the leases a second stay within the scheduler's reach."""
-        return max(16.0, len(self._seats) / 64)
+        return max(16.0, len(self._seats) / 32)
 
     @property
     def round_trip(self) -> float:
@@ -212,7 +212,7 @@ class Cluster:
             self._events.append(Joined(seat.number, kernel, seat.host))
         if self._waiting:
             self._waiting = False
-            self._events.append(Notice(f"the wait is over: {facts['host']} has joined"))
+            self._announce(f"the wait is over: {facts['host']} has joined")
 
     def _lose(self, seat: _Seat, cause: str, suspect: bool) -> None:
         self._void(seat)
@@ -240,8 +240,11 @@ class Cluster:
             self._seated_at = self._clock
         elif not self._waiting and self._clock - self._seated_at >= PATIENCE_SECONDS:
             self._waiting = True
-            text = f"waiting for workers at {self._connection.address}"
-            self._events.append(Notice("; ".join(filter(None, (text, self._left_out)))))
+            self._announce(f"waiting for workers at {self._connection.address}")
+
+    def _announce(self, text: str) -> None:
+        """The dashboard shows only the last notice, so this one must not hide a worker that was left out."""
+        self._events.append(Notice(f"{text}; {self._left_out}" if self._left_out else text))
 
 
 def _flaw(facts: dict[str, Any], kernel: str) -> str | None:
