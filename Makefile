@@ -14,7 +14,7 @@ test: .venv/has-test
 lint: .venv/has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint $(filter %.pyx %.pxi,$(COMPILED))
+	PATH="$(BIN):$$PATH" cython-lint $(filter %.pyx %.pxi,$(COMPILED))
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 

@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 from typing import Unpack
 
@@ -36,24 +35,21 @@ def run_e2c(
     return Invocation(**options, watch=True).start(puzzle, settings, out)
 
 
-def export_solutions(summary: Summary, folder: Path) -> list[Path]:
-    """Copy the solutions into an E2C folder as `<date>-<time>-<size>.E2O`, replacing no file."""
-    seconds, paths = count(int(time.time())), []
-    for source in (file.with_suffix(".E2O") for file in summary.solution_files):
-        for second in seconds:
-            path = (
-                folder
-                / f"{time.strftime('%Y%m%d-%H%M%S', time.localtime(second))}-{summary.puzzle.columns}.E2O"
-            )
-            try:
-                with path.open("xb") as file:
-                    file.write(source.read_bytes())
-            except FileExistsError:
-                continue
-            except OSError as error:
-                raise RunError(
-                    f"{path}: cannot be written: {error.strerror}. The solution is in {source}"
-                ) from None
-            paths.append(path)
-            break
-    return paths
+def export_solution(summary: Summary, folder: Path) -> Path:
+    """Copy a run's first solution into an E2C folder as `<date>-<time>-<size>.E2O`, replacing no file."""
+    source, second = summary.solution_files[0].with_suffix(".E2O"), int(time.time())
+    while True:
+        path = (
+            folder / f"{time.strftime('%Y%m%d-%H%M%S', time.localtime(second))}-{summary.puzzle.columns}.E2O"
+        )
+        try:
+            with path.open("xb") as file:
+                file.write(source.read_bytes())
+        except FileExistsError:
+            second += 1
+        except OSError as error:
+            raise RunError(
+                f"{path}: cannot be written: {error.strerror}. The solution is in {source}"
+            ) from None
+        else:
+            return path

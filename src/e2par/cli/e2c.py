@@ -8,7 +8,7 @@ import typer
 from e2par.cli.puzzle_options import notice
 from e2par.cli.search_options import takes
 from e2par.cli.watching import Watch
-from e2par.e2c_run import export_solutions, run_e2c
+from e2par.e2c_run import export_solution, run_e2c
 from e2par.formats.e2c_config import read_config
 from e2par.formats.load import load_puzzle
 from e2par.views.e2c_screen import E2cScreen
@@ -38,6 +38,7 @@ def e2c(
     puzzle = load_puzzle(config.piecefile, board=config.boardfile, notify=notice)
     with Watch(options, screen=E2cScreen(config)) as watch:
         summary = run_e2c(puzzle, config, sweep=sweep, progress=watch.progress, stop=watch.stop, **options)
-    for file in export_solutions(summary, path if path.is_dir() else path.parent):
+    if summary.solution_files:
+        file = export_solution(summary, path if path.is_dir() else path.parent)
         notice(f"Wrote {plain(file)}")
     watch.finish(summary, as_json)
