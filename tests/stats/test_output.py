@@ -14,6 +14,7 @@ from stats.records import LENGTH, PUZZLE, record, with_rows, with_summary
 
 from e2par.errors import InputError
 from e2par.stats.compare import compare_corners
+from e2par.views import plots
 from e2par.views.report import report_html, write_report
 from e2par.views.stats_csv import write_csv
 from e2par.views.stats_table import stats_table
@@ -90,9 +91,25 @@ def test_a_report_replaces_only_an_earlier_report(tmp_path):
     with pytest.raises(InputError, match="is not a report"):
         write_report(comparison, path)
     assert path.read_text() == "my notes"
-    for unusable in (tmp_path, tmp_path / "missing" / "page.html"):
+    for unusable in (tmp_path, path / "page.html"):
         with pytest.raises(InputError, match="cannot be written"):
             write_report(comparison, unusable)
+    write_report(comparison, tmp_path / "new" / "page.html")
+    assert (tmp_path / "new" / "page.html").read_text(encoding="utf-8").startswith("<!DOCTYPE html>")
+
+
+def test_derived_corners_are_not_plotted_as_empty_trees():
+    derived = {"status": "exhausted", "derived_from": 2, "placements": 0}
+    run = with_rows(RUN, lambda row: {"status": "exhausted"} if row.id in (2, 5) else derived)
+    (axes,) = plots.exact_sizes(compare_corners(run)).axes
+    assert [label.get_text() for label in axes.get_xticklabels()] == ["2", "5"]
+
+
+def test_throughput_does_not_end_in_a_cliff():
+    total = RUN.summary.placements
+    run = replace(RUN, timeline=((4.5, total // 2), (8.99, total)))
+    (axes,) = plots.throughput(compare_corners(run)).axes
+    assert list(axes.patches[0].get_data().values) == pytest.approx([total / 9] * 2)
 
 
 PROBE = """<script>onload = () => {

@@ -7,7 +7,7 @@ import pytest
 from views.synthetic import summary_of
 
 from e2par.views.live import LiveView
-from e2par.views.output import ENTER, LEAVE
+from e2par.views.stream import ENTER, LEAVE
 
 pty = pytest.importorskip("pty")
 

@@ -1,6 +1,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+import pytest
 from views.synthetic import summary_of, with_corners, with_settings
 
 from e2par.formats.e2c import code
@@ -28,7 +29,12 @@ def test_a_stopped_run_says_how_to_go_on():
     assert result(summary).endswith("e2par resume 'my run'")
     assert "my run/best/corner-01.clues" in result(summary)
     assert all(f"{corner.placements:,}" in result(summary) for corner in summary.corners)
-    assert result(with_settings(summary, placements=100)).endswith("--placements 200")
+
+
+@pytest.mark.parametrize(("done", "advice"), [(100, 200), (130, 200), (1000, 1600)])
+def test_the_budget_that_is_advised_lets_the_run_go_on(done, advice):
+    summary = with_settings(with_corners(summary_of(status="stopped"), placements=done), placements=100)
+    assert result(summary).endswith(f"--placements {advice}")
 
 
 def test_unwritten_solutions_are_owned_up_to():

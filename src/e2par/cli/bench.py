@@ -43,7 +43,8 @@ def bench(
       e2par bench --compare before.json
     """
     from e2par.bench import measure
-    from e2par.views.bench import bench_text, progress_bar
+    from e2par.views.bench import bench_text
+    from e2par.views.progress_bar import progress_bar
 
     with progress_bar() as progress:
         result = measure.bench(

@@ -14,6 +14,7 @@ from e2par.formats.e2rs import clues_text
 from e2par.puzzle.corners import corner_placements
 from e2par.puzzle.model import Puzzle
 from e2par.puzzle.soundness import clue_faults
+from e2par.views.text import aligned
 
 
 @reads_puzzle
@@ -37,16 +38,15 @@ def corners(
         raise InputError("--e2c needs --out DIR")
     files = {"pieces.txt": pieces_text(puzzle)} if e2c else {}
     listing = []
-    table = ["corner  top left  top right  bottom left  bottom right"]
+    header, rows = ["corner", "top left", "top right", "bottom left", "bottom right", ""], []
     for placement in corner_placements(puzzle):
         cornered = replace(puzzle, clues=(*puzzle.clues, *placement.clues))
         clash = next((fault.cause for fault in clue_faults(cornered)), None)
         listing.append({"id": placement.id, "tiles": placement.tiles, "clash": clash})
-        line = "{:>6}{:>10}{:>11}{:>13}{:>14}".format(placement.id, *placement.tiles)
-        table.append(f"{line}  no solution: {clash}" if clash else line)
+        rows.append([*map(str, (placement.id, *placement.tiles)), f"no solution: {clash}" if clash else ""])
         files[f"corner-{placement.id:02}.clues"] = clues_text(cornered.clues)
         if e2c:
             files[f"board-{placement.id:02}.txt"] = board_text(cornered)
     if out is not None:
         save({out / name: text for name, text in files.items()}, force)
-    print(json.dumps({"corners": listing}) if as_json else "\n".join(table))
+    print(json.dumps({"corners": listing}) if as_json else aligned(header, rows))

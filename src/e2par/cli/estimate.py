@@ -3,8 +3,9 @@
 import json
 
 from e2par.cli.options import Json, Kernel, Order, Scheduler, Seed, Time, Workers
-from e2par.cli.puzzle_options import reads_puzzle
+from e2par.cli.puzzle_options import notice, reads_puzzle
 from e2par.puzzle.model import Puzzle
+from e2par.views.text import plain
 
 
 @reads_puzzle
@@ -27,10 +28,16 @@ def estimate(
       e2par estimate e2.txt --clues centre --time 60s
     """
     from e2par import api
+    from e2par.stats.estimate import EstimateProgress
     from e2par.views.estimate import estimate_text
-    from e2par.views.estimate_bar import progress_bar
+    from e2par.views.progress_bar import progress_bar
 
-    with progress_bar() as progress:
+    def progress(state: EstimateProgress) -> None:
+        for text in state.notices:
+            notice(plain(text))
+        show("Sampling", state.done)
+
+    with progress_bar() as show:
         result = api.estimate(
             puzzle,
             order=order,

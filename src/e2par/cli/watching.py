@@ -74,7 +74,8 @@ class Watch:
             summary.puzzle, summary.settings, workers=self._workers or default_workers(), kernel=kernel
         )
         self._view.sizes = expected.sizes
-        notes = self._dashboard.notes = tuple(filter(None, (self._note, forecast_line(expected))))
+        line = forecast_line(expected, resumed=summary.placements > 0)
+        notes = self._dashboard.notes = tuple(filter(None, (self._note, line)))
         with suppress(OSError):
             notice("\n".join([f"Run folder: {plain(summary.run)}", *notes]))
 
@@ -91,7 +92,8 @@ class Watch:
                 # Statistics take a while, which only a person at the terminal has. A signal cuts them short.
                 if self._exit_code in (0, EXIT_INTERRUPTED) and summary.passes and summary.settings.by_corner:
                     self._leaving = True
-                    print(f"\n{_statistics(summary)}".rstrip(), flush=True)
+                    if verdict := _statistics(summary):
+                        print(f"\n{verdict}", flush=True)
         except OSError:
             if not self._exit_code:
                 raise

@@ -1,47 +1,13 @@
-"""A benchmark's progress on standard error, and its result as text."""
+"""A benchmark's result as text."""
 
-import sys
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from time import monotonic
+from collections.abc import Mapping
 from typing import TypeVar
-
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn
 
 from e2par.bench.result import Bench, Spread
 from e2par.views import units
-from e2par.views.stats_table import aligned
-from e2par.views.text import plain
+from e2par.views.text import aligned, paragraphs, plain
 
 K = TypeVar("K")
-_FRAME_SECONDS = 0.5
-
-
-@contextmanager
-def progress_bar() -> Iterator[Callable[[str, float], None]]:
-    """A bar on a terminal, and otherwise a line for each stage. No thread draws while a kernel is timed."""
-    console = Console(stderr=True)
-    bar = Progress(
-        *("{task.description:9}", BarColumn(), TaskProgressColumn()),
-        console=console,
-        transient=True,
-        auto_refresh=False,
-        redirect_stdout=False,
-        disable=not console.is_interactive,
-    )
-    task, shown, drawn_at = bar.add_task("", total=1), "", 0.0
-
-    def show(stage: str, done: float) -> None:
-        nonlocal shown, drawn_at
-        if stage != shown and bar.disable:
-            print(f"{stage}: {done:.0%}", file=sys.stderr)
-        if stage != shown or monotonic() > drawn_at + _FRAME_SECONDS:
-            bar.update(task, description=stage, completed=done, refresh=True)
-            shown, drawn_at = stage, monotonic()
-
-    with bar:
-        yield show
 
 
 def bench_text(bench: Bench) -> str:
@@ -89,7 +55,7 @@ def bench_text(bench: Bench) -> str:
     if bench.small_tree:
         notes.append("This puzzle's tree is so small that the rates mostly measure starting it over.")
     heading = "\n".join(f"{label:11}{plain(fact)}" for label, fact in facts.items())
-    return "\n\n".join([heading, kernels, workers, "\n".join(notes)])
+    return "\n\n".join([heading, kernels, workers, paragraphs(notes)])
 
 
 def _rate(rate: Spread) -> list[str]:

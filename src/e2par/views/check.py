@@ -11,7 +11,7 @@ from e2par.puzzle.score import BoardCheck, full_score
 from e2par.puzzle.soundness import SIDE_NAMES, listed, placing, tile_faults
 from e2par.puzzle.tiles import KINDS, colour_counts, kind, rim_counts, twins
 from e2par.puzzle.typos import some, suspects
-from e2par.views.text import plain
+from e2par.views.text import many, plain
 
 
 def passes(puzzle: Puzzle, results: Sequence[BoardCheck]) -> bool:
@@ -92,7 +92,7 @@ def _puzzle_lines(puzzle: Puzzle) -> Iterator[tuple[str, str]]:
     if faults and (found := suspects(puzzle)).tiles:
         yield "Suspect", f"{some('tile', found.tiles)} ({found.reason})"
     if not faults:
-        yield "Corners", f"{len(corner_placements(puzzle))} corner placements"
+        yield "Corners", many(len(corner_placements(puzzle)), "corner placement")
         yield "Sound", "the kinds of tile fit the board, every colour count is even, and the rim balances"
 
 

@@ -11,6 +11,7 @@ from e2par.views.corner_table import GUTTER, NARROWEST, corner_table
 from e2par.views.progress import Sizes, run_progress
 from e2par.views.terminal import BADGE, BOLD, CYAN, DIM, GREEN, RED, SEAM, YELLOW, Terminal, fit, length
 from e2par.views.terminal_board import board_picture, detail
+from e2par.views.text import many
 from e2par.views.units import count, duration, rate
 from e2par.views.usage import Usage
 
@@ -70,7 +71,7 @@ def _body(
 def _title(summary: Summary, terminal: Terminal) -> str:
     puzzle, paint = summary.puzzle, terminal.paint
     badge = paint(f" e2par {'sweep' if summary.settings.by_corner else 'solve'} ", BADGE)
-    clues = f"{len(puzzle.clues) or 'no'} clue{'s' * (len(puzzle.clues) != 1)}"
+    clues = many(len(puzzle.clues), "clue", zero="no")
     shape = f" {puzzle.columns}x{puzzle.rows}, {clues} "
     status = paint(summary.status, f"{BOLD};{GREEN if summary.status == 'running' else YELLOW}")
     name = terminal.safe(puzzle.name)
@@ -150,7 +151,7 @@ def _extras(summary: Summary, terminal: Terminal) -> list[str]:
 def _settings(summary: Summary) -> list[str]:
     settings, restart = summary.settings, summary.settings.restart
     items = [
-        f"{summary.workers} worker{'s' * (summary.workers != 1)}",
+        many(summary.workers, "worker"),
         summary.kernel,
         f"order {settings.order}",
         f"seed {settings.seed}",
@@ -169,7 +170,7 @@ def _footer(summary: Summary, terminal: Terminal, most: int) -> list[str]:
     notes = [terminal.paint(text, DIM) for text in ("Ctrl-C saves and stops", terminal.safe(summary.run))]
     lost = summary.workers_lost
     if lost or summary.incidents:
-        notes = [terminal.paint(f"{lost} worker{'s' * (lost != 1)} lost", f"{BOLD};{RED}")] * bool(lost)
+        notes = [terminal.paint(f"{many(lost, 'worker')} lost", f"{BOLD};{RED}")] * bool(lost)
         notes += [terminal.paint(terminal.safe(text), YELLOW) for text in summary.incidents[-1:]]
     else:
         most += 1

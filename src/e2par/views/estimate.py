@@ -6,24 +6,23 @@ from math import ceil
 from e2par.stats.estimate import CornerEstimate, Estimate
 from e2par.stats.forecast import Forecast
 from e2par.views import units
-from e2par.views.stats_table import aligned, paragraphs
-from e2par.views.text import plain
+from e2par.views.text import aligned, many, paragraphs, plain
 
 _PROFILE_ROWS = 12
 _BAR = 40
 
 
-def forecast_line(forecast: Forecast) -> str:
+def forecast_line(forecast: Forecast, *, resumed: bool = False) -> str:
     source = "a quick sample" if forecast.sampled else "theory"
     return (
-        f"Exhausting would take {_time(forecast.seconds)} here:"
+        f"Exhausting{' from the start' * resumed} would take {_time(forecast.seconds)} here:"
         f" {_size(forecast.placements)} placements by {source}{_speed(forecast, forecast.seconds)}."
     )
 
 
 def estimate_text(estimate: Estimate) -> str:
     puzzle, theory, total = estimate.puzzle, estimate.theory, estimate.placements
-    clues = f"{len(puzzle.clues) or 'no'} clue{'s' * (len(puzzle.clues) != 1)}"
+    clues = many(len(puzzle.clues), "clue", zero="no")
     opening = [
         f"{plain(puzzle.name)}: {puzzle.columns}x{puzzle.rows}, {clues}, order {plain(estimate.order)}.",
         f"Complex theory expects {_figure(theory.solutions, 5)} solutions,"
@@ -91,5 +90,4 @@ def _time(seconds: Decimal) -> str:
 
 def _speed(source: Estimate | Forecast, seconds: Decimal) -> str:
     """A tiny tree's rate is mostly overhead."""
-    workers = f"{source.workers} worker{'s' * (source.workers != 1)}"
-    return f", at {units.rate(source.rate)} on {workers}" if seconds >= 1 else ""
+    return f", at {units.rate(source.rate)} on {many(source.workers, 'worker')}" if seconds >= 1 else ""

@@ -9,8 +9,8 @@ from typing import Protocol, Self
 from e2par.runs.summary import Summary
 from e2par.views.dashboard import dashboard
 from e2par.views.log_lines import Log
-from e2par.views.output import Output, descriptor, hung_up
 from e2par.views.progress import Sizes
+from e2par.views.stream import Stream, descriptor, hung_up
 from e2par.views.terminal import Terminal
 from e2par.views.usage import UsageMeter
 
@@ -66,7 +66,7 @@ class LiveView:
         self._on_closed = on_closed
         self._screen = screen or DashboardScreen()
         self._summary: Summary | None = None
-        self._output = Output()
+        self._stream = Stream()
         self._started, self._stopped = Event(), Event()
         self._drawer = Thread(target=self._draw, name="e2par-draw", daemon=True)
         self._watcher = Thread(target=self._watch, name="e2par-watch", daemon=True)
@@ -90,21 +90,21 @@ class LiveView:
         descriptors = [fd for fd in map(descriptor, (sys.stdout, sys.stderr)) if fd is not None]
         try:
             while not self._stopped.wait(TICK):
-                if self._output.closed or hung_up(descriptors):
+                if self._stream.closed or hung_up(descriptors):
                     self._on_closed()
                     break
         finally:
             self._stopped.wait()
             self._drawer.join(PATIENCE / 2)
             # On a stalled terminal this queues ahead of the caller's results, which would else be wiped.
-            self._output.restore()
+            self._stream.restore()
 
     def _draw(self) -> None:
         self._started.wait()
         try:
             self._draw_until_stopped()
         except Exception:
-            self._output.restore()  # so that the traceback can be read
+            self._stream.restore()  # so that the traceback can be read
             raise
 
     def _draw_until_stopped(self) -> None:
@@ -114,17 +114,17 @@ class LiveView:
             last = self._stopped.is_set()
             if last:
                 summary = self._summary or summary
-            now, started, terminal = time.monotonic(), time.thread_time(), self._output.terminal()
+            now, started, terminal = time.monotonic(), time.thread_time(), self._stream.terminal()
             if terminal is None:
-                self._output.restore()
+                self._stream.restore()
                 if lines := self._screen.log(summary, self.sizes, now):
-                    self._output.write("\n".join(lines) + "\n")
+                    self._stream.write("\n".join(lines) + "\n")
             elif not last and ((now >= rest_until and self._screen.due(summary, now)) or terminal != shown):
                 frame = self._screen.frame(summary, self.sizes, terminal)
                 afresh = terminal != shown or now >= repaint_at
                 repaint_at = now + REPAINT if afresh else repaint_at
                 if not self._stopped.is_set():
-                    self._output.show(frame, afresh=afresh)
+                    self._stream.show(frame, afresh=afresh)
                 # A new size costs once, and need not hold up the frames that follow.
                 rest_until = now + (time.thread_time() - started) / SHARE_OF_A_CORE * (terminal == shown)
             shown = terminal

@@ -47,8 +47,9 @@ def exact_sizes(comparison: Comparison) -> Figure | None:
     if len(sizes) < 2 or not any(sizes.values()):
         return None
     figure, axes = _plot("corner placement", "placements in the whole tree")
-    axes.bar(list(sizes), list(sizes.values()), color=_BLUE)
-    axes.set_xticks([corner.id for corner in comparison.corners])
+    # Derived and unfinished corners get no slot, where an empty one would read as a tree of size 0.
+    axes.bar(range(len(sizes)), list(sizes.values()), color=_BLUE)
+    axes.set_xticks(range(len(sizes)), list(map(str, sizes)))
     return figure
 
 
@@ -115,7 +116,7 @@ def heat_map(comparison: Comparison) -> Figure | None:
     axes.set_yticks(range(len(corners)), [str(corner.id) for corner in corners], fontsize=8)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.grid(False)
-    scale = figure.colorbar(image, label="share of placements, against the median", pad=0.02, extend="both")
+    scale = figure.colorbar(image, label="share / median", pad=0.02, extend="both")
     scale.set_ticks([1 / 4, 1 / 2, 1, 2, 4], labels=["1/4", "1/2", "1", "2", "4"])
     scale.minorticks_off()
     return figure
@@ -129,7 +130,11 @@ def throughput(comparison: Comparison) -> Figure | None:
         )
         if len(points) > 1:
             stride = 1 + len(points) // _RATE_POINTS
-            timelines[f"run {number}"] = np.array([*points[:-1:stride], points[-1]], float).T
+            points = [*points[:-1:stride], points[-1]]
+            # The moments of stopping join the step before, or every run would end in a cliff.
+            shortest = points[-1][0] / len(points) / 2
+            points[1:-1] = [point for point in points[1:-1] if points[-1][0] - point[0] >= shortest]
+            timelines[f"run {number}"] = np.array(points, float).T
     if not timelines:
         return None
     longest = max(seconds[-1] for seconds, _ in timelines.values())

@@ -148,6 +148,7 @@ def write_report(comparison: Comparison, path: str | Path) -> None:
     _check_replaceable(Path(path))
     page = report_html(comparison).encode()
     try:
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
         Path(path).write_bytes(page)
     except OSError as error:
         raise InputError(f"{plain(path)}: cannot be written: {error.strerror}") from None

@@ -1,14 +1,11 @@
 """Per-corner statistics as text."""
 
-import textwrap
-from collections.abc import Iterable, Sequence
-
 from e2par.runs.summary import RunRecord
 from e2par.stats.compare import Comparison
 from e2par.stats.intervals import Interval
 from e2par.stats.merge import PooledCorner, merge
 from e2par.stats.verdict import Verdict, judge, threshold_depth
-from e2par.views.text import plain
+from e2par.views.text import aligned, many, paragraphs, plain
 from e2par.views.units import count
 
 _HYPHENATED = {"placements": "place-\nments", "backtracks": "back-\ntracks", "solutions": "solu-\ntions"}
@@ -42,11 +39,12 @@ def heading(comparison: Comparison) -> str:
     source = plain(pool.runs[0].summary.run) if len(pool.runs) == 1 else f"{len(pool.runs)} runs"
     placements = count(sum(corner.placements for corner in pool.corners))
     solutions = sum(corner.solutions for corner in pool.corners)
-    passes = f", {sum(c.passes for c in pool.corners):,} finished passes" if pool.settings.restart else ""
+    finished = sum(corner.passes for corner in pool.corners)
+    passes = f", {finished:,} finished pass{'es' * (finished != 1)}" if pool.settings.restart else ""
     length = f" of {count(pool.pass_length)}" if pool.pass_length else ""
     return (
         f"{source}: {pool.puzzle.columns}x{pool.puzzle.rows}, order {plain(pool.settings.order)},"
-        f" {placements} placements{passes}{length}, {solutions:,} solution{'s' * (solutions != 1)}."
+        f" {placements} placements{passes}{length}, {many(solutions, 'solution')}."
     )
 
 
@@ -97,23 +95,3 @@ def column_notes(comparison: Comparison) -> list[str]:
     if comparison.arrivals_per_billion:
         notes.append(f"Deep arrivals: boards of {comparison.threshold} tiles, per billion placements.")
     return notes
-
-
-def aligned(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    """Columns set to the right, but for one with no heading. Nothing is cropped, as rich would."""
-    upper, _, lower = zip(*(name.rpartition("\n") for name in header), strict=True)
-    lines = [*([upper] if any(upper) else []), lower, *rows]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return "\n".join(
-        "  ".join(
-            cell.rjust(width) if name else cell
-            for name, cell, width in zip(header, line, widths, strict=True)
-        ).rstrip()
-        for line in lines
-    )
-
-
-def paragraphs(texts: Iterable[str]) -> str:
-    return "\n".join(
-        textwrap.fill(text, 79, break_long_words=False, break_on_hyphens=False) for text in texts if text
-    )

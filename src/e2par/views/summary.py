@@ -1,10 +1,9 @@
 """The plain text that ends a run."""
 
-import shlex
 from pathlib import Path
 
 from e2par.runs.summary import CornerSummary, Summary
-from e2par.views.text import plain
+from e2par.views.text import aligned, many, plain, shell_word
 from e2par.views.units import duration, rate
 
 
@@ -17,19 +16,15 @@ def summary_text(summary: Summary, *, picture: Path | None, link: str | None) ->
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
-def _many(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'s' * (n != 1)}"
-
-
 def _verdict(summary: Summary) -> str:
-    found = _many(summary.solutions, "solution") if summary.solutions else "no solution"
+    found = many(summary.solutions, "solution") if summary.solutions else "no solution"
     if summary.status == "solved":
         return f"Solved: the search stopped after finding {found}."
     if summary.status != "exhausted":
         return f"{summary.status.title()}: {found} so far, and the search is not complete."
     clues, chosen = len(summary.puzzle.clues), summary.settings.corners
     limits = [f"corner placement{'s' * (len(chosen) > 1)} {', '.join(map(str, chosen))}"] if chosen else []
-    limits += [f"boards that hold the {_many(clues, 'clue')} given"] if clues else []
+    limits += [f"boards that hold the {many(clues, 'clue')} given"] if clues else []
     if not limits:
         return f"Exhausted: the whole tree was searched, and the puzzle has {found}."
     return f"Exhausted, with {found}. That covers only {', and only '.join(limits)}."
@@ -42,9 +37,9 @@ def _labelled(entries: list[tuple[str, str]]) -> list[str]:
 def _totals(summary: Summary) -> list[tuple[str, str]]:
     puzzle, settings = summary.puzzle, summary.settings
     speed = f" ({rate(summary.placements / summary.seconds)})" if summary.seconds else ""
-    lost = summary.workers_lost
+    lost, clues = summary.workers_lost, many(len(puzzle.clues), "clue", zero="no")
     return [
-        ("Puzzle", f"{puzzle.name}, {puzzle.columns}x{puzzle.rows}, {_many(len(puzzle.clues), 'clue')}"),
+        ("Puzzle", f"{puzzle.name}, {puzzle.columns}x{puzzle.rows}, {clues}"),
         ("Settings", f"order {settings.order}, seed {settings.seed}, kernel {summary.kernel}"),
         ("Run time", f"{duration(summary.seconds)} ({duration(summary.cpu_seconds)} of CPU)"),
         ("Placements", f"{summary.placements:,}{speed}"),
@@ -68,13 +63,7 @@ def _table(summary: Summary) -> list[str]:
 
     heading = ["#", "tiles", "state", "placements", "backtracks", "max", "solutions", "passes"]
     rows = [cells[: 8 if summary.settings.restart else 7] for cells in (heading, *map(row, summary.corners))]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = [
-        "  ".join(
-            text.ljust(widths[i]) if i in (1, 2) else text.rjust(widths[i]) for i, text in enumerate(cells)
-        )
-        for cells in rows
-    ]
+    lines = [aligned(rows[0], rows[1:], left=("tiles", "state"))]
     if any(corner.derived_from is not None for corner in summary.corners):
         lines.append('"from N" is a turn or copy of corner placement N: derived from it, not searched.')
     return lines
@@ -90,7 +79,7 @@ def _finds(summary: Summary, picture: Path | None) -> list[tuple[str, str]]:
     if len(files) < summary.solutions:
         written = f"Only the first {len(files):,} of" if files else "None of"
         limit = f"; --keep-solutions sets how many (now {kept:,})" if len(files) >= kept else ""
-        entries.append(("", f"{written} the {_many(summary.solutions, 'solution')} were written{limit}."))
+        entries.append(("", f"{written} the {many(summary.solutions, 'solution')} were written{limit}."))
     searched = [c for c in summary.corners if c.derived_from is None and c.placements and c.best]
     if searched:
         best = max(searched, key=lambda corner: len(corner.best))
@@ -100,10 +89,12 @@ def _finds(summary: Summary, picture: Path | None) -> list[tuple[str, str]]:
 
 
 def _how_to_go_on(summary: Summary) -> str:
-    run = str(summary.run)
-    command = f"e2par resume {shlex.quote('./' + run if run.startswith('-') else run)}"
+    command = f"e2par resume {shell_word(summary.run)}"
     budget = summary.settings.placements
     unfinished = [c for c in summary.corners if c.status != "exhausted" and c.derived_from is None]
-    if budget and all(corner.placements >= budget for corner in unfinished):
-        return plain(f"The budget is spent. To go on with a larger one: {command} --placements {2 * budget}")
-    return plain(f"To go on: {command}")
+    if budget and unfinished and all(corner.placements >= budget for corner in unfinished):
+        # A resume may have set the budget far below what is done already.
+        while budget <= max(corner.placements for corner in unfinished):
+            budget *= 2
+        return f"The budget is spent. To go on with a larger one: {command} --placements {budget}"
+    return f"To go on: {command}"

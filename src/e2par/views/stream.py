@@ -32,7 +32,7 @@ def hung_up(descriptors: list[int]) -> bool:
     return any(events & (select.POLLERR | select.POLLHUP) for _, events in poll.poll(0))
 
 
-class Output:
+class Stream:
     """Standard error, written past its buffer: a thread stuck with the buffer's lock would abort Python."""
 
     def __init__(self) -> None:
