@@ -175,10 +175,10 @@ class Coordinator:
     def _committed(self, account: Account) -> int:
         return account.placements + self._lent[account.tree.id]
 
-    def _mark(self, account: Account) -> int:
-        """The next count to bring a corner to. Marks are shared, and soon at most an eighth apart."""
-        committed = self._committed(account)
-        step = max(_power_of_two(min(committed // 8, self.job_seconds * NOMINAL_RATE / 4)), self._shortest)
+    def _mark(self, committed: int) -> int:
+        """The next count to bring a corner to. Marks double at first, and are soon an eighth apart."""
+        step = _power_of_two(max(min(committed, 4 * self._shortest), committed // 8))
+        step = min(max(step, self._shortest), self._longest)
         return (committed // step + 1) * step
 
     def _room(self, account: Account) -> int:
@@ -198,16 +198,19 @@ class Coordinator:
         return budget - part.pass_number * length - part.placements
 
     def _neediest(self) -> Account | None:
-        ready = (
-            account
+        """The first corner that is short of the lowest mark."""
+        ready = [
+            (self._committed(account), account)
             for account in self.ledger.searched
-            if (self._waiting[account.tree.id] or self.ledger.settings.restart) and self._room(account) > 0
-        )
-        return min(ready, key=self._mark, default=None)
+            if (self.ledger.settings.restart or self._waiting[account.tree.id]) and self._room(account) > 0
+        ]
+        mark = self._mark(min((committed for committed, _ in ready), default=0))
+        return next((account for committed, account in ready if committed < mark), None)
 
     def _lease(self, account: Account) -> Lease:
         ledger, settings, waiting = self.ledger, self.ledger.settings, self._waiting[account.tree.id]
-        budget = min(self._mark(account) - self._committed(account), self._room(account))
+        committed = self._committed(account)
+        budget = min(self._mark(committed) - committed, self._room(account))
         if waiting:
             part = account.parts[heapq.heappop(waiting)]
         else:
