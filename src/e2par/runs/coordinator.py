@@ -178,7 +178,7 @@ class Coordinator:
     def _mark(self, committed: int) -> int:
         """The next count to bring a corner to. Marks double at first, and are soon an eighth apart."""
         step = _power_of_two(max(min(committed, 4 * self._shortest), committed // 8))
-        step = min(max(step, self._shortest), self._longest)
+        step = max(min(step, _power_of_two(self.job_seconds * NOMINAL_RATE / 4)), self._shortest)
         return (committed // step + 1) * step
 
     def _room(self, account: Account) -> int:
