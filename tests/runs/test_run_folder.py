@@ -32,7 +32,7 @@ def unfinished():
 @pytest.fixture
 def eager(inline, monkeypatch):
     """Short leases, and a checkpoint after each."""
-    monkeypatch.setattr(inline, "round_trip", 2e-9)
+    monkeypatch.setattr(inline, "round_trip", 5e-10)
     monkeypatch.setattr(coordinator, "SAVE_SECONDS", 0)
     monkeypatch.setattr(coordinator, "SAVE_BEST_SECONDS", 0)
 
@@ -193,7 +193,7 @@ def test_a_run_whose_database_is_deleted_stops(eager):
 
 
 def test_an_exception_in_the_progress_callback_saves_the_run(inline, monkeypatch):
-    monkeypatch.setattr(inline, "round_trip", 5e-10)
+    monkeypatch.setattr(inline, "round_trip", 2e-9)
     with pytest.raises(ZeroDivisionError):
         e2par.sweep(SMALL, out=RUN, progress=on_call(9, lambda: 1 / 0), workers=3, **PLAIN)
     assert e2par.read_run(RUN).summary.placements >= 7 * 64
