@@ -9,6 +9,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
+from e2par.cli.exit_codes import EXIT_CLOSED_PIPE
 from e2par.errors import E2parError, InputError
 from e2par.views.text import plain
 
@@ -16,7 +17,6 @@ COMMANDS = (
     *("sweep", "solve", "resume", "stats", "estimate", "bench"),
     *("corners", "check", "convert", "generate", "e2c"),
 )
-EXIT_CLOSED_PIPE = 128 + 13
 
 
 def _print_version(asked: bool) -> None:

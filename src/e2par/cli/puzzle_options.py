@@ -102,10 +102,14 @@ def reads_puzzle(command: Command | None = None, /, *, optional: bool = False, l
     for name, (kind, metavar, text) in _OPTIONS.items():
         option = typer.Option(_flag(name), metavar=metavar, help=text)
         parameters.append(parameter(f"read_{name}", kind, option, False if kind is bool else None))
-    # typer reads both the signature and the annotations.
-    wrapper.__dict__["__signature__"] = inspect.Signature(parameters)
-    wrapper.__annotations__ = {each.name: each.annotation for each in parameters}
-    return wrapper
+    return with_parameters(wrapper, parameters)
+
+
+def with_parameters(command: Command, parameters: list[inspect.Parameter]) -> Command:
+    """Show typer these parameters. It reads both the signature and the annotations."""
+    command.__dict__["__signature__"] = inspect.Signature(parameters)
+    command.__annotations__ = {each.name: each.annotation for each in parameters}
+    return command
 
 
 def _flag(name: str) -> str:

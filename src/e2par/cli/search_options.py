@@ -6,7 +6,7 @@ from functools import wraps
 from typing import Any
 
 from e2par.cli import options as shared
-from e2par.cli.puzzle_options import Command
+from e2par.cli.puzzle_options import Command, with_parameters
 from e2par.runs.settings import KEPT_SOLUTIONS
 
 _OPTIONS: dict[str, tuple[Any, Any]] = {
@@ -45,9 +45,7 @@ def takes(*names: str) -> Callable[[Command], Command]:
             inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, annotation=kind, default=default)
             for name, (kind, default) in (kept | added).items()
         ]
-        wrapper.__dict__["__signature__"] = inspect.Signature(parameters)
-        wrapper.__annotations__ = {each.name: each.annotation for each in parameters}
-        return wrapper
+        return with_parameters(wrapper, parameters)
 
     return decorate
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
+from e2par.cli.exit_codes import EXIT_CLOSED_PIPE, EXIT_INTERRUPTED
 from e2par.cli.puzzle_options import notice
 from e2par.errors import InputError
 from e2par.formats.viewer import viewer_link
@@ -22,8 +23,6 @@ from e2par.views.live import DashboardScreen, LiveView, Screen
 from e2par.views.summary import summary_text
 from e2par.views.svg import board_svg
 from e2par.views.text import plain
-
-EXIT_INTERRUPTED, EXIT_CLOSED_PIPE = 128 + 2, 128 + 13
 
 
 class Watch:
