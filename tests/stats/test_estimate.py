@@ -141,6 +141,12 @@ def test_more_workers_and_lost_workers_change_nothing(estimate):
     assert heard[-1].done == 1
 
 
+def test_a_clusters_rate_leaves_out_workers_that_were_replaced(estimate):
+    fates = iter([True] * 2)
+    driver = InProcess(3, lambda job: isinstance(job, Sampling) and next(fates, False))
+    assert estimate(MEDIUM, driver, scheduler="a cluster").workers == 3 and driver.workers == 5
+
+
 def test_a_job_that_kills_every_worker_ends_the_estimate(estimate):
     driver = InProcess(kills=lambda job: True)
     with pytest.raises(RunError, match="3 workers were lost"):

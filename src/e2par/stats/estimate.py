@@ -129,7 +129,10 @@ def estimate(
         driver.close()
 
     rates = sampler.rates.values()
-    at_once = len(rates) if scheduler is not None else min(workers or default_workers(), default_workers())
+    if scheduler is None:
+        at_once = min(workers or default_workers(), default_workers())
+    else:
+        at_once = len(sampler.rates.keys() - sampler.lost) or 1
     symmetric = trees_of(puzzle, replace(settings, symmetry=not puzzle.clues))
     searched = {tree.id for tree in symmetric if tree.derived_from is None}
     return Estimate(

@@ -69,6 +69,7 @@ class Sampler:
     def __init__(self, trees: Sequence[Tree], seed: int, seconds: float | None) -> None:
         self.tallies = {tree.id: Tally(tree) for tree in trees}
         self.rates: dict[int, float] = {}  # placements per second, by worker
+        self.lost: set[int] = set()  # workers; their rates still tell of the others'
         self._timing = Timing(trees)
         self._seed, self._seconds, self._start = seed, seconds, time.monotonic()
         self._goal = _DEFAULT_GOAL if seconds is None else _TIMED_GOAL
@@ -141,6 +142,7 @@ class Sampler:
         return Sampling(tally.tree, self._seed, tally.next_block())
 
     def _lose(self, event: Lost) -> None:
+        self.lost.add(event.worker)
         if event.worker in self._idle:
             self._idle.remove(event.worker)
         if job := self._jobs.pop(event.worker, None):
