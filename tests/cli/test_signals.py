@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import select
 import signal
 import subprocess
 import sys
@@ -15,6 +16,7 @@ import pytest
 from runs.support import ENDLESS, command, e2par_run, gone, puzzle_file, until, workers_of
 
 import e2par
+from e2par.views.stream import END_FRAME, ENTER, LEAVE
 
 SWEEP = "sweep tiles.txt --out run --workers 2 --corners 1,2"
 
@@ -26,10 +28,10 @@ def start(tmp_path, monkeypatch):
     puzzle_file(ENDLESS)
     started = []
 
-    def start(arguments=None, **streams):
-        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams
+    def start(arguments=None, **options):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "start_new_session": True} | options
         arguments = arguments or command(f"{SWEEP} --json")
-        started.append(subprocess.Popen(arguments, text=True, start_new_session=True, **streams))
+        started.append(subprocess.Popen(arguments, text=True, **options))
         return started[-1]
 
     yield start
@@ -106,6 +108,31 @@ def test_a_terminal_that_hangs_up_saves_and_exits(start):
     os.close(master)
     assert process.wait(60) == 129
     assert_saved(family)
+
+
+def test_ctrl_z_gives_the_screen_back_until_the_job_continues(start, monkeypatch):
+    def be_a_job():
+        os.setpgid(0, 0)  # in a session of its own, the kernel would discard the stop
+        signal.signal(signal.SIGTSTP, signal.SIG_DFL)
+
+    def shown(marker):
+        while select.select([master], [], [], 0)[0]:
+            screen.extend(os.read(master, 1 << 16))
+        return screen.count(marker.encode())
+
+    monkeypatch.setenv("TERM", "xterm")
+    (master, terminal), screen = pty.openpty(), bytearray()
+    with open(master, "rb"), open(terminal, "wb"):
+        process = start(stderr=terminal, start_new_session=False, preexec_fn=be_a_job)
+        for turn in (1, 2):
+            until(lambda turn=turn: shown(ENTER) == turn and screen.endswith(END_FRAME.encode()))
+            os.killpg(process.pid, signal.SIGTSTP)
+            until(lambda turn=turn: shown(LEAVE) == turn)
+            until(lambda: psutil.Process(process.pid).status() == psutil.STATUS_STOPPED)
+            assert shown(ENTER) == turn and screen.endswith(LEAVE.encode())
+            os.killpg(process.pid, signal.SIGCONT)
+        process.terminate()
+        until(lambda: shown(LEAVE) and process.poll() == 143)
 
 
 def test_nohup_is_respected(start):

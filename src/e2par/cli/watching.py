@@ -40,11 +40,12 @@ class Watch:
 
     def __enter__(self) -> "Watch":
         # These stay in place to the end, so that a second Ctrl-C cannot cut the save or the summary short.
-        numbers = [signal.SIGINT, signal.SIGTERM]
-        if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
-            numbers.append(signal.SIGHUP)
-        for number in numbers:
+        for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, self._on_signal)
+        for name, handler in (("SIGHUP", self._on_signal), ("SIGTSTP", self._on_suspend)):
+            posix = getattr(signal, name, None)
+            if posix and signal.getsignal(posix) != signal.SIG_IGN:  # as under nohup
+                signal.signal(posix, handler)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -54,6 +55,15 @@ class Watch:
         self._stop_with(128 + number)
         if self._leaving:
             sys.exit(self._exit_code)
+
+    def _on_suspend(self, number: int, _frame: object) -> None:
+        """Ctrl-Z, with the shell's own screen back."""
+        with self._view.hidden():
+            signal.signal(number, signal.SIG_DFL)
+            try:
+                signal.raise_signal(number)
+            finally:
+                signal.signal(number, self._on_suspend)
 
     def _stop_with(self, exit_code: int) -> None:
         if not self._exit_code:

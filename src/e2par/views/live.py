@@ -2,8 +2,9 @@
 
 import sys
 import time
-from collections.abc import Callable
-from threading import Event, Thread
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from threading import Event, Lock, Thread
 from typing import Protocol, Self
 
 from e2par.runs.summary import Summary
@@ -68,6 +69,7 @@ class LiveView:
         self._summary: Summary | None = None
         self._stream = Stream()
         self._started, self._stopped = Event(), Event()
+        self._showing = Lock()
         self._drawer = Thread(target=self._draw, name="e2par-draw", daemon=True)
         self._watcher = Thread(target=self._watch, name="e2par-watch", daemon=True)
 
@@ -84,6 +86,18 @@ class LiveView:
     def update(self, summary: Summary) -> None:
         self._summary = summary
         self._started.set()
+
+    @contextmanager
+    def hidden(self) -> Iterator[None]:
+        """Give the terminal back for a while. The next frame after that is whole."""
+        between_frames = self._showing.acquire(timeout=PATIENCE)
+        try:
+            if between_frames:  # or else the terminal has stalled
+                self._stream.restore()
+            yield
+        finally:
+            if between_frames:
+                self._showing.release()
 
     def _watch(self) -> None:
         """Apart from the drawer, which may be stuck in a write."""
@@ -123,8 +137,10 @@ class LiveView:
                 frame = self._screen.frame(summary, self.sizes, terminal)
                 afresh = terminal != shown or now >= repaint_at
                 repaint_at = now + REPAINT if afresh else repaint_at
-                if not self._stopped.is_set():
-                    self._stream.show(frame, afresh=afresh)
+                with self._showing:
+                    # The job may have been suspended, and sent to the background, since the frame began.
+                    if not self._stopped.is_set() and self._stream.terminal():
+                        self._stream.show(frame, afresh=afresh)
                 # A new size costs once, and need not hold up the frames that follow.
                 rest_until = now + (time.thread_time() - started) / SHARE_OF_A_CORE * (terminal == shown)
             shown = terminal

@@ -10,7 +10,7 @@ from typing import TextIO
 from e2par.views.terminal import SEAM, Terminal, colour_system, length
 
 ENTER, LEAVE = "\x1b[?1049h", "\x1b[0m\x1b[?7h\x1b[?25h\x1b[?1049l"  # the alternate screen
-# The cursor and wrapping are off only within a frame, so that Ctrl-Z or SIGKILL leaves a usable shell.
+# The cursor and wrapping are off only within a frame, so that SIGKILL leaves a usable shell.
 BEGIN_FRAME, END_FRAME = "\x1b[?25l\x1b[?7l", "\x1b[?7h\x1b[?25h"
 CLOSED = (errno.EPIPE, errno.EIO, errno.ECONNRESET)
 
