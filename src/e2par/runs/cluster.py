@@ -15,6 +15,7 @@ from typing import Any
 from e2par import __version__
 from e2par._core import SEARCH_VERSION
 from e2par.errors import RunError
+from e2par.runs.clock import WakingClock
 from e2par.runs.cluster_client import CENSUS, Connection, Task
 from e2par.runs.cluster_worker import recall_key, task_key
 from e2par.runs.driver import Event, Job, Joined, Lost, Notice, Reported, Returned
@@ -69,9 +70,8 @@ class Cluster:
         self._events: list[Event] = []
         self._left_out = ""
         self._waiting = False
-        # Time as this process has seen it pass. It stands still while the machine or the job is suspended.
-        self._clock = self._next_patrol = self._next_census = self._scheduler_heard = self._seated_at = 0.0
-        self._polled_at = time.monotonic()
+        self._clock = WakingClock()
+        self._next_patrol = self._next_census = self._scheduler_heard = self._seated_at = 0.0
         self._connection.subscribe(self._run)
         self._connection.subscribe("all")
         if self._connection.versions_differ:
@@ -110,19 +110,17 @@ class Cluster:
         # On a large cluster, a pause that is nothing beside a lease lets many leases share a graph.
         time.sleep(pause := min(len(self._seats) / 100_000, timeout))
         messages = self._connection.receive(0 if broken or self._events else timeout - pause)
-        now = time.monotonic()
-        self._clock += min(now - self._polled_at, timeout + 0.5)
-        self._polled_at = now
+        self._clock.advance(timeout)
         for topic, message in messages:
-            self._scheduler_heard = self._clock
+            self._scheduler_heard = self._clock.now
             self._hear(topic, message)
         if not self._events:  # results that have arrived are handed over first
             if broken:
                 raise self._lost_scheduler("closed the connection")
-            if self._clock - self._scheduler_heard > SCHEDULER_SILENCE_SECONDS:
+            if self._clock.now - self._scheduler_heard > SCHEDULER_SILENCE_SECONDS:
                 raise self._lost_scheduler(f"has not answered for {SCHEDULER_SILENCE_SECONDS:g} s")
-        if self._clock >= self._next_patrol:
-            self._next_patrol = self._clock + 0.5
+        if self._clock.now >= self._next_patrol:
+            self._next_patrol = self._clock.now + 0.5
             self._patrol()
         events, self._events = self._events, []
         return events
@@ -134,7 +132,7 @@ class Cluster:
         return RunError(f"lost the Dask scheduler at {self._connection.address}: it {how}")
 
     def _issue(self, seat: _Seat) -> int:
-        seat.ticket, seat.heard = next(self._ticket_numbers), self._clock
+        seat.ticket, seat.heard = next(self._ticket_numbers), self._clock.now
         self._tickets[seat.ticket] = seat
         return seat.ticket
 
@@ -149,8 +147,8 @@ class Cluster:
         for (seat, _), future in zip(due, self._connection.submit([task for _, task in due]), strict=True):
             seat.futures.append(future)
         self._spent.clear()
-        if self._clock >= self._next_census:  # finds those that were there first, and tests the scheduler
-            self._next_census = self._clock + CENSUS_SECONDS
+        if self._clock.now >= self._next_census:  # finds those that were there first, and tests the scheduler
+            self._next_census = self._clock.now + CENSUS_SECONDS
             self._connection.ask_census()
 
     def _hear(self, topic: str, message: Any) -> None:
@@ -172,7 +170,7 @@ class Cluster:
     def _hear_task(self, ticket: int, kind: int, payload: Any) -> None:
         if (seat := self._tickets.get(ticket)) is None:
             return
-        seat.heard = self._clock
+        seat.heard = self._clock.now
         if kind == PROGRESS:
             self._events.append(Reported(seat.number, pickle.loads(payload)))
             return
@@ -237,8 +235,8 @@ class Cluster:
         for seat in [s for s in self._seats.values() if s.ticket and self._scheduler_heard - s.heard > limit]:
             self._replace(seat, f"was silent for {limit:.0f} s")
         if self._seats:
-            self._seated_at = self._clock
-        elif not self._waiting and self._clock - self._seated_at >= PATIENCE_SECONDS:
+            self._seated_at = self._clock.now
+        elif not self._waiting and self._clock.now - self._seated_at >= PATIENCE_SECONDS:
             self._waiting = True
             self._announce(f"waiting for workers at {self._connection.address}")
 

@@ -7,7 +7,6 @@ import signal
 import socket
 import struct
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -19,6 +18,7 @@ from types import ModuleType
 
 from e2par.errors import InputError, RunError
 from e2par.runs import worker as protocol
+from e2par.runs.clock import WakingClock
 from e2par.runs.cpus import allowed_cpus, cores_first
 from e2par.runs.driver import Event, Job, Joined, Lost, Reported, Returned
 
@@ -56,13 +56,12 @@ class Pool:
         self._numbers = count(1)
         self._selector = selectors.DefaultSelector()
         self._failed_starts = 0
-        # Time as this process has seen it pass. It stands still while the machine or the job is suspended.
-        self._clock = self._next_patrol = 0.0
-        self._polled_at = time.monotonic()
+        self._clock = WakingClock()
+        self._next_patrol = 0.0
 
     def lend(self, worker: int, job: Job) -> None:
         if worker in self._workers:
-            self._workers[worker].heard = self._clock
+            self._workers[worker].heard = self._clock.now
             self._send(worker, job)
 
     def recall(self, worker: int, pieces: int) -> None:
@@ -79,14 +78,12 @@ class Pool:
         for _ in range(min(len(self._vacant), STARTS_PER_POLL)):
             self._start(self._vacant.pop())
         ready = self._selector.select(0 if self._vacant else timeout)
-        now = time.monotonic()
-        self._clock += min(now - self._polled_at, timeout + 0.5)
-        self._polled_at = now
+        self._clock.advance(timeout)
         events = [event for key, _ in ready for event in self._receive(key.data)]
-        if self._clock >= self._next_patrol:
-            self._next_patrol = self._clock + 1
+        if self._clock.now >= self._next_patrol:
+            self._next_patrol = self._clock.now + 1
             for worker in list(self._workers.values()):
-                if worker.heard is not None and self._clock - worker.heard > HANG_SECONDS:
+                if worker.heard is not None and self._clock.now - worker.heard > HANG_SECONDS:
                     events += self._bury(worker, f"hung for {HANG_SECONDS:g} s")
         return events
 
@@ -114,7 +111,7 @@ class Pool:
             twin.setblocking(True)  # whatever default timeout the caller has set
             for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
                 twin.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", STUCK_MESSAGE_SECONDS, 0))
-        worker = _Worker(next(self._numbers), seat, process, pipe, self._clock)
+        worker = _Worker(next(self._numbers), seat, process, pipe, self._clock.now)
         self._workers[worker.number] = worker
         self._selector.register(pipe, selectors.EVENT_READ, worker)
 
@@ -124,7 +121,7 @@ class Pool:
         except (EOFError, OSError):
             worker.process.join(0.2)
             return self._bury(worker, _fate(worker.process.exitcode))
-        worker.heard = self._clock if kind == protocol.PROGRESS else None
+        worker.heard = self._clock.now if kind == protocol.PROGRESS else None
         if kind == protocol.READY:
             worker.joined, self._failed_starts = True, 0
             return [Joined(worker.number, self._kernel)]
