@@ -13,7 +13,6 @@ from e2par.cli.exit_codes import EXIT_CLOSED_PIPE, EXIT_INTERRUPTED
 from e2par.cli.puzzle_options import notice
 from e2par.errors import InputError
 from e2par.formats.viewer import viewer_link
-from e2par.runs.cpus import default_workers
 from e2par.runs.finds import PICTURE, write_atomically
 from e2par.runs.store import read_run
 from e2par.runs.summary import Summary
@@ -79,9 +78,7 @@ class Watch:
 
     def _introduce(self, summary: Summary) -> None:
         kernel = summary.kernel if self._local else "auto"
-        expected = forecast(
-            summary.puzzle, summary.settings, workers=self._workers or default_workers(), kernel=kernel
-        )
+        expected = forecast(summary.puzzle, summary.settings, workers=self._workers, kernel=kernel)
         self._view.sizes = expected.sizes
         line = forecast_line(expected, resumed=summary.placements > 0)
         notes = self._dashboard.notes = tuple(filter(None, (self._note, line)))

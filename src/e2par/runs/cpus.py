@@ -18,6 +18,12 @@ def default_workers(root: Path = Path("/")) -> int:
     return min([len(allowed_cpus()), *(math.ceil(quota) for quota in _quotas(root))])
 
 
+def workers_at_once(workers: int | None) -> int:
+    """How many of these local workers can search at the same time. None is the default number."""
+    cpus = default_workers()
+    return min(workers or cpus, cpus)
+
+
 def _quotas(root: Path) -> list[float]:
     """In CPUs, from cgroup v2 or v1. A quota on any ancestor binds too."""
     try:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from e2par.errors import InputError
 from e2par.puzzle.model import Puzzle
-from e2par.runs.cpus import default_workers
+from e2par.runs.cpus import workers_at_once
 from e2par.runs.drivers import open_driver
 from e2par.runs.settings import Settings
 from e2par.runs.summary import JSON_FORMAT
@@ -129,10 +129,8 @@ def estimate(
         driver.close()
 
     rates = sampler.rates.values()
-    if scheduler is None:
-        at_once = min(workers or default_workers(), default_workers())
-    else:
-        at_once = len(sampler.rates.keys() - sampler.lost) or 1
+    present = len(sampler.rates.keys() - sampler.lost) or 1
+    at_once = workers_at_once(workers) if scheduler is None else present
     symmetric = trees_of(puzzle, replace(settings, symmetry=not puzzle.clues))
     searched = {tree.id for tree in symmetric if tree.derived_from is None}
     return Estimate(

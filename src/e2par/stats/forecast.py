@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from e2par.puzzle.model import Puzzle
-from e2par.runs.cpus import default_workers
+from e2par.runs.cpus import workers_at_once
 from e2par.runs.settings import Settings
 from e2par.runs.trees import Tree, trees_of
 from e2par.search.kernels import choose_kernel
@@ -38,9 +38,9 @@ def seconds_to_search(placements: Decimal, rate: float) -> Decimal:
     return placements / Decimal(rate) if rate else Decimal(0)
 
 
-def forecast(puzzle: Puzzle, settings: Settings, *, workers: int, kernel: str) -> Forecast:
+def forecast(puzzle: Puzzle, settings: Settings, *, workers: int | None, kernel: str) -> Forecast:
     """Theory for huge trees, and a quick sample for those that are finite in practice."""
-    kernel, workers = choose_kernel(kernel), min(workers, default_workers())
+    kernel, workers = choose_kernel(kernel), workers_at_once(workers)
     trees = [tree for tree in trees_of(puzzle, settings) if tree.derived_from is None]
     # Theory sees only where the clues are, so one tree stands for all. An anchor is one corner tile of four.
     predicted = theory(trees[0].puzzle, settings.cells).placements / (4 if trees[0].anchor else 1)
