@@ -69,6 +69,16 @@ def test_a_port_that_never_answers(deaf, impatient):
         open_driver(scheduler=address_of(deaf))
 
 
+def test_a_retry_that_runs_out_of_time_does_not_hide_a_refusal(deaf, impatient, monkeypatch):
+    async def too_late(attempt, timeout):
+        attempt.close()
+        raise TimeoutError
+
+    monkeypatch.setattr("distributed.comm.core.wait_for", too_late)
+    with pytest.raises(InputError, match="nothing is listening there"):
+        open_driver(scheduler=address_of(deaf))
+
+
 def test_an_unreachable_scheduler_is_one_line_and_no_folder(deaf, tmp_path):
     words = [sys.executable, "-m", "e2par", "sweep", "--scheduler", address_of(deaf)]
     done = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True, timeout=60)

@@ -13,11 +13,14 @@ from urllib.parse import urlsplit
 
 from dask.highlevelgraph import HighLevelGraph, MaterializedLayer
 from distributed import Client
+from distributed.comm.addressing import parse_address
+from distributed.comm.registry import get_backend
 from distributed.versions import VersionMismatchWarning
 
 from e2par.errors import InputError
 
 CONNECT_SECONDS = 3
+LAST_TRY_SECONDS = 0.5
 CLOSE_SECONDS = 0.5
 TASKS_PER_GRAPH = 256
 CENSUS = "census"  # the topic of the answers to `ask_census`
@@ -79,7 +82,9 @@ class Connection:
             async with asyncio.timeout(CONNECT_SECONDS + 0.5):
                 connected.set_result(await client)
         except Exception as error:  # Dask raises many kinds, AssertionError among them
-            connected.set_exception(error)
+            timed_out = isinstance(error, TimeoutError) or isinstance(error.__cause__, TimeoutError)
+            hidden = await _last_try(self.address, client) if timed_out else None
+            connected.set_exception(hidden or error)
         await asyncio.wrap_future(self._closing)
         if client is not None:
             with suppress(Exception):  # the scheduler may be frozen or gone
@@ -133,6 +138,19 @@ class Connection:
     def close(self) -> None:
         self._closing.set_result(None)
         self._thread.join(CLOSE_SECONDS + 1)
+
+
+async def _last_try(address: str, client: Any) -> Exception | None:
+    """Dask's retries crowd up to its deadline, so the last may time out and hide why the others failed."""
+    try:
+        scheme, location = parse_address(address)
+        connector = get_backend(scheme).get_connector()  # type: ignore[no-untyped-call]
+        async with asyncio.timeout(LAST_TRY_SECONDS):
+            comm = await connector.connect(location, **client.connection_args)
+        comm.abort()
+    except Exception as error:
+        return error
+    return None
 
 
 def _hide_log() -> None:
