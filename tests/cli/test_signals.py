@@ -16,6 +16,7 @@ import pytest
 from runs.support import ENDLESS, command, e2par_run, gone, puzzle_file, until, workers_of
 
 import e2par
+from e2par.cli.watching import Watch
 from e2par.views.stream import END_FRAME, ENTER, LEAVE
 
 SWEEP = "sweep tiles.txt --out run --workers 2 --corners 1,2"
@@ -108,6 +109,15 @@ def test_a_terminal_that_hangs_up_saves_and_exits(start):
     os.close(master)
     assert process.wait(60) == 129
     assert_saved(family)
+
+
+def test_a_hang_up_outranks_the_closed_terminal_that_was_noticed_first():
+    watch = Watch({"workers": 1})
+    watch._on_closed()
+    assert watch.stop.is_set() and watch._exit_code == 141
+    watch._on_signal(signal.SIGHUP, None)
+    watch._on_signal(signal.SIGTERM, None)
+    assert watch._exit_code == 129
 
 
 def test_ctrl_z_gives_the_screen_back_until_the_job_continues(start, monkeypatch):

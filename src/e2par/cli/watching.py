@@ -31,10 +31,9 @@ class Watch:
         self.stop = Event()
         self._workers, self._local, self._note = options["workers"], not options.get("scheduler"), note
         self._dashboard = DashboardScreen()
-        self._view = LiveView(
-            on_closed=lambda: self._stop_with(EXIT_CLOSED_PIPE), screen=screen or self._dashboard
-        )
-        self._stack, self._showing, self._exit_code = ExitStack(), False, 0
+        self._view = LiveView(on_closed=self._on_closed, screen=screen or self._dashboard)
+        self._stack, self._showing = ExitStack(), False
+        self._signal, self._closed = 0, False
         self._leaving = False  # the run is saved and its summary is printed
 
     def __enter__(self) -> "Watch":
@@ -51,7 +50,9 @@ class Watch:
         self._stack.close()
 
     def _on_signal(self, number: int, _frame: object) -> None:
-        self._stop_with(128 + number)
+        if not self._signal:  # once only: a handler can interrupt another that holds the event's lock
+            self._signal = number
+            self.stop.set()
         if self._leaving:
             sys.exit(self._exit_code)
 
@@ -64,10 +65,16 @@ class Watch:
             finally:
                 signal.signal(number, self._on_suspend)
 
-    def _stop_with(self, exit_code: int) -> None:
-        if not self._exit_code:
-            self._exit_code = exit_code
-            self.stop.set()
+    def _on_closed(self) -> None:
+        self._closed = True
+        self.stop.set()
+
+    @property
+    def _exit_code(self) -> int:
+        """A signal outranks a closed stream: a hang-up brings both, and either may be noticed first."""
+        if self._signal:
+            return 128 + self._signal
+        return EXIT_CLOSED_PIPE if self._closed else 0
 
     def progress(self, summary: Summary) -> None:
         if not self._showing:
