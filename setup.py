@@ -11,9 +11,9 @@ optimise = ["/O2"] if sys.platform == "win32" else ["-O3"]
 
 core = Extension(
     "e2par._core",
-    sources=["src/e2par/_core.pyx", *sorted(glob("src/e2par/kernels/*.c"))],
-    depends=glob("src/e2par/kernels/*.h"),
-    include_dirs=["src/e2par/kernels"],
+    sources=["src/e2par/_core.pyx", *sorted(glob("src/e2par/engines/batch/kernels/*.c"))],
+    depends=glob("src/e2par/engines/batch/kernels/*.h"),
+    include_dirs=["src/e2par/engines/batch/kernels"],
     extra_compile_args=optimise,
 )
 classic = Extension("e2par.bench._classic", ["src/e2par/bench/_classic.pyx"], extra_compile_args=optimise)

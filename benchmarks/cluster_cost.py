@@ -23,10 +23,10 @@ import psutil
 
 import e2par
 from e2par.puzzle.generate import stand_in
-from e2par.runs import cluster_worker
 from e2par.runs.lease import Progress
 from e2par.runs.ledger import Ledger
-from e2par.runs.worker import RESULT
+from e2par.workers import cluster_worker
+from e2par.workers.worker import RESULT
 
 RATE = 5e8  # placements a second on one simulated core
 PROCESSES = 4

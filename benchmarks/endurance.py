@@ -21,7 +21,7 @@ from simulated_pool import simulate
 import e2par
 from e2par.puzzle.generate import stand_in
 from e2par.runs import run
-from e2par.runs.pool import Pool
+from e2par.workers.pool import Pool
 
 MB = 1e6
 LEASES = 30_000

@@ -8,13 +8,13 @@ With no file, it takes generated puzzles. Each must be small enough to exhaust.
 import sys
 
 from e2par._core import Search
+from e2par.engines.batch.kernel_names import choose_kernel
+from e2par.estimates.estimate import estimate
 from e2par.formats.load import load_puzzle
 from e2par.puzzle.generate import generate
 from e2par.runs.settings import Settings
 from e2par.runs.trees import trees_of
-from e2par.search.kernels import choose_kernel
 from e2par.search.order import scan
-from e2par.stats.estimate import estimate
 
 
 def exact_size(tree):

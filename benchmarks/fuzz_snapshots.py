@@ -14,11 +14,11 @@ import zlib
 from collections import Counter
 
 from e2par._core import KERNELS, MAX_WIDTH, SEARCH_VERSION, Search
+from e2par.engines.batch.plan import Plan
+from e2par.engines.batch.snapshot import SnapshotError, restore, snapshot, split
 from e2par.puzzle.generate import generate, stand_in
 from e2par.puzzle.score import check_board
 from e2par.search.order import scan
-from e2par.search.plan import Plan
-from e2par.search.snapshot import SnapshotError, restore, snapshot, split
 
 HEADER = struct.Struct("<HIHH")  # after the checksum: search version, fingerprint, depths, levels
 FORGERIES_PER_SNAPSHOT = 25

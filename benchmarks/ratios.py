@@ -37,12 +37,12 @@ import psutil
 from e2par._core import COMPILER, KERNELS
 from e2par.bench.measure import cpu_name
 from e2par.bench.workload import CLASSIC, Contender, row_plan, tree_to_time
+from e2par.engines.batch.plan import search_for
 from e2par.formats.load import load_puzzle
 from e2par.planning import AUTO_PASS
 from e2par.puzzle.corners import corner_placements
 from e2par.puzzle.model import Clue
-from e2par.runs.cpus import allowed_cpus, default_workers
-from e2par.search.plan import search_for
+from e2par.workers.cpus import allowed_cpus, default_workers
 
 Command = list[object]
 CASES = {  # the command, the tiles and the clues

@@ -20,16 +20,16 @@ from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import patch
 
+from e2par.engines.batch.kernel_names import choose_kernel
 from e2par.planning import AUTO_PASS, settings_for
 from e2par.puzzle.generate import stand_in
 from e2par.runs import run
-from e2par.runs.driver import Joined, Reported, Returned
+from e2par.runs.folder.store import Store
 from e2par.runs.lease import RECALL_SECONDS, REPORT_SECONDS, Lease, Part, Progress, Result
 from e2par.runs.ledger import Ledger
-from e2par.runs.pool import Pool
-from e2par.runs.store import Store
 from e2par.runs.summary import Pass, PassTotals
-from e2par.search.kernels import choose_kernel
+from e2par.workers.driver import Joined, Reported, Returned
+from e2par.workers.pool import Pool
 
 RATE = 400e6  # placements a second, for each worker
 

@@ -11,8 +11,8 @@ from dataclasses import replace
 from random import Random
 from statistics import fmean
 
+from e2par.estimates.intervals import bootstrap_mean
 from e2par.stats.compare import compare_corners
-from e2par.stats.intervals import bootstrap_mean
 from e2par.stats.verdict import deep_arrivals, judge
 
 TRIALS = 2000

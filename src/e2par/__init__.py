@@ -15,11 +15,11 @@ if TYPE_CHECKING:
     from e2par.puzzle.generate import generate
     from e2par.puzzle.model import Board, Clue, Puzzle
     from e2par.puzzle.score import check_board
-    from e2par.runs.store import read_run
+    from e2par.runs.folder.store import read_run
     from e2par.runs.summary import CornerSummary, Summary
     from e2par.stats.compare import compare_corners
-    from e2par.views.report import write_report
-    from e2par.views.svg import board_svg
+    from e2par.views.boards.svg import board_svg
+    from e2par.views.reports.html import write_report
 
 __version__ = "0.1.0"
 
@@ -32,11 +32,11 @@ _HOMES = {
     "puzzle.generate": ("generate",),
     "puzzle.model": ("Board", "Clue", "Puzzle"),
     "puzzle.score": ("check_board",),
-    "runs.store": ("read_run",),
+    "runs.folder.store": ("read_run",),
     "runs.summary": ("CornerSummary", "Summary"),
     "stats.compare": ("compare_corners",),
-    "views.report": ("write_report",),
-    "views.svg": ("board_svg",),
+    "views.reports.html": ("write_report",),
+    "views.boards.svg": ("board_svg",),
 }
 
 __all__ = [

@@ -10,11 +10,11 @@ from libc.stdint cimport UINT64_MAX, uint8_t, uint32_t, uint64_t, uintptr_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy, memset
 
-include "_kernels.pxi"
-include "_plan.pxi"
-include "_tables.pxi"
-include "_state.pxi"
-include "_sample.pxi"
+include "engines/batch/kernels.pxi"
+include "engines/batch/plan.pxi"
+include "engines/batch/tables.pxi"
+include "engines/batch/state.pxi"
+include "engines/batch/sample.pxi"
 
 # Raise this with any change to the walk. Snapshots and passes of one version mean nothing to another.
 SEARCH_VERSION = 1
@@ -287,7 +287,7 @@ cdef class Search:
         return Liveness(self).owned
 
     def snapshot(self):
-        """The state, as `restore` takes it. search/snapshot.py turns it into bytes."""
+        """The state, as `restore` takes it. engines/batch/snapshot.py turns it into bytes."""
         return export(self, Liveness(self), None)
 
     def restore(self, placed, ancestors, const uint8_t[::1] bits not None):

@@ -9,20 +9,20 @@ from numbers import Real
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
+from e2par.engines.batch.kernel_names import choose_kernel
 from e2par.errors import InputError
+from e2par.estimates import estimate as sampling
 from e2par.planning import Order, PassLength, resolve_order, settings_for, whole_number
 from e2par.puzzle.model import Puzzle
 from e2par.puzzle.soundness import validate
-from e2par.runs.driver import Driver
-from e2par.runs.drivers import open_driver
+from e2par.runs.folder.store import Store, UnwritableError, read_run, summarise
 from e2par.runs.ledger import Ledger
-from e2par.runs.pool import MAX_WORKERS
 from e2par.runs.run import ProgressCallback, conduct
 from e2par.runs.settings import Settings
-from e2par.runs.store import Store, UnwritableError, read_run, summarise
 from e2par.runs.summary import Summary
-from e2par.search.kernels import choose_kernel
-from e2par.stats import estimate as sampling
+from e2par.workers.driver import Driver
+from e2par.workers.drivers import open_driver
+from e2par.workers.pool import MAX_WORKERS
 
 PathLike = str | os.PathLike[str]
 

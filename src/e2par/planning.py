@@ -8,14 +8,14 @@ from numbers import Real
 from typing import Literal
 
 from e2par.errors import InputError
+from e2par.estimates.forecast import FINITE_IN_PRACTICE
+from e2par.estimates.theory import best_scan, theory
 from e2par.formats.load import load_order
 from e2par.puzzle.model import Puzzle
 from e2par.puzzle.soundness import validate
 from e2par.runs.settings import KEPT_SOLUTIONS, Restart, Settings
 from e2par.runs.trees import trees_of
 from e2par.search.order import SCANS, scan
-from e2par.stats.forecast import FINITE_IN_PRACTICE
-from e2par.stats.theory import best_scan, theory
 
 AUTO_PASS = 10**8
 MAX_COUNT = 10**18

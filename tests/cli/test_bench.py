@@ -12,7 +12,7 @@ from e2par.bench.workload import tree_to_time
 from e2par.errors import InputError, RunError
 from e2par.formats.e2rs import tiles_text
 from e2par.puzzle.generate import generate, stand_in
-from e2par.views.bench import bench_text
+from e2par.views.reports.bench import bench_text
 
 PUZZLE = generate(4, 4, seed=1)[0]
 

@@ -9,11 +9,11 @@ from types import SimpleNamespace
 import pytest
 
 import e2par
-from e2par.e2c_run import run_e2c
+from e2par.e2c.config import E2cConfig
+from e2par.e2c.run import run_e2c
+from e2par.e2c.screen import NO_PASS, E2cScreen
 from e2par.formats.e2c import folder
-from e2par.formats.e2c_config import E2cConfig
 from e2par.puzzle.generate import stand_in
-from e2par.views.e2c_screen import NO_PASS, E2cScreen
 
 
 def e2c(cwd, *arguments):

@@ -17,7 +17,7 @@ from runs.support import ENDLESS, command, e2par_run, gone, puzzle_file, until, 
 
 import e2par
 from e2par.cli.watching import Watch
-from e2par.views.stream import END_FRAME, ENTER, LEAVE
+from e2par.views.live.stream import END_FRAME, ENTER, LEAVE
 
 SWEEP = "sweep tiles.txt --out run --workers 2 --corners 1,2"
 

@@ -11,7 +11,7 @@ from cluster.loopback import HOST, Loopback
 
 import e2par
 from e2par.errors import InputError
-from e2par.runs.drivers import open_driver
+from e2par.workers.drivers import open_driver
 
 dask = pytest.importorskip("dask")
 distributed = pytest.importorskip("distributed")
@@ -31,7 +31,7 @@ def address_of(held):
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr("e2par.runs.cluster_client.CONNECT_SECONDS", 0.5)
+    monkeypatch.setattr("e2par.workers.cluster_client.CONNECT_SECONDS", 0.5)
 
 
 @pytest.mark.parametrize(

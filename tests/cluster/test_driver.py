@@ -11,8 +11,8 @@ from cluster.loopback import HOST, NO_E2PAR, wait_for
 
 from e2par._core import KERNELS
 from e2par.errors import RunError
-from e2par.runs.driver import Joined, Lost, Notice, Reported, Returned
-from e2par.runs.drivers import open_driver
+from e2par.workers.driver import Joined, Lost, Notice, Reported, Returned
+from e2par.workers.drivers import open_driver
 
 
 class Caller:
@@ -113,7 +113,7 @@ def test_auto_is_the_workers_own_best_kernel(shared):
 
 
 def test_workers_come_and_go(empty, monkeypatch):
-    monkeypatch.setattr("e2par.runs.cluster.CENSUS_SECONDS", 0.1)
+    monkeypatch.setattr("e2par.workers.cluster.CENSUS_SECONDS", 0.1)
     with socket.socket() as spare:
         spare.bind((HOST, 0))
         port = spare.getsockname()[1]
@@ -132,7 +132,7 @@ def test_workers_come_and_go(empty, monkeypatch):
         second = caller.take(Joined).worker
         frozen = caller.occupy(second)
         with monkeypatch.context() as patch:
-            patch.setattr("e2par.runs.cluster.HANG_SECONDS", 0.5 - caller.driver.job_seconds)
+            patch.setattr("e2par.workers.cluster.HANG_SECONDS", 0.5 - caller.driver.job_seconds)
             os.kill(frozen, signal.SIGSTOP)
             caller.driver.recall(second, 1)
             lost = caller.take(Lost)
@@ -146,7 +146,7 @@ def test_workers_come_and_go(empty, monkeypatch):
         assert (lost.worker, lost.suspect) == (third, False)
         assert len({first, second, third}) == 3 and not caller.endings()
 
-        monkeypatch.setattr("e2par.runs.cluster.SCHEDULER_SILENCE_SECONDS", 0.5)
+        monkeypatch.setattr("e2par.workers.cluster.SCHEDULER_SILENCE_SECONDS", 0.5)
         empty.scheduler.send_signal(signal.SIGSTOP)
         with pytest.raises(RunError, match="has not answered"):
             caller.take(Joined)

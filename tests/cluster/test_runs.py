@@ -147,7 +147,7 @@ def test_jobs_stop_when_the_coordinator_is_killed(shared, tmp_path):
     script = f"""
 from pathlib import Path
 from cluster.jobs import Wait
-from e2par.runs.drivers import open_driver
+from e2par.workers.drivers import open_driver
 driver = open_driver(scheduler={shared.address!r})
 while True:
     for event in driver.poll(0.1):

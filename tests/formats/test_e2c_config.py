@@ -1,7 +1,7 @@
 import pytest
 
+from e2par.e2c.config import E2cConfig, read_config
 from e2par.errors import InputError
-from e2par.formats.e2c_config import E2cConfig, read_config
 
 
 def test_defaults(saved, tmp_path):

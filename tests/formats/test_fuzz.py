@@ -6,15 +6,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from e2par.e2c.config import read_config
 from e2par.errors import InputError
 from e2par.formats import e2c, e2rs
-from e2par.formats.e2c_config import read_config
 from e2par.formats.load import load_boards, load_order, load_puzzle
 from e2par.formats.viewer import viewer_link
 from e2par.puzzle.generate import generate
 from e2par.puzzle.score import check_board
 from e2par.puzzle.soundness import validate
-from e2par.views.check import check_text
+from e2par.views.reports.check import check_text
 
 PUZZLE, SOLUTION = generate(4, 4, clues=2)
 SAMPLES = [

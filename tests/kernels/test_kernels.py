@@ -9,12 +9,12 @@ import pytest
 from search.cases import AWKWARD, EVERYTHING, case_of, hopeless_plan, stepped
 
 from e2par import _core
+from e2par.engines.batch.plan import Plan
 from e2par.puzzle.generate import generate, stand_in
 from e2par.search.order import scan
-from e2par.search.plan import Plan
 
 HARNESS = Path(__file__).with_name("harness.c")
-SOURCES = Path(__file__).parents[2] / "src/e2par/kernels"
+SOURCES = Path(__file__).parents[2] / "src/e2par/engines/batch/kernels"
 ON_ARM = platform.machine() in ("aarch64", "arm64")
 
 

@@ -13,13 +13,13 @@ from typing import NamedTuple
 
 import psutil
 
+from e2par.engines.batch.kernel_names import choose_kernel
 from e2par.formats.e2rs import tiles_text
 from e2par.puzzle.corners import corner_placements
 from e2par.puzzle.generate import generate
 from e2par.puzzle.model import GREY, SIDES, Clue, in_row_order
-from e2par.runs import database, records
-from e2par.runs.driver import Joined, Returned
-from e2par.search.kernels import choose_kernel
+from e2par.runs.folder import database, records
+from e2par.workers.driver import Joined, Returned
 
 SMALL = generate(4, 4, seed=1, frame_colours=2, inner_colours=3)[0]
 MEDIUM = generate(5, 5, seed=2, frame_colours=3, inner_colours=4)[0]

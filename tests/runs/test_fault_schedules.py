@@ -10,17 +10,18 @@ import pytest
 from runs.support import SMALL, Line, plain_search, plain_sweep
 
 from e2par._core import KERNELS, MAX_WIDTH
+from e2par.engines.batch.plan import search_for
 from e2par.errors import RunError
 from e2par.planning import settings_for
 from e2par.puzzle.generate import generate
-from e2par.runs import lease, records
+from e2par.runs import lease
 from e2par.runs.coordinator import MAX_LOSSES, Coordinator, Halt, Lend, Recall, Tick
-from e2par.runs.driver import Joined, Lost, Reported, Returned
+from e2par.runs.folder import records
+from e2par.runs.folder.store import summarise
 from e2par.runs.ledger import Changes, Ledger
 from e2par.runs.monitor import Monitor
 from e2par.runs.settings import Restart
-from e2par.runs.store import summarise
-from e2par.search.plan import search_for
+from e2par.workers.driver import Joined, Lost, Reported, Returned
 
 OBLONG = generate(5, 3, seed=3, frame_colours=2, inner_colours=3)[0]
 CLUED = generate(4, 4, seed=5, frame_colours=2, inner_colours=2, clues=1)[0]

@@ -14,8 +14,9 @@ from runs.support import ENDLESS, MEDIUM, SMALL, counts, plain_sweep, saved_solu
 
 import e2par
 from e2par.formats.e2rs import clues_text, solution_text
-from e2par.runs import coordinator, database, finds, ledger, store
-from e2par.runs.driver import Returned
+from e2par.runs import coordinator, ledger
+from e2par.runs.folder import database, finds, store
+from e2par.workers.driver import Returned
 
 pytestmark = pytest.mark.usefixtures("inline")
 

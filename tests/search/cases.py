@@ -10,9 +10,9 @@ from hypothesis import settings
 from hypothesis import strategies as st
 
 from e2par._core import KERNELS, MAX_WIDTH, Search
+from e2par.engines.batch.plan import Plan
 from e2par.puzzle.model import Clue, Puzzle, turned
 from e2par.search.order import SCANS, check_order, scan
-from e2par.search.plan import Plan
 
 ORDERS = (*SCANS, "random")
 EVERYTHING = 1 << 62

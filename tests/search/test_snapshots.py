@@ -12,12 +12,12 @@ from hypothesis import strategies as st
 from search.cases import AWKWARD, boards, case_of, cases, fewer, hopeless_plan, seeds, stepped, widths
 
 from e2par._core import KERNELS, MAX_WIDTH, Search
+from e2par.engines.batch.plan import Plan
+from e2par.engines.batch.snapshot import SnapshotError, restore, snapshot, split
 from e2par.puzzle.corners import corner_placements
 from e2par.puzzle.generate import stand_in
 from e2par.puzzle.soundness import pinned
 from e2par.search.order import scan
-from e2par.search.plan import Plan
-from e2par.search.snapshot import SnapshotError, restore, snapshot, split
 
 FUZZER = Path(__file__).parents[2] / "benchmarks/fuzz_snapshots.py"
 

@@ -23,9 +23,9 @@ from search.cases import (
 )
 
 from e2par._core import KERNELS, MAX_WIDTH, SAMPLE_WIDTH, SEARCH_VERSION, Search
+from e2par.engines.batch.plan import Plan
 from e2par.puzzle.generate import generate, stand_in
 from e2par.search.order import scan
-from e2par.search.plan import Plan
 
 # Stored runs depend on the walk. Never edit an entry: raise SEARCH_VERSION, and add one.
 SIGNATURES = {1: "2540b6c12082f265"}

@@ -9,16 +9,16 @@ import pytest
 
 from e2par._core import Search
 from e2par.errors import RunError
+from e2par.estimates import estimate as module
+from e2par.estimates import sampler
+from e2par.estimates.forecast import Forecast, forecast
+from e2par.estimates.sampling import Sampling
 from e2par.puzzle.generate import generate, stand_in
-from e2par.runs.driver import Joined, Lost, Notice, Returned
 from e2par.runs.settings import Restart, Settings
 from e2par.runs.trees import trees_of
 from e2par.search.order import scan
-from e2par.stats import estimate as module
-from e2par.stats import sampler
-from e2par.stats.forecast import Forecast, forecast
-from e2par.stats.sampling import Sampling
-from e2par.views.estimate import estimate_text, forecast_line
+from e2par.views.reports.estimate import estimate_text, forecast_line
+from e2par.workers.driver import Joined, Lost, Notice, Returned
 
 SMALL = generate(4, 4, seed=1)[0]
 MEDIUM = generate(6, 6, seed=1)[0]
@@ -56,7 +56,7 @@ def estimate(monkeypatch):
         monkeypatch.setattr(module, "open_driver", lambda *_: driver or InProcess())
         return module.estimate(puzzle, order="rows", cells=scan(puzzle, "rows"), seed=seed, **options)
 
-    monkeypatch.setattr("e2par.stats.sampling._REPORT_SECONDS", 0.001)
+    monkeypatch.setattr("e2par.estimates.sampling._REPORT_SECONDS", 0.001)
     return run
 
 
@@ -107,7 +107,7 @@ def test_a_noisy_tree_gets_more_repeats(estimate, monkeypatch):
 
 
 def test_sizes_past_the_range_of_floats(estimate, monkeypatch):
-    monkeypatch.setattr("e2par.stats.sampler._BLOCK", 2)  # these repeats are slow, and all alike
+    monkeypatch.setattr("e2par.estimates.sampler._BLOCK", 2)  # these repeats are slow, and all alike
     puzzle = with_corners_given(16, 16, 4, frame_colours=1, inner_colours=1)
     result = estimate(puzzle, seconds=0)
     solutions = factorial(56) * factorial(196) * 4**196

@@ -7,8 +7,8 @@ from statistics import fmean, stdev
 import pytest
 from stats.records import LENGTH, one_pass, record
 
+from e2par.estimates.intervals import Moments, bootstrap_mean, sum_of_means
 from e2par.stats.compare import compare_corners
-from e2par.stats.intervals import Moments, bootstrap_mean, sum_of_means
 
 
 def test_the_bootstrap_covers_a_skewed_mean_where_half_are_zeros():

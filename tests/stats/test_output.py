@@ -14,10 +14,10 @@ from stats.records import LENGTH, PUZZLE, record, with_rows, with_summary
 
 from e2par.errors import InputError
 from e2par.stats.compare import compare_corners
-from e2par.views import plots
-from e2par.views.report import report_html, write_report
-from e2par.views.stats_csv import write_csv
-from e2par.views.stats_table import stats_table
+from e2par.views.reports import plots
+from e2par.views.reports.html import report_html, write_report
+from e2par.views.reports.stats_csv import write_csv
+from e2par.views.reports.stats_table import stats_table
 
 RUN = record(passes=20, boost={1: 9, 2: 9}, unfinished=5)
 AWKWARD = "<b>&\x1b[2J{{ x }}"

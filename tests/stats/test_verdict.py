@@ -15,7 +15,7 @@ from e2par.search.order import scan
 from e2par.stats.merge import merge
 from e2par.stats.ranks import chi_squared_tail, kruskal_wallis
 from e2par.stats.verdict import judge, threshold_depth, twin_pairs
-from e2par.views.stats_table import short_form
+from e2par.views.reports.stats_table import short_form
 
 
 def verdict_of(run):
@@ -131,7 +131,7 @@ def test_the_short_form():
 @pytest.mark.parametrize(("passes", "unwanted"), [(2, "numpy"), (6, "scipy.stats")])
 def test_the_short_form_imports_little(passes, unwanted):
     script = (
-        "import sys; from records import record; from e2par.views.stats_table import short_form;"
+        "import sys; from records import record; from e2par.views.reports.stats_table import short_form;"
         f"assert short_form(record(passes={passes})); assert {unwanted!r} not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parent, check=True)

@@ -5,11 +5,11 @@ from rich.color import ColorSystem
 from views.synthetic import summary_of, with_corners, with_settings
 
 from e2par.runs.summary import Host
-from e2par.views.dashboard import dashboard
-from e2par.views.progress import corner_progress, run_progress
+from e2par.views.boards.terminal import board_picture
+from e2par.views.live.dashboard import dashboard
+from e2par.views.live.progress import corner_progress, run_progress
+from e2par.views.live.usage import Usage, UsageMeter
 from e2par.views.terminal import STYLE, Terminal, length
-from e2par.views.terminal_board import board_picture
-from e2par.views.usage import Usage, UsageMeter
 
 ASCII = {"colours": None, "blocks": False}
 TROUBLE = {"workers_lost": 2, "incidents": ("old", "\x1b[2J日本"), "hosts": (Host("nœud\n", 4, 2e9),) * 40}

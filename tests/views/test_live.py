@@ -6,8 +6,8 @@ from contextlib import suppress
 import pytest
 from views.synthetic import summary_of
 
-from e2par.views.live import LiveView
-from e2par.views.stream import ENTER, LEAVE
+from e2par.views.live.stream import ENTER, LEAVE
+from e2par.views.live.view import LiveView
 
 pty = pytest.importorskip("pty")
 

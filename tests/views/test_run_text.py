@@ -4,12 +4,12 @@ from pathlib import Path
 import pytest
 from views.synthetic import summary_of, with_corners, with_settings
 
+from e2par.e2c.config import E2cConfig
+from e2par.e2c.screen import E2cScreen
 from e2par.formats.e2c import code
-from e2par.formats.e2c_config import E2cConfig
 from e2par.runs.summary import LivePass
-from e2par.views.e2c_screen import E2cScreen
-from e2par.views.log_lines import Events, Log
-from e2par.views.summary import summary_text
+from e2par.views.live.log_lines import Events, Log
+from e2par.views.reports.summary import summary_text
 from e2par.views.terminal import Terminal
 
 

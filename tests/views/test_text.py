@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from e2par.views.progress_bar import progress_bar
+from e2par.views.live.progress_bar import progress_bar
 from e2par.views.text import aligned, many, shell_word
 
 

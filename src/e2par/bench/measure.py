@@ -14,14 +14,14 @@ from e2par import __version__
 from e2par._core import COMPILER, KERNELS
 from e2par.bench.result import Bench, Speed, Spread, read_saved
 from e2par.bench.workload import CLASSIC, Contender, Slice, tree_to_time
+from e2par.engines.batch.kernel_names import choose_kernel
 from e2par.errors import InputError, RunError
 from e2par.puzzle.generate import generate
 from e2par.puzzle.model import Puzzle
 from e2par.puzzle.soundness import validate
-from e2par.runs.cpus import default_workers
-from e2par.runs.driver import Driver, Joined, Lost, Returned
-from e2par.runs.drivers import open_driver
-from e2par.search.kernels import choose_kernel
+from e2par.workers.cpus import default_workers
+from e2par.workers.driver import Driver, Joined, Lost, Returned
+from e2par.workers.drivers import open_driver
 
 SECONDS = 20.0
 SIGNATURE = 1_698_596  # placements that exhaust `signature_puzzle` by rows

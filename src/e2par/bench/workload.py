@@ -8,12 +8,12 @@ from itertools import count
 
 from e2par._core import KERNELS, Search
 from e2par.bench.classic import classic_search
+from e2par.engines.batch.plan import Plan
 from e2par.errors import InputError
 from e2par.puzzle.corners import corner_placements
 from e2par.puzzle.model import Puzzle
-from e2par.runs.driver import Link
 from e2par.search.order import scan
-from e2par.search.plan import Plan
+from e2par.workers.driver import Link
 
 CLASSIC = "classic"
 SMALL_TREE = 10**6  # placements; below this, starting over takes a fair share of the time

@@ -43,8 +43,8 @@ def bench(
       e2par bench --compare before.json
     """
     from e2par.bench import measure
-    from e2par.views.bench import bench_text
-    from e2par.views.progress_bar import progress_bar
+    from e2par.views.live.progress_bar import progress_bar
+    from e2par.views.reports.bench import bench_text
 
     with progress_bar() as progress:
         result = measure.bench(

@@ -8,7 +8,7 @@ import typer
 from e2par.cli.puzzle_options import BoardArgument, board_keywords, reads_puzzle
 from e2par.formats.load import load_boards, load_puzzle
 from e2par.puzzle.score import check_board
-from e2par.views.check import check_json, check_text, passes
+from e2par.views.reports.check import check_json, check_text, passes
 
 
 @reads_puzzle(load=False)

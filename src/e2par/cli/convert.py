@@ -14,7 +14,7 @@ from e2par.formats.viewer import viewer_link
 from e2par.puzzle.model import Board, Puzzle
 from e2par.puzzle.score import check_board
 from e2par.puzzle.soundness import pinned
-from e2par.views.svg import board_svg
+from e2par.views.boards.svg import board_svg
 
 
 class Format(StrEnum):

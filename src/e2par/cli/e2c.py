@@ -8,10 +8,10 @@ import typer
 from e2par.cli.puzzle_options import notice
 from e2par.cli.search_options import takes
 from e2par.cli.watching import Watch
-from e2par.e2c_run import export_solution, run_e2c
-from e2par.formats.e2c_config import read_config
+from e2par.e2c.config import read_config
+from e2par.e2c.run import export_solution, run_e2c
+from e2par.e2c.screen import E2cScreen
 from e2par.formats.load import load_puzzle
-from e2par.views.e2c_screen import E2cScreen
 from e2par.views.text import plain
 
 

@@ -28,9 +28,9 @@ def estimate(
       e2par estimate e2.txt --clues centre --time 60s
     """
     from e2par import api
-    from e2par.stats.estimate import EstimateProgress
-    from e2par.views.estimate import estimate_text
-    from e2par.views.progress_bar import progress_bar
+    from e2par.estimates.estimate import EstimateProgress
+    from e2par.views.live.progress_bar import progress_bar
+    from e2par.views.reports.estimate import estimate_text
 
     def progress(state: EstimateProgress) -> None:
         for text in state.notices:

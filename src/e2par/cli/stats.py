@@ -43,8 +43,8 @@ def stats(
       e2par stats monday tuesday --html report.html
     """
     from e2par.stats.compare import compare_corners
-    from e2par.views.stats_csv import write_csv
-    from e2par.views.stats_table import stats_table
+    from e2par.views.reports.stats_csv import write_csv
+    from e2par.views.reports.stats_table import stats_table
     from e2par.views.text import plain
 
     asked = {form, Format.JSON if as_json else None, Format.CSV if per else None} - {None}
@@ -52,7 +52,7 @@ def stats(
         raise InputError("choose one format: --per goes with --format csv, and --json is --format json")
     comparison = compare_corners(runs)
     if html:
-        from e2par.views.report import write_report
+        from e2par.views.reports.html import write_report
 
         write_report(comparison, html)
         print(f"Wrote {plain(html)}", file=sys.stderr)

@@ -12,15 +12,15 @@ from typing import Any
 from e2par.cli.exit_codes import EXIT_CLOSED_PIPE, EXIT_INTERRUPTED
 from e2par.cli.puzzle_options import notice
 from e2par.errors import InputError
+from e2par.estimates.forecast import forecast
 from e2par.formats.viewer import viewer_link
-from e2par.runs.finds import PICTURE, write_atomically
-from e2par.runs.store import read_run
+from e2par.runs.folder.finds import PICTURE, write_atomically
+from e2par.runs.folder.store import read_run
 from e2par.runs.summary import Summary
-from e2par.stats.forecast import forecast
-from e2par.views.estimate import forecast_line
-from e2par.views.live import DashboardScreen, LiveView, Screen
-from e2par.views.summary import summary_text
-from e2par.views.svg import board_svg
+from e2par.views.boards.svg import board_svg
+from e2par.views.live.view import DashboardScreen, LiveView, Screen
+from e2par.views.reports.estimate import forecast_line
+from e2par.views.reports.summary import summary_text
 from e2par.views.text import plain
 
 
@@ -131,6 +131,6 @@ def _link(summary: Summary) -> str | None:
 
 
 def _statistics(summary: Summary) -> str:
-    from e2par.views.stats_table import short_form
+    from e2par.views.reports.stats_table import short_form
 
     return short_form(read_run(summary.run))

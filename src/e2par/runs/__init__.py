@@ -1,1 +1,1 @@
-"""Runs: the coordinator, its leases, the drivers that carry them, and the run folder."""
+"""The coordinator and the ledger of a run."""

@@ -7,10 +7,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from e2par.errors import RunError
-from e2par.runs.driver import Event, Joined, Lost, Notice, Reported, Returned
 from e2par.runs.lease import Lease, Part, Progress
 from e2par.runs.ledger import Account, Ledger
 from e2par.runs.settings import KEPT_PASSES, Restart
+from e2par.workers.driver import Event, Joined, Lost, Notice, Reported, Returned
 
 SAVE_SECONDS = 5.0
 SAVE_BEST_SECONDS = 1.0

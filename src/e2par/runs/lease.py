@@ -6,13 +6,13 @@ from operator import sub
 from typing import NamedTuple
 
 from e2par._core import MAX_WIDTH, Search
+from e2par.engines.batch.plan import search_for
+from e2par.engines.batch.snapshot import restore, split
 from e2par.puzzle.model import Board
-from e2par.runs.driver import Link
 from e2par.runs.settings import Restart, Settings
 from e2par.runs.summary import LivePass, Pass, PassTotals, add_counts
 from e2par.runs.trees import Tree
-from e2par.search.plan import search_for
-from e2par.search.snapshot import restore, split
+from e2par.workers.driver import Link
 
 STEP = 1 << 21  # placements between looks at the clock: a few milliseconds
 RECALL_SECONDS = 0.02

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from e2par.errors import RunError
 from e2par.runs.coordinator import Coordinator, Halt, Lend, Recall, Tick
-from e2par.runs.driver import Driver, Event, Joined
+from e2par.runs.folder.store import Store, summarise
 from e2par.runs.monitor import Monitor
-from e2par.runs.store import Store, summarise
 from e2par.runs.summary import Summary
+from e2par.workers.driver import Driver, Event, Joined
 
 POLL_SECONDS = 0.1
 PROGRESS_SECONDS = 0.5

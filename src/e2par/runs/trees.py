@@ -5,12 +5,12 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import NamedTuple
 
+from e2par.engines.batch.plan import Anchor, Plan
 from e2par.errors import InputError
 from e2par.puzzle.corners import corner_cells, corner_placements, corner_tiles
 from e2par.puzzle.model import Board, Puzzle, in_row_order
 from e2par.puzzle.symmetry import board_turns, turn_board, turns_between
 from e2par.runs.settings import SEED_LIMIT, Settings
-from e2par.search.plan import Anchor, Plan
 
 _plan = lru_cache(maxsize=32)(Plan)
 

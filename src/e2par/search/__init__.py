@@ -1,1 +1,1 @@
-"""From a puzzle, a fill order and a seed to a running search."""
+"""Orders, goals, restart rules and walks: values only."""

@@ -1,1 +1,1 @@
-"""Theory, sampled tree sizes and the comparison of corners."""
+"""Comparing corners from their passes."""

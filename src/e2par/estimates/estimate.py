@@ -8,16 +8,16 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from e2par.errors import InputError
+from e2par.estimates.forecast import seconds_to_search
+from e2par.estimates.intervals import Interval, sum_of_means
+from e2par.estimates.sampler import Sampler
+from e2par.estimates.theory import Theory, theory
 from e2par.puzzle.model import Puzzle
-from e2par.runs.cpus import workers_at_once
-from e2par.runs.drivers import open_driver
 from e2par.runs.settings import Settings
 from e2par.runs.summary import JSON_FORMAT
 from e2par.runs.trees import trees_of
-from e2par.stats.forecast import seconds_to_search
-from e2par.stats.intervals import Interval, sum_of_means
-from e2par.stats.sampler import Sampler
-from e2par.stats.theory import Theory, theory
+from e2par.workers.cpus import workers_at_once
+from e2par.workers.drivers import open_driver
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-# A plan in the kernels' own terms. search/plan.py works one out, and explains its parts.
+# A plan in the kernels' own terms. plan.py works one out, and explains its parts.
 
 cdef enum:
     MAX_DEPTH = 256

@@ -1,7 +1,7 @@
 """Progress as plain lines, for a log file or a pipe."""
 
 from e2par.runs.summary import Summary
-from e2par.views.progress import Sizes, run_progress
+from e2par.views.live.progress import Sizes, run_progress
 from e2par.views.text import plain
 from e2par.views.units import count, duration, rate
 

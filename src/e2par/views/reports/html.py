@@ -14,9 +14,9 @@ from e2par.runs.summary import RunRecord
 from e2par.search.order import SCANS, searched
 from e2par.stats.compare import Comparison
 from e2par.stats.merge import Pool
-from e2par.views import plots
-from e2par.views.stats_table import column_notes, corner_table, heading
-from e2par.views.svg import board_svg
+from e2par.views.boards.svg import board_svg
+from e2par.views.reports import plots
+from e2par.views.reports.stats_table import column_notes, corner_table, heading
 from e2par.views.text import plain
 from e2par.views.units import duration
 
@@ -56,7 +56,9 @@ _PLOTS = (
 
 def report_html(comparison: Comparison) -> str:
     pool = comparison.pool
-    pages = Environment(loader=PackageLoader("e2par.views"), autoescape=True, undefined=StrictUndefined)
+    pages = Environment(
+        loader=PackageLoader("e2par.views.reports"), autoescape=True, undefined=StrictUndefined
+    )
     header, rows = corner_table(comparison)
     drawable = [corner for corner in pool.corners if corner.best]
     return OPENING + pages.get_template("report.html").render(

@@ -15,8 +15,8 @@ from runs.saboteurs import Misfortune
 from runs.support import ENDLESS, SMALL, plain_search, until, workers_of
 
 import e2par
-from e2par.runs import pool
-from e2par.runs.cpus import allowed_cpus, cores_first
+from e2par.workers import pool
+from e2par.workers.cpus import allowed_cpus, cores_first
 
 PLAIN = {"find_all": True, "order": "rows", "symmetry": False, "workers": 1}
 

@@ -8,12 +8,12 @@ from threading import Event, Lock, Thread
 from typing import Protocol, Self
 
 from e2par.runs.summary import Summary
-from e2par.views.dashboard import dashboard
-from e2par.views.log_lines import Log
-from e2par.views.progress import Sizes
-from e2par.views.stream import Stream, descriptor, hung_up
+from e2par.views.live.dashboard import dashboard
+from e2par.views.live.log_lines import Log
+from e2par.views.live.progress import Sizes
+from e2par.views.live.stream import Stream, descriptor, hung_up
+from e2par.views.live.usage import UsageMeter
 from e2par.views.terminal import Terminal
-from e2par.views.usage import UsageMeter
 
 TICK = 0.25  # seconds between looks for a resize or a closed stream
 PATIENCE = 0.3  # the longest wait on leaving

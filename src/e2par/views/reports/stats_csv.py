@@ -4,8 +4,8 @@ import csv
 from collections.abc import Iterator
 from typing import Literal, TextIO
 
+from e2par.estimates.intervals import Interval
 from e2par.stats.compare import Comparison
-from e2par.stats.intervals import Interval
 
 Per = Literal["corner", "pass", "depth"]
 Rows = Iterator[tuple[object, ...]]

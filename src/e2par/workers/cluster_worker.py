@@ -6,7 +6,7 @@ from typing import Any
 
 from distributed import Status, get_worker
 
-from e2par.runs.worker import FAILURE, PROGRESS, RESULT
+from e2par.workers.worker import FAILURE, PROGRESS, RESULT
 
 _CLOSED = (Status.closing, Status.closed, Status.failed)
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Unpack
 
 from e2par.api import Invocation, PathLike, ResumeOptions
+from e2par.e2c.config import E2cConfig
 from e2par.errors import RunError
-from e2par.formats.e2c_config import E2cConfig
 from e2par.planning import settings_for
 from e2par.puzzle.model import Puzzle
 from e2par.runs.settings import Restart

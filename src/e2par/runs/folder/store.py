@@ -11,7 +11,7 @@ from typing import Self
 from e2par._core import SEARCH_VERSION
 from e2par.errors import InputError, RunError
 from e2par.formats.e2rs import clues_text, solution_text
-from e2par.runs import database, finds, records
+from e2par.runs.folder import database, finds, records
 from e2par.runs.ledger import Changes, Ledger
 from e2par.runs.summary import RunRecord, Summary
 

@@ -3,12 +3,12 @@
 from dataclasses import fields
 from pathlib import Path
 
+from e2par.e2c.config import E2cConfig
 from e2par.formats.e2c import code
-from e2par.formats.e2c_config import E2cConfig
 from e2par.puzzle.model import Board, Puzzle
 from e2par.runs.summary import LivePass, Summary
-from e2par.views.log_lines import Events
-from e2par.views.progress import Sizes
+from e2par.views.live.log_lines import Events
+from e2par.views.live.progress import Sizes
 from e2par.views.terminal import BADGE, BOLD, CYAN, DIM, RED, YELLOW, Terminal, fit
 
 NO_PASS = LivePass(0.0, 0, 0, 0, (), ())

@@ -10,9 +10,9 @@ from statistics import median
 from typing import NamedTuple
 
 from e2par._core import SAMPLE_WIDTH, Search
-from e2par.runs.driver import Link
+from e2par.estimates.intervals import Moments
 from e2par.runs.trees import Tree
-from e2par.stats.intervals import Moments
+from e2par.workers.driver import Link
 
 _REPORT_SECONDS = 0.2
 _TIMED_STEP = 100_000  # placements; short enough that few steps are interrupted

@@ -7,13 +7,13 @@ from dataclasses import replace
 from itertools import pairwise, zip_longest
 
 from e2par.runs.summary import Summary
-from e2par.views.corner_table import GUTTER, NARROWEST, corner_table
-from e2par.views.progress import Sizes, run_progress
+from e2par.views.boards.terminal import board_picture, detail
+from e2par.views.live.corner_table import GUTTER, NARROWEST, corner_table
+from e2par.views.live.progress import Sizes, run_progress
+from e2par.views.live.usage import Usage
 from e2par.views.terminal import BADGE, BOLD, CYAN, DIM, GREEN, RED, SEAM, YELLOW, Terminal, fit, length
-from e2par.views.terminal_board import board_picture, detail
 from e2par.views.text import many
 from e2par.views.units import count, duration, rate
-from e2par.views.usage import Usage
 
 PANEL_WIDTH, PANEL_HEIGHT = 52, 8  # the room that the totals want
 LABEL = 11

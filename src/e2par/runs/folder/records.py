@@ -8,7 +8,7 @@ from typing import Any
 
 from e2par._core import SEARCH_VERSION
 from e2par.puzzle.model import Board, Clue, Puzzle
-from e2par.runs.database import Row, Rows
+from e2par.runs.folder.database import Row, Rows
 from e2par.runs.lease import Part
 from e2par.runs.ledger import Account, Changes, Ledger, Solution
 from e2par.runs.settings import Restart, Settings

@@ -3,11 +3,11 @@
 from importlib.util import find_spec
 from typing import Any
 
+from e2par.engines.batch.kernel_names import KERNEL_NAMES, choose_kernel
 from e2par.errors import InputError
-from e2par.runs.cpus import default_workers
-from e2par.runs.driver import Driver
-from e2par.runs.pool import Pool
-from e2par.search.kernels import KERNEL_NAMES, choose_kernel
+from e2par.workers.cpus import default_workers
+from e2par.workers.driver import Driver
+from e2par.workers.pool import Pool
 
 
 def open_driver(
@@ -29,6 +29,6 @@ def open_driver(
         choose_kernel(kernel)
     if find_spec("distributed") is None:
         raise InputError("--scheduler needs Dask; install it with: pip install 'e2par[cluster]'")
-    from e2par.runs.cluster import Cluster
+    from e2par.workers.cluster import Cluster
 
     return Cluster(scheduler, kernel)

@@ -1,7 +1,7 @@
 """The dashboard's rows of corners, with as many columns as fit."""
 
 from e2par.runs.summary import CornerSummary, Summary
-from e2par.views.progress import Sizes, corner_progress
+from e2par.views.live.progress import Sizes, corner_progress
 from e2par.views.terminal import BLUE, BOLD, CYAN, DIM, GREEN, MAGENTA, YELLOW, Terminal, fit
 from e2par.views.units import count, duration
 

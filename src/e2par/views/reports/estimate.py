@@ -3,8 +3,8 @@
 from decimal import Decimal
 from math import ceil
 
-from e2par.stats.estimate import CornerEstimate, Estimate
-from e2par.stats.forecast import Forecast
+from e2par.estimates.estimate import CornerEstimate, Estimate
+from e2par.estimates.forecast import Forecast
 from e2par.views import units
 from e2par.views.text import aligned, many, paragraphs, plain
 

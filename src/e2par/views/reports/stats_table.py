@@ -1,8 +1,8 @@
 """Per-corner statistics as text."""
 
+from e2par.estimates.intervals import Interval
 from e2par.runs.summary import RunRecord
 from e2par.stats.compare import Comparison
-from e2par.stats.intervals import Interval
 from e2par.stats.merge import PooledCorner, merge
 from e2par.stats.verdict import Verdict, judge, threshold_depth
 from e2par.views.text import aligned, many, paragraphs, plain

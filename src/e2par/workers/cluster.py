@@ -15,11 +15,11 @@ from typing import Any
 from e2par import __version__
 from e2par._core import SEARCH_VERSION
 from e2par.errors import RunError
-from e2par.runs.clock import WakingClock
-from e2par.runs.cluster_client import CENSUS, Connection, Task
-from e2par.runs.cluster_worker import recall_key, task_key
-from e2par.runs.driver import Event, Job, Joined, Lost, Notice, Reported, Returned
-from e2par.runs.worker import FAILURE, PROGRESS, READY
+from e2par.workers.clock import WakingClock
+from e2par.workers.cluster_client import CENSUS, Connection, Task
+from e2par.workers.cluster_worker import recall_key, task_key
+from e2par.workers.driver import Event, Job, Joined, Lost, Notice, Reported, Returned
+from e2par.workers.worker import FAILURE, PROGRESS, READY
 
 HANG_SECONDS = 14.0  # beyond `job_seconds`, for which a job may queue behind another run's
 CENSUS_SECONDS = 5.0
@@ -28,7 +28,7 @@ PATIENCE_SECONDS = 1.5  # with no worker, before saying so
 REPORTS_PER_SECOND = 250  # from all seats together
 
 # Both travel as source, so that the scheduler needs no e2par, and the probe runs whatever a worker has.
-_SERVE = "from e2par.runs.cluster_worker import serve; serve(*arguments)"
+_SERVE = "from e2par.workers.cluster_worker import serve; serve(*arguments)"
 _PROBE = """
 import socket, distributed
 worker = distributed.get_worker()
@@ -38,7 +38,7 @@ try:
     facts["version"] = str(e2par.__version__)
     from e2par._core import KERNELS, SEARCH_VERSION
     facts.update(kernels=list(KERNELS), search_version=SEARCH_VERSION)
-    import e2par.runs.cluster_worker, e2par.runs.lease
+    import e2par.workers.cluster_worker, e2par.runs.lease
 except Exception as error:
     facts["error"] = f"{type(error).__name__}: {error}"
 worker.log_event(run, (ticket, kind, facts))

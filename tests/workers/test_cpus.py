@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from e2par.runs import cpus
+from e2par.workers import cpus
 
 V1 = "sys/fs/cgroup/cpu,cpuacct"
 

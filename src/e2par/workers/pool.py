@@ -17,10 +17,10 @@ from multiprocessing.process import BaseProcess
 from types import ModuleType
 
 from e2par.errors import InputError, RunError
-from e2par.runs import worker as protocol
-from e2par.runs.clock import WakingClock
-from e2par.runs.cpus import allowed_cpus, cores_first
-from e2par.runs.driver import Event, Job, Joined, Lost, Reported, Returned
+from e2par.workers import worker as protocol
+from e2par.workers.clock import WakingClock
+from e2par.workers.cpus import allowed_cpus, cores_first
+from e2par.workers.driver import Event, Job, Joined, Lost, Reported, Returned
 
 MAX_WORKERS = 4096
 HANG_SECONDS = 20.0

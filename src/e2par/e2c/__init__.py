@@ -1,0 +1,1 @@
+"""Running an E2C folder: its config, screen and restart rules."""

@@ -1,0 +1,1 @@
+"""What searches: the protocol, and a folder for each engine."""

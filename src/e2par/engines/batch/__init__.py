@@ -1,0 +1,1 @@
+"""The batched backtracker, on one core."""

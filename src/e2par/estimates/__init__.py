@@ -1,0 +1,1 @@
+"""Theory, sampled tree sizes and forecasts."""

@@ -1,0 +1,1 @@
+"""The dashboard and log lines of a run in progress."""

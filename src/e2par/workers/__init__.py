@@ -1,0 +1,1 @@
+"""The driver contract, the pool, the cluster, CPUs and clocks."""
