@@ -1,0 +1,83 @@
+"""Linux and macOS. `_windows` has the same functions; their callers in this package say what they do."""
+
+import sys
+
+assert sys.platform != "win32"
+
+import errno
+import fcntl
+import os
+import re
+import select
+import signal
+import termios
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+CLOSED_ERRORS = (errno.EPIPE, errno.EIO, errno.ENXIO, errno.ECONNRESET)
+_LOCAL_MODES, _SPECIAL_CHARACTERS = 3, 6  # places in termios' list of attributes
+
+
+def is_held(error: OSError) -> bool:
+    return False
+
+
+def sync(fd: int) -> None:
+    os.fsync(fd)
+    if sys.platform == "darwin":  # where fsync stops at the drive's cache
+        with suppress(OSError):
+            fcntl.fcntl(fd, fcntl.F_FULLFSYNC)
+
+
+def _in_foreground(fd: int) -> bool:
+    try:
+        return os.tcgetpgrp(fd) == os.getpgrp()
+    except OSError:  # not the controlling terminal, so job control does not apply
+        return True
+
+
+def claim_terminal(fd: int) -> bool:
+    return os.isatty(fd) and _in_foreground(fd)
+
+
+def hung_up(fd: int) -> bool:
+    # On macOS, poll knows nothing of terminals, and tells of a pipe's end only if asked about some event.
+    try:
+        termios.tcgetattr(fd)
+    except termios.error as error:
+        if error.args[0] == errno.EIO:
+            return True
+    poll = select.poll()
+    poll.register(fd, select.POLLOUT)
+    return any(events & (select.POLLERR | select.POLLHUP) for _, events in poll.poll(0))
+
+
+@contextmanager
+def keyboard(fd: int) -> Iterator[Callable[[], str]]:
+    # To read the terminal from the background, or to set its modes, would suspend the job.
+    original = None
+
+    def typed() -> str:
+        nonlocal original
+        with suppress(OSError, termios.error):
+            if _in_foreground(fd):
+                modes = termios.tcgetattr(fd)
+                original = original or termios.tcgetattr(fd)
+                modes[_LOCAL_MODES] &= ~(termios.ICANON | termios.ECHO)
+                modes[_SPECIAL_CHARACTERS][termios.VMIN] = modes[_SPECIAL_CHARACTERS][termios.VTIME] = 0
+                if modes != termios.tcgetattr(fd):  # at first, or after a shell has had the terminal
+                    termios.tcsetattr(fd, termios.TCSANOW, modes)
+                return re.sub(r"\x1b(\[[0-?]*[ -/]*|O)[@-~]", "", os.read(fd, 1024).decode(errors="ignore"))
+        return ""
+
+    try:
+        yield typed
+    finally:
+        if original and _in_foreground(fd):
+            with suppress(termios.error):
+                termios.tcsetattr(fd, termios.TCSANOW, original)
+
+
+def stop_signals() -> dict[int, int]:
+    hang_up = [signal.SIGHUP] if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN else []
+    return {number: number for number in (signal.SIGINT, signal.SIGTERM, *hang_up)}
