@@ -1,21 +1,64 @@
-"""Builds the compiled core and bench's baseline. Everything else is declared in pyproject.toml."""
+"""Builds the extensions. Everything else is declared in pyproject.toml.
 
-import sys
+Every script that compiles them comes through here. With E2PAR_STABLE_ABI=1, they load in any later CPython.
+"""
+
+import os
 from glob import glob
 
 from Cython.Build import cythonize
 from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
 
-# Setting CFLAGS drops Python's own -O3. No -march: each kernel asks for its own instruction set.
-optimise = ["/O2"] if sys.platform == "win32" else ["-O3"]
+# Each module, and the folder of the C that goes into it. Both are under src/e2par.
+MODULES = {
+    "_core": "engines/batch/kernels",
+    "bench/_classic": None,
+}
 
-core = Extension(
-    "e2par._core",
-    sources=["src/e2par/_core.pyx", *sorted(glob("src/e2par/engines/batch/kernels/*.c"))],
-    depends=glob("src/e2par/engines/batch/kernels/*.h"),
-    include_dirs=["src/e2par/engines/batch/kernels"],
-    extra_compile_args=optimise,
-)
-classic = Extension("e2par.bench._classic", ["src/e2par/bench/_classic.pyx"], extra_compile_args=optimise)
+STABLE_ABI = os.environ.get("E2PAR_STABLE_ABI") == "1"
 
-setup(ext_modules=cythonize([core, classic], build_dir="build"))
+
+def extension(module: str, folder: str | None) -> Extension:
+    folders = [f"src/e2par/{folder}"] if folder else []
+    return Extension(
+        f"e2par/{module}".replace("/", "."),
+        sources=[f"src/e2par/{module}.pyx", *sorted(c for each in folders for c in glob(f"{each}/*.c"))],
+        depends=glob("src/e2par/**/*.h", recursive=True),
+        include_dirs=folders,
+        define_macros=[("Py_LIMITED_API", "0x030B0000")] if STABLE_ABI else [],
+        py_limited_api=STABLE_ABI,
+    )
+
+
+def msvc_flags(source: str) -> list[str]:
+    """MSVC takes an instruction set only for a whole file. See system/compiler.h."""
+    return [f"/arch:{name}" for name in ("AVX2", "AVX512") if source.endswith(f"{name.lower()}.c")]
+
+
+class Build(build_ext):
+    def build_extensions(self) -> None:
+        compile_together = self.compiler.compile
+
+        def flags(source: str) -> list[str]:
+            if self.compiler.compiler_type == "msvc":
+                return ["/O2", *msvc_flags(source)]
+            return [] if self.debug else ["-O3"]  # setting CFLAGS drops Python's own
+
+        def compile_each(sources: list[str], **options: object) -> list[str]:
+            return [
+                compiled
+                for source in sources
+                for compiled in compile_together([source], **options | {"extra_postargs": flags(source)})
+            ]
+
+        self.compiler.compile = compile_each
+        super().build_extensions()
+
+
+if __name__ == "__main__":
+    setup(
+        ext_modules=cythonize([extension(*row) for row in MODULES.items()], build_dir="build"),
+        cmdclass={"build_ext": Build},
+        options={"bdist_wheel": {"py_limited_api": "cp311"}} if STABLE_ABI else {},
+    )

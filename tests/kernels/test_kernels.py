@@ -1,4 +1,4 @@
-"""The C kernels with no Python around them: NEON for real, under an emulator where need be."""
+"""The C kernels with no Python around them: NEON under an emulator, and AVX-512 in plain C, on any CPU."""
 
 import platform
 import shutil
@@ -40,17 +40,25 @@ def need(*programs):
             pytest.skip(f"{program} is not installed")
 
 
-@pytest.fixture(scope="module", params=["native"] if ON_ARM else ["native", "emulated"])
+def emulated_x86():
+    if subprocess.run(["cc", "-E", "-"], input=b"#include <simde/hedley.h>", capture_output=True).returncode:
+        pytest.skip("SIMDe's headers are not installed")
+    unmarked = ["-DTARGET_AVX2=", "-DTARGET_AVX512=", "-D__builtin_cpu_supports(feature)=1"]
+    return ["cc", "-O1", "-I", HARNESS.with_name("emulated"), *unmarked]
+
+
+@pytest.fixture(scope="module", params=["native"] if ON_ARM else ["native", "qemu", "simde"])
 def walk(request, tmp_path_factory):
     """Walk a plan in the harness, which compares the kernels' move lists, and return the counts by depth."""
-    emulated = request.param == "emulated"
-    compiler = ["aarch64-linux-gnu-gcc", "-static"] if emulated else ["cc"]
-    emulator = ["qemu-aarch64"] if emulated else []
+    compiler, emulator, kernels = ["cc", "-O3"], [], _core.KERNELS
+    if request.param == "qemu":
+        compiler, emulator = ["aarch64-linux-gnu-gcc", "-O3", "-static"], ["qemu-aarch64"]
+        kernels = ("neon", "portable")
     need(compiler[0], *emulator)
+    if request.param == "simde":
+        compiler, kernels = emulated_x86(), ("avx512", "avx2", "portable")
     program = tmp_path_factory.mktemp("harness") / "harness"
-    subprocess.run(
-        [*compiler, "-O3", "-I", SOURCES, HARNESS, *SOURCES.glob("*.c"), "-o", program], check=True
-    )
+    subprocess.run([*compiler, "-I", SOURCES, HARNESS, *SOURCES.glob("*.c"), "-o", program], check=True)
 
     def run(plan, placements, thin=0):
         dump = " ".join(map(str, Dump(plan.puzzle, plan.cells).numbers))
@@ -59,7 +67,7 @@ def walk(request, tmp_path_factory):
         )
         assert (done.returncode, done.stderr) == (0, "")
         names, counts = done.stdout.splitlines()
-        assert tuple(names.split()) == (("neon", "portable") if emulated or ON_ARM else _core.KERNELS)
+        assert tuple(names.split()) == kernels
         return list(map(int, counts.split()))
 
     return run

@@ -11,26 +11,26 @@
 
 #include "vector.h"
 
-#define PASS TARGET static __attribute__((noinline))
-#define AT(type, base, bytes) (*(const type *)((const char *)(base) + (bytes)))
+#define PASS TARGET static NEVER_INLINE
+#define AT(base, bytes) ((const char *)(base) + (bytes))
 
 /* A vector of moves. They come sorted by parent, so nearly always one window of a column holds all theirs. */
 typedef struct { Lanes move; size_t first, last; } Moves;
 
 INLINE Moves moves_at(const uint32_t *moves, size_t i, size_t n) {
     const size_t last = i + LANES < n ? i + LANES - 1 : n - 1;
-    return (Moves){*(const Lanes *)(moves + i), moves[i] >> PARENT_AT, moves[last] >> PARENT_AT};
+    return (Moves){load(moves + i), moves[i] >> PARENT_AT, moves[last] >> PARENT_AT};
 }
 
 INLINE int scattered(Moves m) { return m.last - m.first >= WINDOW; }
 
 INLINE Lanes fetch(const uint32_t *frontier, size_t word, Moves m, int far) {
     const uint32_t *column = frontier + word * COLUMN;
-    const Lanes parent = m.move >> PARENT_AT;
-    return far ? gather(column, parent) : pick(column + m.first, parent - (uint32_t)m.first);
+    const Lanes parent = right(m.move, PARENT_AT);
+    return far ? gather(column, parent) : pick(column + m.first, subtract(parent, all((uint32_t)m.first)));
 }
 
-INLINE Lanes field(Lanes lanes, Field field) { return shift_right(lanes, field.shift) & field.mask; }
+INLINE Lanes field(Lanes lanes, Field field) { return masked(shift_right(lanes, field.shift), field.mask); }
 
 /* ---- Sift ---- */
 
@@ -48,15 +48,15 @@ PASS size_t pass_sift(const Step *shared, const uint32_t *moves, size_t n, const
     const Step step = *shared;
     const size_t word = step.stores[0].word;
     const Needs needs = step.table->needs;
-    Sifted older = {{0}, 0}, old = older;
+    Sifted older = {all(0), 0}, old = older;
     uint32_t *out = made;
     for (size_t i = 0; i < n; i += LANES) {
         const Moves m = moves_at(moves, i, n);
         const Lanes high = field(fetch(from, word, m, RARELY(scattered(m))), step.high);
-        const Lanes key = multiply(high, step.colours) + (m.move >> COLOUR_AT & step.low.mask);
+        const Lanes key = add(multiply(high, step.colours), masked(right(m.move, COLOUR_AT), step.low.mask));
         out = keep(older, out);
         older = old;
-        old = (Sifted){m.move, top_bits_of_halves(pick_of_32(needs.word, key >> 4), key & 15)};
+        old = (Sifted){m.move, top_bits_of_halves(pick_of_32(needs.word, right(key, 4)), masked(key, 15))};
     }
     old.needs &= 0xffffffffu >> (30 - 2 * ((n - 1) % LANES)); /* not the leftovers */
     return keep(old, keep(older, out)) - made;
@@ -68,19 +68,19 @@ PASS size_t pass_sift(const Step *shared, const uint32_t *moves, size_t n, const
 typedef struct {
     uint32_t bucket[COLUMN]; /* into the table's `heads` */
     uint32_t source[COLUMN]; /* high half: into the parents' free sets; low half: into `single_tiles` */
-} __attribute__((aligned(64))) Offsets;
+} Offsets;
 
 /* Store one vector of frontiers, and return their buckets. Only the first `stored` words may take a colour. */
 INLINE Lanes advance(const Step *step, int stored, Moves m, int far, const uint32_t *from, uint32_t *to) {
     /* A group is 2^COLOUR_AT bytes, so the move's first colour is an offset where it stands. */
-    Lanes bucket = m.move & step->low.mask << COLOUR_AT;
-    if (step->low_word != FROM_MOVE) bucket = field(fetch(from, step->low_word, m, far), step->low) << COLOUR_AT;
+    Lanes bucket = masked(m.move, step->low.mask << COLOUR_AT);
+    if (step->low_word != FROM_MOVE) bucket = left(field(fetch(from, step->low_word, m, far), step->low), COLOUR_AT);
     for (int w = 0; w < step->words; w++) {
-        const Store store = step->stores[w];
-        Lanes word = fetch(from, store.word, m, far);
-        if (w == 0) bucket += multiply(field(word, step->high), step->colours * sizeof(Group));
-        if (w < stored) word ^= (word ^ rotate_left(m.move, store.rotate)) & store.mask;
-        *(Lanes *)(to + (size_t)store.word * COLUMN) = word;
+        const Store slot = step->stores[w];
+        Lanes word = fetch(from, slot.word, m, far);
+        if (w == 0) bucket = add(bucket, multiply(field(word, step->high), step->colours * sizeof(Group)));
+        if (w < stored) word = bit_xor(word, masked(bit_xor(word, rotate_left(m.move, slot.rotate)), slot.mask));
+        store(to + (size_t)slot.word * COLUMN, word);
     }
     return bucket;
 }
@@ -91,13 +91,14 @@ INLINE void columns(const Step *step, int stored, int sifted, const Batch *batch
     uint32_t *to = batch->boards.frontier;
     for (size_t i = 0, n = batch->n_boards; i < n; i += LANES) {
         const Moves m = moves_at(made, i, n);
-        const Lanes tile = (m.move >> (BIT_AT - 6) & 31 << 6) | (~(m.move << 2) & 7 << 2);
-        *(Lanes *)(offsets->source + i) = tile | m.move >> PARENT_AT << 21;
+        const Lanes row = masked(right(m.move, BIT_AT - 6), 31 << 6);
+        const Lanes word = bit_xor(masked(left(m.move, 2), 7 << 2), all(7 << 2));
+        store(offsets->source + i, bit_or(bit_or(row, word), left(right(m.move, PARENT_AT), 21)));
         Lanes bucket = RARELY(scattered(m)) ? advance(step, stored, m, 1, from, to + i)
                                             : advance(step, stored, m, 0, from, to + i);
         if (sifted) /* the second of two twins takes the second half */
-            bucket += (Lanes)(m.move == *(const Lanes *)(made + i - 1)) & (uint32_t)sizeof(Half);
-        *(Lanes *)(offsets->bucket + i) = bucket;
+            bucket = add(bucket, where_equal(m.move, load(made + i - 1), sizeof(Group) / 2));
+        store(offsets->bucket + i, bucket);
     }
 }
 
@@ -123,8 +124,9 @@ PASS void pass_columns(const Step *step, int sifted, const Batch *batch, const u
 
 /* ---- Rows ---- */
 
-#define FREE_SET(i) (AT(Row, from, offsets->source[i] >> 16) ^ AT(Row, single_tiles, offsets->source[i] & 0xffff))
-#define SPAN(i) AT(Span, spans, offsets->bucket[i] / (sizeof(Group) / sizeof(Span)))
+#define FREE_SET(i) \
+    xor_rows(load_row(AT(from, offsets->source[i] >> 16)), load_row(AT(single_tiles, offsets->source[i] & 0xffff)))
+#define SPAN(i) (*(const Span *)AT(spans, offsets->bucket[i] / (sizeof(Group) / sizeof(Span))))
 
 /* Boards `i` to `end`, one at a time, against buckets of any length. */
 INLINE uint32_t *rows_by_span(const Table *table, const Offsets *offsets, size_t i, size_t end, const TileSet *from,
@@ -135,12 +137,12 @@ INLINE uint32_t *rows_by_span(const Table *table, const Offsets *offsets, size_t
         const Span span = SPAN(i);
         Row copies[ROWS];
         for (int k = 0; k < ROWS; k++) copies[k] = FREE_SET(i);
-        *(Row *)(to + i) = copies[0];
+        store_row(to + i, copies[0]);
         uint32_t lane = 0;
         do {
-            const Lanes candidates = *(const Lanes *)(lanes + span.first + lane);
-            const uint32_t legal = top_bits(words_by_group(join(copies), candidates), candidates >> BIT_AT);
-            out = append(candidates | (uint32_t)i << PARENT_AT, legal, 0, out);
+            const Lanes candidates = load(lanes + span.first + lane);
+            const uint32_t legal = top_bits(words_by_group(join(copies), candidates), right(candidates, BIT_AT));
+            out = append(bit_or(candidates, all((uint32_t)i << PARENT_AT)), legal, 0, out);
         } while ((lane += LANES) < span.length);
     }
     return out;
@@ -156,14 +158,14 @@ INLINE Tested test_round(int width, const Group *heads, const Offsets *offsets, 
     Lanes free[2];
     for (int half = 0; half < GROUP / width; half++) {
         for (int k = 0; k < ROWS; k++) rows[k] = FREE_SET(i + half * ROWS + k);
-        ((Lanes *)(to + i))[half] = free[half] = join(rows);
+        store(to + i + half * ROWS, free[half] = join(rows));
     }
     for (int k = 0; k < ROWS; k++)
-        rows[k] = width == GROUP ? AT(Row, heads, bucket[k])
-                                 : join_halves(AT(Half, heads, bucket[2 * k]), AT(Half, heads, bucket[2 * k + 1]));
+        rows[k] = width == GROUP ? load_row(AT(heads, bucket[k]))
+                                 : load_halves(AT(heads, bucket[2 * k]), AT(heads, bucket[2 * k + 1]));
     const Lanes candidates = join(rows);
     const Lanes words = width == GROUP ? words_by_group(free[0], candidates) : words_by_half(free, candidates);
-    return (Tested){candidates | index, top_bits(words, candidates >> BIT_AT)};
+    return (Tested){bit_or(candidates, index), top_bits(words, right(candidates, BIT_AT))};
 }
 
 INLINE uint32_t *rows_by_head(Lengths lengths, const Table *table, const Offsets *offsets, size_t n,
@@ -172,14 +174,15 @@ INLINE uint32_t *rows_by_head(Lengths lengths, const Table *table, const Offsets
     const uint32_t boards = LANES / width; /* in a round */
     const Group *heads = table->heads;
     const Span *spans = table->spans;
-    Tested first = {{0}, 0}, second = first;
-    Lanes index = {0};
-    for (uint32_t lane = 0; lane < LANES; lane++) index[lane] = lane / width << PARENT_AT;
-    for (size_t i = 0; i < n; i += 2 * boards, index += 2 * boards << PARENT_AT) {
+    Tested first = {all(0), 0}, second = first;
+    uint32_t owners[LANES];
+    for (uint32_t lane = 0; lane < LANES; lane++) owners[lane] = lane / width << PARENT_AT;
+    Lanes index = load(owners);
+    for (size_t i = 0; i < n; i += 2 * boards, index = add(index, all(2 * boards << PARENT_AT))) {
         out = append(first.moves, first.legal, few, out);
         first = test_round(width, heads, offsets, i, index, from, to);
         out = append(second.moves, second.legal, few, out);
-        second = test_round(width, heads, offsets, i + boards, index + (boards << PARENT_AT), from, to);
+        second = test_round(width, heads, offsets, i + boards, add(index, all(boards << PARENT_AT)), from, to);
         int any_long = 0;
         for (size_t k = 0; lengths == MOSTLY_GROUPS && k < 2 * boards; k++) any_long |= SPAN(i + k).length > GROUP;
         if (RARELY(any_long)) {
@@ -201,7 +204,7 @@ PASS uint32_t *pass_rows(Lengths lengths, const Table *table, const Offsets *off
 }
 
 INLINE void expand_batch(const Step *step, const uint32_t *moves, int n, Boards from, Batch *to) {
-    Offsets offsets;
+    ALIGNED(64) Offsets offsets;
     Lengths lengths = step->table->lengths;
     to->made = moves;
     to->n_boards = n;

@@ -1,10 +1,7 @@
 /* Which kernels this CPU can run. The build sets no instruction set: each kernel asks for its own. */
 #include "kernel.h"
 
-#ifdef __GNUC__
-__attribute__((aligned(64)))
-#endif
-uint32_t single_tiles[32][16];
+ALIGNED(64) uint32_t single_tiles[32][16];
 uint8_t set_lanes[256][8];
 
 int find_kernels(Kernel *found) {
@@ -14,10 +11,8 @@ int find_kernels(Kernel *found) {
         for (int lane = 0, at = 0; lane < 8; lane++)
             if (mask >> lane & 1) set_lanes[mask][at++] = (uint8_t)lane;
 #ifdef HAVE_X86_KERNELS
-#define HAS __builtin_cpu_supports
-    if (HAS("avx512f") && HAS("avx512bw") && HAS("avx512dq") && HAS("avx512vl") && HAS("popcnt"))
-        found[n++] = (Kernel){"avx512", expand_avx512};
-    if (HAS("avx2") && HAS("popcnt")) found[n++] = (Kernel){"avx2", expand_avx2};
+    if (cpu_has_avx512()) found[n++] = (Kernel){"avx512", expand_avx512};
+    if (cpu_has_avx2()) found[n++] = (Kernel){"avx2", expand_avx2};
 #endif
 #ifdef HAVE_NEON_KERNEL
     found[n++] = (Kernel){"neon", expand_neon};

@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "../../../system/compiler.h"
+
 /* A candidate, from bit 0:  word:3 | rotation:2 | first colour:6 | second colour:6 | bit:5.
  * A move is a candidate with its parent board's index in the top ten bits.
  * Tile t is free while the top bit of `word[t % 8] << t / 8` is set. Those are its `word` and `bit`. */
@@ -94,25 +96,10 @@ void fill_table(Table *table, const Entry *entries, int n_entries, const TileSet
 
 /* `find_kernels` fills these. Row b of `single_tiles` is zero but for bit b of word 7,
  * so the eight words from 7 - w on are the set of one tile, in a quarter of the cache of 256 whole sets. */
-extern uint32_t single_tiles[32][16];
+extern ALIGNED(64) uint32_t single_tiles[32][16];
 extern uint8_t set_lanes[256][8]; /* for each mask, the numbers of its lanes */
 
-#if defined(__GNUC__) && defined(__x86_64__)
-#define HAVE_X86_KERNELS
-Expand expand_avx512, expand_avx2;
-#elif defined(__GNUC__) && defined(__AARCH64EL__)
-#define HAVE_NEON_KERNEL
-Expand expand_neon;
-#endif
-Expand expand_portable;
-
-#if defined(__clang__)
-#define COMPILER_NAME "clang " __clang_version__
-#elif defined(__GNUC__)
-#define COMPILER_NAME "gcc " __VERSION__
-#else
-#define COMPILER_NAME "unknown"
-#endif
+Expand expand_avx512, expand_avx2, expand_neon, expand_portable;
 
 static inline uint32_t pack_tile(uint32_t tile) { return tile % 8 | tile / 8 << BIT_AT; }
 static inline uint32_t tile_of(uint32_t move) { return (move & 7) | (move >> (BIT_AT - 3) & 0xf8); }

@@ -6,7 +6,7 @@
 
 enum { CHUNK = 512 };
 
-static inline uint32_t rotate_left(uint32_t word, uint32_t by) { return word << by | word >> (-by & 31); }
+static inline uint32_t rotate_left(uint32_t word, uint32_t by) { return word << by | word >> ((32 - by) & 31); }
 
 /* Give each child its parent's frontier, and its parent's free set less the move's tile. */
 static inline void inherit(int words, const uint32_t *moves, size_t n, Boards from, Boards to) {
@@ -21,7 +21,7 @@ static inline void inherit(int words, const uint32_t *moves, size_t n, Boards fr
 }
 
 /* Read the keys out of the inherited frontiers, and only then store the moves' colours. */
-static void advance(const Step *step, const uint32_t *moves, size_t n, uint32_t *frontier, uint32_t *restrict keys) {
+static void advance(const Step *step, const uint32_t *moves, size_t n, uint32_t *frontier, uint32_t *RESTRICT keys) {
     const Field high = step->high, low = step->low;
     const uint32_t *highs = frontier + step->stores[0].word * COLUMN;
     const uint32_t *lows = step->low_word == FROM_MOVE ? moves : frontier + step->low_word * COLUMN;

@@ -1,17 +1,34 @@
 /* The operations that a vector kernel supplies, and that batch.h is written in. The kernel first defines:
  *
  *   LANES   32-bit lanes in a vector: 8 or 16       TARGET  the attribute that enables its instructions
+ *   Lanes   a vector                                Row     eight lanes, which hold a TileSet or a Group
  */
 #include "kernel.h"
 
-#define INLINE TARGET static inline __attribute__((always_inline))
-#define RARELY(condition) __builtin_expect(!!(condition), 0)
+#define INLINE TARGET static ALWAYS_INLINE
 
 enum { WINDOW = 2 * LANES, ROWS = LANES / GROUP };
 
-typedef uint32_t Lanes __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
-typedef uint32_t Row __attribute__((vector_size(4 * GROUP), aligned(4), may_alias)); /* a TileSet or a Group */
-typedef uint32_t Half __attribute__((vector_size(4 * HALF), aligned(4), may_alias));
+/* No address need be aligned. `load_halves` reads four lanes from each. */
+INLINE Lanes load(const void *from);
+INLINE void store(void *to, Lanes lanes);
+INLINE Row load_row(const void *from);
+INLINE Row load_halves(const void *low, const void *high);
+INLINE void store_row(void *to, Row row);
+
+/* C's operators, lane by lane, which MSVC lacks. The shifts are by constants. */
+INLINE Lanes all(uint32_t value);
+INLINE Lanes add(Lanes a, Lanes b);
+INLINE Lanes subtract(Lanes a, Lanes b);
+INLINE Lanes bit_and(Lanes a, Lanes b);
+INLINE Lanes bit_or(Lanes a, Lanes b);
+INLINE Lanes bit_xor(Lanes a, Lanes b);
+INLINE Row xor_rows(Row a, Row b);
+INLINE Lanes left(Lanes lanes, int by);
+INLINE Lanes right(Lanes lanes, int by);
+INLINE Lanes where_equal(Lanes a, Lanes b, uint32_t value); /* and zero elsewhere */
+
+INLINE Lanes masked(Lanes lanes, uint32_t mask) { return bit_and(lanes, all(mask)); }
 
 /* In each lane: `words[at % WINDOW]`, `words[at % 32]`, and `words[at]`. */
 INLINE Lanes pick(const uint32_t *words, Lanes at);
@@ -29,9 +46,8 @@ INLINE Lanes multiply(Lanes lanes, uint32_t by); /* both below 2^15 */
 INLINE uint32_t top_bits(Lanes lanes, Lanes by);
 INLINE uint32_t top_bits_of_halves(Lanes lanes, Lanes by);
 
-/* Side by side: ROWS rows, and two halves. */
+/* ROWS rows, side by side. */
 INLINE Lanes join(const Row *rows);
-INLINE Row join_halves(Half low, Half high);
 
 /* The word of a free set that each candidate names. Each set serves a group of lanes, or each a half. */
 INLINE Lanes words_by_group(Lanes free, Lanes candidates);
