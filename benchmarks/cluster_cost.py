@@ -43,7 +43,7 @@ def dask_setup(worker):
             deaf = SimpleNamespace(kernel=kernel, report=id, recalled=int)
             samples.append(replace(lease, budget=1 << 20).run(deaf))
         # As in a real sweep, a lease ends in mid-pass, and a short one then finishes that pass.
-        length = lease.settings.restart.placements // 2 if lease.part.snapshot else lease.budget + 1000
+        length = lease.part.walk.length // 2 if lease.part.snapshot else lease.budget + 1000
         running[link] = lease, time.monotonic(), length
         worker.loop.add_callback(worker.loop.call_later, length / RATE, finish, link)
 

@@ -9,16 +9,17 @@ import sys
 
 from e2par._core import Search
 from e2par.engines.batch.kernel_names import choose_kernel
+from e2par.engines.batch.plan import plan_of
 from e2par.estimates.estimate import estimate
 from e2par.formats.load import load_puzzle
 from e2par.puzzle.generate import generate
-from e2par.runs.settings import Settings
-from e2par.runs.trees import trees_of
 from e2par.search.order import scan
+from e2par.search.settings import Settings
+from e2par.search.trees import trees_of
 
 
 def exact_size(tree):
-    search, placements = Search(tree.plan(), 0, choose_kernel("auto")), 0
+    search, placements = Search(plan_of(tree), 0, choose_kernel("auto")), 0
     while not search.exhausted:
         placements += search.step(10**7)
     return placements

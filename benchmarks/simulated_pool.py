@@ -20,14 +20,17 @@ from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import patch
 
+from e2par.engines.batch.engine import ENGINE
 from e2par.engines.batch.kernel_names import choose_kernel
+from e2par.engines.protocol import Processor
 from e2par.planning import AUTO_PASS, settings_for
 from e2par.puzzle.generate import stand_in
 from e2par.runs import run
 from e2par.runs.folder.store import Store
 from e2par.runs.lease import RECALL_SECONDS, REPORT_SECONDS, Lease, Part, Progress, Result
 from e2par.runs.ledger import Ledger
-from e2par.runs.summary import Pass, PassTotals
+from e2par.runs.passes import Pass, PassTotals
+from e2par.runs.schedule import Terms
 from e2par.workers.driver import Joined, Reported, Returned
 from e2par.workers.pool import Pool
 
@@ -38,9 +41,11 @@ def real_result(ledger):
     """Nearly one pass of the first tree."""
     tree, link = (
         ledger.searched[0].tree,
-        SimpleNamespace(report=id, recalled=int, kernel=choose_kernel("auto")),
+        SimpleNamespace(report=id, recalled=int, processor=Processor(choose_kernel("auto"))),
     )
-    return Lease(tree, ledger.settings, Part(1, tree.id), AUTO_PASS - 10**4, 600, 1, 0, 0).run(link)
+    return Lease(
+        "batch", tree, Part(1, tree.id, ENGINE.walk(ledger.settings)), AUTO_PASS - 10**4, 600, 1, 0, 0
+    ).run(link)
 
 
 class SimulatedPool:
@@ -110,8 +115,8 @@ class SimulatedPool:
     def result(self, loan, made):
         lease, part, model = loan.lease, loan.lease.part, self.sample.remains[0]
         self.searching, self.leases = self.searching + made / RATE, self.leases + 1
-        result = Result(self.profile(made))
-        passes, rest = divmod(part.placements + made, AUTO_PASS if lease.settings.restart else 1 << 63)
+        result = Result(self.profile(made), seconds=made / RATE)
+        passes, rest = divmod(part.placements + made, AUTO_PASS if part.walk.restart else 1 << 63)
         for number in range(part.pass_number, min(part.pass_number + passes, part.end_pass)):
             profile, placed = self.profile(AUTO_PASS), len(self.sample.best)
             result.pass_totals.add(PassTotals(profile, {placed: 1}))
@@ -149,7 +154,13 @@ def simulate(folder, workers, seconds, observe=lambda summary, pool: None, **opt
 
         clock = SimpleNamespace(monotonic=pool.monotonic, process_time=time.process_time)
         with patch.object(run, "time", clock), patch.object(store, "save", new=timed_save):
-            summary = run.conduct(store, pool, seconds=seconds, progress=lambda live: observe(live, pool))
+            summary = run.conduct(
+                store,
+                pool,
+                Terms(pool.job_seconds, pool.round_trip),
+                seconds=seconds,
+                progress=lambda live: observe(live, pool),
+            )
     return summary, pool
 
 

@@ -3,124 +3,86 @@
 import os
 import threading
 from collections.abc import Callable, Iterable
-from contextlib import closing
-from dataclasses import dataclass, fields
-from numbers import Real
-from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
-from e2par.engines.batch.kernel_names import choose_kernel
-from e2par.errors import InputError
-from e2par.estimates import estimate as sampling
-from e2par.planning import Order, PassLength, resolve_order, settings_for, whole_number
+from e2par.formats.load import load_puzzle
+from e2par.invocation import Invocation, PathLike, read_path
+from e2par.options import chosen, instance
+from e2par.planning import Order, resolve_order, settings_for
 from e2par.puzzle.model import Puzzle
 from e2par.puzzle.soundness import validate
 from e2par.runs.folder.store import Store, UnwritableError, read_run, summarise
-from e2par.runs.ledger import Ledger
-from e2par.runs.run import ProgressCallback, conduct
-from e2par.runs.settings import Settings
 from e2par.runs.summary import Summary
-from e2par.workers.driver import Driver
-from e2par.workers.drivers import open_driver
-from e2par.workers.pool import MAX_WORKERS
+from e2par.search.settings import LIMITS, Settings
 
-PathLike = str | os.PathLike[str]
+if TYPE_CHECKING:
+    from e2par.estimates.estimate import Estimate, EstimateProgress
 
 
+# These two are only for type checkers. The fields of Invocation and of Settings declare the options.
 class ResumeOptions(TypedDict, total=False):
-    """What one invocation may use. None of it changes what is counted."""
-
     workers: int | None
-    seconds: float | None
+    seconds: float | str | None
     kernel: str
     scheduler: Any  # a Dask scheduler's address, or a Client
     pin: bool
     nice: bool
-    progress: ProgressCallback | None
+    progress: Callable[[Summary], None] | None
     stop: threading.Event | None
+    placements: float | None
 
 
 class SearchOptions(ResumeOptions, total=False):
     out: PathLike | None
-    placements: float | None
     find_all: bool
     order: Order
     seed: int | None
-    restart: PassLength
+    restart: float | Literal["auto", "never"]
     symmetry: bool
     keep_solutions: int
 
 
-@dataclass(frozen=True)
-class Invocation:
-    """ResumeOptions with their defaults."""
-
-    workers: int | None = None
-    seconds: float | None = None
-    kernel: str = "auto"
-    scheduler: Any = None
-    pin: bool = False
-    nice: bool = False
-    progress: ProgressCallback | None = None
-    stop: threading.Event | None = None
-    watch: bool = False
-
-    def __post_init__(self) -> None:
-        if self.seconds is not None and not (isinstance(self.seconds, Real) and self.seconds > 0):
-            raise InputError(f"the time limit must be above 0 seconds, not {self.seconds!r}")
-
-    def driver(self) -> "closing[Driver]":
-        workers = self.workers
-        if workers is not None:
-            workers = whole_number("the number of workers", workers, 1, MAX_WORKERS)
-        return closing(open_driver(workers, self.kernel, self.scheduler, pin=self.pin, nice=self.nice))
-
-    def conduct(self, store: Store, driver: Driver) -> Summary:
-        if self.scheduler is None:
-            store.ledger.kernel = choose_kernel(self.kernel)
-        return conduct(
-            store, driver, seconds=self.seconds, progress=self.progress, stop=self.stop, watch=self.watch
-        )
-
-    def start(self, puzzle: Puzzle, settings: Settings, out: PathLike | None) -> Summary:
-        ledger = Ledger(puzzle, settings)
-        ledger.open_parts()
-        # The driver comes first, so that options which it refuses leave no folder behind.
-        with self.driver() as driver, Store.create(None if out is None else Path(out), ledger) as store:
-            return self.conduct(store, driver)
-
-
 def sweep(
-    puzzle: Puzzle, *, corners: Iterable[int] | None = None, **options: Unpack[SearchOptions]
+    puzzle: Puzzle | PathLike, *, corners: Iterable[int] | None = None, **options: Unpack[SearchOptions]
 ) -> Summary:
     """Search every placement of the corner tiles, or those numbered in `corners`, and return the totals."""
     return _start(puzzle, by_corner=True, corners=corners, **options)
 
 
-def solve(puzzle: Puzzle, **options: Unpack[SearchOptions]) -> Summary:
+def solve(puzzle: Puzzle | PathLike, **options: Unpack[SearchOptions]) -> Summary:
     """Search the puzzle as one tree, shared among the workers, and return the totals."""
     return _start(puzzle, by_corner=False, **options)
 
 
-def _start(puzzle: Puzzle, out: PathLike | None = None, **options: Any) -> Summary:
-    invocation = Invocation(**{f.name: options.pop(f.name) for f in fields(Invocation) if f.name in options})
-    return invocation.start(puzzle, settings_for(puzzle, **options), out)
+def _puzzle(given: Puzzle | PathLike) -> Puzzle:
+    if isinstance(given, str | os.PathLike):
+        return load_puzzle(os.fspath(given))
+    validate(instance("the puzzle", "a Puzzle or a file's name", lambda it: isinstance(it, Puzzle))(given))
+    return given
 
 
-def resume(run: PathLike, *, placements: float | None = None, **options: Unpack[ResumeOptions]) -> Summary:
-    """Go on from a run folder. `placements` replaces its budget. A finished run is only reported."""
-    invocation = Invocation(**options)
-    budget = None if placements is None else whole_number("the placement budget", placements, 1)
+def _start(given: Puzzle | PathLike, **options: Any) -> Summary:
+    puzzle, invocation = _puzzle(given), Invocation.taken_from(options)
+    return invocation.start(puzzle, settings_for(puzzle, **options))
+
+
+def resume(run: PathLike, **options: Unpack[ResumeOptions]) -> Summary:
+    """Go on from a run folder, with any new limit, such as `placements`. A finished run is only reported."""
+    given = dict(options)
+    limits = chosen(Settings, {name: given.pop(name) for name in LIMITS if name in given})
+    misplaced = {"out"} & given.keys()
+    invocation, folder = Invocation.taken_from(given), read_path("the run")(run)
+    for name in (*misplaced, *given):
+        raise TypeError(f"resume() got an unexpected keyword argument {name!r}")
     try:
-        store = Store.open(Path(run))
+        store = Store.open(folder)
     except UnwritableError:
-        if (summary := read_run(run).summary).status == "stopped":
+        if (summary := read_run(folder).summary).status == "stopped":
             raise
         return summary
     with store:
         store.write_finds()
-        if budget:
-            store.ledger.extend(budget)
+        store.ledger.extend(**{name: limits[name] for name in LIMITS if limits[name] is not None})
         if store.ledger.finished:
             return summarise(store.ledger, store.path, tuple(store.solution_files))
         with invocation.driver() as driver:
@@ -128,27 +90,36 @@ def resume(run: PathLike, *, placements: float | None = None, **options: Unpack[
 
 
 def estimate(
-    puzzle: Puzzle,
+    puzzle: Puzzle | PathLike,
     *,
     order: Order = "auto",
-    seconds: float | None = None,
+    seconds: float | str | None = None,
     seed: int | None = None,
     workers: int | None = None,
     kernel: str = "auto",
     scheduler: Any = None,
-    progress: Callable[[sampling.EstimateProgress], None] | None = None,
-) -> sampling.Estimate:
+    progress: "Callable[[EstimateProgress], None] | None" = None,
+) -> "Estimate":
     """Owen's theory, and each corner placement's tree sampled to within 10%, or for `seconds`."""
-    validate(puzzle)
+    from e2par.estimates import estimate as sampling
+
+    puzzle, at_once = _puzzle(puzzle), seconds == 0  # no run may have 0 seconds, but an estimate may
+    given = {
+        "workers": workers,
+        "kernel": kernel,
+        "progress": progress,
+        "seconds": None if at_once else seconds,
+    }
+    invocation = Invocation.taken_from(given)
     name, cells = resolve_order(puzzle, order)
     return sampling.estimate(
         puzzle,
         order=name,
         cells=cells,
-        seconds=seconds,
-        seed=seed,
-        workers=workers,
-        kernel=kernel,
+        seconds=0 if at_once else invocation.seconds,
+        seed=chosen(Settings, {"seed": seed})["seed"],
+        workers=invocation.workers,
+        kernel=invocation.kernel,
         scheduler=scheduler,
         progress=progress,
     )

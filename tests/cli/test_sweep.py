@@ -1,10 +1,10 @@
 from pathlib import Path
 
 import pytest
-import typer
 from runs.support import ENDLESS, SMALL, e2par_json, e2par_run, plain_sweep, puzzle_file
 
-from e2par.cli.options import parse_corners, parse_count, parse_time
+from e2par.errors import InputError
+from e2par.options import count, duration, numbers
 
 
 @pytest.fixture(autouse=True)
@@ -61,21 +61,21 @@ def test_a_bad_option_exits_with_2_and_leaves_nothing(options, message):
     ("parse", "good", "bad"),
     [
         (
-            parse_time,
+            duration,
             {"90": 90, "1.5m": 90, "2h 30M": 9000, "7d": 604800},
             ["", "0", "-1s", "nan", "5ms", "1h30"],
         ),
         (
-            parse_count,
+            count,
             {"1e9": 10**9, "2.5k": 2500, "1,000,000": 10**6, "9007199254740993": 2**53 + 1},
             ["", "1.5", "-1", "1,5", "inf", "1e999", "9" * 5000],
         ),
-        (parse_corners, {"3": [3], "1, 5-7": [1, 5, 6, 7]}, ["", "1,", "7-5", "a", "1-99999"]),
+        (numbers("a corner", 1, 24), {"3": (3,), "1, 5-7": (1, 5, 6, 7)}, ["", "1,", "7-5", "a", "1-99999"]),
     ],
     ids=["time", "count", "corners"],
 )
 def test_option_values(parse, good, bad):
     assert {text: parse(text) for text in good} == good
     for text in bad:
-        with pytest.raises(typer.BadParameter):
+        with pytest.raises(InputError):
             parse(text)

@@ -1,7 +1,7 @@
 import pytest
 from runs.support import Inline
 
-from e2par import api
+from e2par import invocation
 from e2par.runs import run
 
 
@@ -13,6 +13,6 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 @pytest.fixture
 def inline(monkeypatch):
     """The library runs its leases in this process, and calls `progress` before each."""
-    monkeypatch.setattr(api, "open_driver", Inline)
+    monkeypatch.setattr(invocation, "open_driver", Inline)
     monkeypatch.setattr(run, "PROGRESS_SECONDS", 0)
     return Inline

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import psutil
 
 from e2par.engines.batch.kernel_names import choose_kernel
+from e2par.engines.protocol import Processor
 from e2par.formats.e2rs import tiles_text
 from e2par.puzzle.corners import corner_placements
 from e2par.puzzle.generate import generate
@@ -81,7 +82,7 @@ def plain_sweep(puzzle, cells=None):
 
 
 def saved_solutions(run):
-    ledger = records.ledger_of(database.read_rows(run / "run.sqlite"))
+    ledger = records.ledger_of(database.read(run / "run.sqlite").rows)
     return [solution.board for solution in ledger.solutions]
 
 
@@ -99,6 +100,10 @@ class Line:
 
     kernel: str
     pieces: int = 0
+
+    @property
+    def processor(self):
+        return Processor(self.kernel)
 
     def report(self, progress):
         pass

@@ -10,23 +10,30 @@ import pytest
 from runs.support import SMALL, Line, plain_search, plain_sweep
 
 from e2par._core import KERNELS, MAX_WIDTH
-from e2par.engines.batch.plan import search_for
+from e2par.e2c.restart import E2cRule
+from e2par.engines.batch import engine
+from e2par.engines.batch.plan import plan_of, search_for
 from e2par.errors import RunError
 from e2par.planning import settings_for
 from e2par.puzzle.generate import generate
-from e2par.runs import lease
+from e2par.runs import lease, schedule
 from e2par.runs.coordinator import MAX_LOSSES, Coordinator, Halt, Lend, Recall, Tick
 from e2par.runs.folder import records
 from e2par.runs.folder.store import summarise
 from e2par.runs.ledger import Changes, Ledger
 from e2par.runs.monitor import Monitor
-from e2par.runs.settings import Restart
+from e2par.runs.schedule import Terms
+from e2par.search.restart import FixedLength
 from e2par.workers.driver import Joined, Lost, Reported, Returned
 
 OBLONG = generate(5, 3, seed=3, frame_colours=2, inner_colours=3)[0]
 CLUED = generate(4, 4, seed=5, frame_colours=2, inner_colours=2, clues=1)[0]
 TIGHT = generate(4, 4, seed=1, frame_colours=2, inner_colours=5)[0]
 HARD = generate(9, 9, seed=1)[0]
+
+
+def keyed(rows):
+    return {next(row[key] for key in ("id", "name", "number") if key in row): row for row in rows}
 
 
 class World:
@@ -36,7 +43,7 @@ class World:
         self.dice, self.lease_size, self.seen = random.Random(seed), lease_size, Counter()
         self.ledger, self.disk, self.numbers = Ledger(puzzle, settings), defaultdict(dict), count()
         self.ledger.open_parts()
-        self.disk["run"] = {row[0]: row for row in records.defining_rows(self.ledger)}
+        self.disk["run"] = keyed(records.defining_rows(self.ledger))
         self.save()
 
     def save(self):
@@ -44,11 +51,11 @@ class World:
             if left is None:
                 self.disk["parts"].pop(part, None)
         for table, rows in records.changed_rows(self.ledger, len(self.disk["solutions"])).items():
-            self.disk[table] |= {row[0]: row for row in rows}
+            self.disk[table] |= keyed(rows)
         self.ledger.changes = Changes()
 
     def rows(self):
-        return {table: sorted(rows.values()) for table, rows in self.disk.items()}
+        return {table: [rows[key] for key in sorted(rows)] for table, rows in self.disk.items()}
 
     def run(self):
         """Invocation after invocation, to the end. Returns the ledger that the checkpoint then holds."""
@@ -56,13 +63,13 @@ class World:
             if self.invocation():
                 self.save()
             self.ledger = records.ledger_of(self.rows())
-        assert Coordinator(self.ledger, 60, 1).finished
+        assert Coordinator(self.ledger, Terms(60, 1)).finished
         return self.ledger
 
     def invocation(self):
         """False if it crashed."""
         dice = self.dice
-        coordinator = self.coordinator = Coordinator(self.ledger, 60, self.lease_size / 200 / 2**28)
+        coordinator = self.coordinator = Coordinator(self.ledger, Terms(60, self.lease_size / 200 / 2**28))
         assert not coordinator.finished
         self.monitor, self.lines, self.jobs, self.outbox = Monitor(coordinator), {}, {}, defaultdict(deque)
         size = dice.choice([1, 2, 3, 5, 9])
@@ -139,7 +146,8 @@ class World:
 @pytest.fixture(autouse=True)
 def _short_steps(monkeypatch):
     """Every step reports, and sees a recall."""
-    monkeypatch.setattr(lease, "STEP", 64)
+    monkeypatch.setattr(engine, "STEP", 64)
+    monkeypatch.setattr(schedule, "TIMED_SECONDS", float("inf"))  # a seed alone decides what happens
     monkeypatch.setattr(lease, "RECALL_SECONDS", 0)
     monkeypatch.setattr(lease, "REPORT_SECONDS", 0)
 
@@ -180,7 +188,7 @@ def test_exhaustive_runs_end_with_exact_counts_and_solutions(puzzle, by_corner, 
 
 def test_a_search_for_one_solution_ends_solved_or_truly_exhausted():
     base, endings = settings_for(TIGHT, by_corner=True, order="rows", symmetry=False), Counter()
-    rules = [None, Restart(10**6), Restart(stall_seconds=1000)]
+    rules = [None, FixedLength(10**6), E2cRule(stall_seconds=1000)]
     for seed in range(400):
         settings = settings_by_seed(base, seed, range(1, 25), restart=rules[seed % 3])
         ledger, exact = World(TIGHT, settings, seed, 64).run(), exact_for(TIGHT, settings)
@@ -200,19 +208,19 @@ def test_a_budget_buys_the_same_passes_whatever_happens():
     base = settings_for(HARD, by_corner=True, order="rows", symmetry=False)
     for seed in range(300):
         length, passes, rest = 50 + seed, 1 + seed % 4, seed % 2 * 20
-        changes = {"restart": Restart(length), "placements": length * passes + rest}
+        changes = {"restart": FixedLength(length), "placements": length * passes + rest}
         world = World(HARD, settings_by_seed(base, seed, range(1, 5), **changes), seed, 64)
         ledger, expected = world.run(), []
         for account in ledger.searched:
             tree = account.tree
             for number in range(account.pass_totals.passes):
-                search = search_for(tree.plan(), tree.pass_seed(number), KERNELS[0])
+                search = search_for(plan_of(tree), tree.pass_seed(number), KERNELS[0])
                 assert search.step(length, length) == length
                 profile = tuple(search.placements_by_depth)
                 expected.append((tree.id, number, tree.pass_seed(number), 4 + search.deepest, profile))
             assert rest <= account.placements - length * passes <= length * bool(rest), seed
             assert account.pass_totals.passes == account.placements // length and not account.exhausted, seed
-        assert list(records.passes_of(world.rows())) == expected, seed
+        assert list(records.passes_of(world.rows(), 0)) == expected, seed
 
 
 def test_a_budget_is_overshot_by_at_most_a_batch_a_worker_and_can_be_extended():
@@ -224,15 +232,15 @@ def test_a_budget_is_overshot_by_at_most_a_batch_a_worker_and_can_be_extended():
         # A batch is at most an eighth of its depth's placements so far.
         assert 0 <= ledger.accounts[1].placements - budget <= 9 * min(MAX_WIDTH, 1 + budget // 8), seed
         assert ledger.status == "stopped"
-        ledger.extend(10**9)
-        world.disk["run"] |= {row[0]: row for row in records.defining_rows(ledger)}
+        ledger.extend(placements=10**9)
+        world.disk["run"] |= keyed(records.defining_rows(ledger))
         assert tuple(world.run().accounts[1].placements_by_depth) == exact.by_depth, seed
 
 
 def lone_tree(**options):
     ledger = Ledger(HARD, settings_for(HARD, seed=1, restart="never", symmetry=False, **options))
     ledger.open_parts()
-    return Coordinator(ledger, 60, 1e-8)
+    return Coordinator(ledger, Terms(60, 1e-8))
 
 
 def test_a_part_that_keeps_losing_workers_fails_the_run_and_stays_unsearched():
@@ -246,7 +254,7 @@ def test_a_part_that_keeps_losing_workers_fails_the_run_and_stays_unsearched():
 
 @pytest.mark.parametrize(("by_corner", "workers"), [(True, 2), (True, 30), (False, 30)])
 def test_workers_are_kept_busy_and_few_keep_the_corners_level(by_corner, workers, monkeypatch):
-    monkeypatch.setattr(lease, "STEP", 1 << 21)
+    monkeypatch.setattr(engine, "STEP", 1 << 21)
     coordinator, jobs, pieces = lone_tree(by_corner=by_corner), deque(), {}
     events = [Joined(worker, KERNELS[0]) for worker in range(workers)]
     for _ in range(600 if workers == 2 else 100):

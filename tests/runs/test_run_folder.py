@@ -13,6 +13,7 @@ import pytest
 from runs.support import ENDLESS, MEDIUM, SMALL, counts, plain_sweep, saved_solutions
 
 import e2par
+from e2par.engines.batch.engine import Batch
 from e2par.formats.e2rs import clues_text, solution_text
 from e2par.runs import coordinator, ledger
 from e2par.runs.folder import database, finds, store
@@ -62,7 +63,7 @@ def test_a_format_1_run_finishes_with_exact_counts():
 def test_a_format_1_run_with_passes_goes_on_with_the_same_walk():
     shutil.copytree(FIXTURES / "unfinished-passes", RUN)
     before = e2par.read_run(RUN)
-    assert (len(before.passes), before.summary.settings.restart.placements) == (6, 20_000)
+    assert (len(before.passes), before.summary.settings.restart.length) == (6, 20_000)
     resumed = e2par.resume(RUN, placements=100_000, workers=3)
     fresh = e2par.sweep(
         resumed.puzzle, corners=[1, 2, 3], order="rows", seed=1, restart=20_000, placements=1e5
@@ -113,7 +114,7 @@ def test_a_folder_that_cannot_be_made_is_refused(out):
         ("INSERT INTO solutions SELECT number + 100, corner, board FROM solutions", "edited"),
         ("DELETE FROM seal", "edited"),
         ("DROP TABLE passes", "damaged"),
-        ("PRAGMA user_version = 2", "a newer e2par"),
+        ("PRAGMA user_version = 99", "a newer e2par"),
         ("PRAGMA application_id = 0", "not an e2par run"),
     ],
 )
@@ -126,14 +127,14 @@ def test_an_edited_or_newer_database_is_refused(unfinished, edit, message):
 
 
 def test_another_search_version_is_read_but_not_resumed(unfinished, monkeypatch):
-    monkeypatch.setattr(store, "SEARCH_VERSION", 99)
+    monkeypatch.setattr(Batch, "version", 99)
     assert counts(e2par.read_run(RUN).summary) == counts(unfinished)
     with pytest.raises(e2par.InputError, match="search version"):
         e2par.resume(RUN)
 
 
 def test_a_damaged_database_is_refused_or_reads_the_same(unfinished):
-    data, rows, dice, refused = DATABASE.read_bytes(), database.read_rows(DATABASE), random.Random(1), 0
+    data, rows, dice, refused = DATABASE.read_bytes(), database.read(DATABASE), random.Random(1), 0
     used = [at for at, byte in enumerate(data) if byte]
     variants = [data[:size] for size in (0, 1, 100, 4096, len(data) // 2, len(data) - 1)]
     for at in [*range(100), *dice.sample(used, 300), *dice.sample([at for at in used if at < 4096], 200)]:
@@ -141,7 +142,7 @@ def test_a_damaged_database_is_refused_or_reads_the_same(unfinished):
     for variant in variants:
         DATABASE.write_bytes(variant)
         try:
-            assert database.read_rows(DATABASE) == rows
+            assert database.read(DATABASE) == rows
         except e2par.InputError:
             refused += 1
     assert refused > 300
@@ -221,8 +222,9 @@ def test_an_exit_from_a_callers_signal_handler_cannot_tear_a_checkpoint(
             (result.boards[0][0]._replace(rotation=9), *result.boards[0][1:])
         ),
         lambda result: setattr(result, "best", (result.best[0]._replace(tile=1), *result.best)),
+        lambda result: setattr(result, "worth", result.worth + 1),
     ],
-    ids=["short solution", "false solution", "false best board"],
+    ids=["short solution", "false solution", "false best board", "false claim"],
 )
 def test_a_false_board_fails_the_run_and_is_neither_counted_nor_written(inline, monkeypatch, falsify):
     def poll(self, timeout):
@@ -305,7 +307,7 @@ def test_a_checkpoint_writes_only_what_changed(eager, monkeypatch):
 
     monkeypatch.setattr(database.Writer, "commit", commit)
     e2par.sweep(ENDLESS, placements=100, restart="never", symmetry=False)
-    assert len(written) > 24 and max(written[1:]) == 5  # a part, its corner, the progress, timeline and seal
+    assert len(written) > 24 and max(written[1:]) == 6  # a part, its corner, three rows of `run` and the seal
 
 
 def test_the_timeline_keeps_its_size_and_its_ends():

@@ -11,7 +11,7 @@ from runs.support import ENDLESS, MEDIUM, SMALL, counts, plain_search, saved_sol
 import e2par
 from e2par._core import KERNELS, MAX_WIDTH
 from e2par.puzzle.generate import stand_in
-from e2par.runs import coordinator, ledger
+from e2par.runs import ledger, schedule
 
 pytestmark = pytest.mark.usefixtures("inline")
 
@@ -70,7 +70,7 @@ def test_a_budget_is_per_corner_and_a_larger_one_extends_the_run(workers):
 
 @pytest.mark.parametrize("length", [1, 999, 30_000])
 def test_passes_have_their_exact_length_and_only_the_first_are_kept_singly(length, monkeypatch):
-    for module in (coordinator, ledger):
+    for module in (schedule, ledger):
         monkeypatch.setattr(module, "KEPT_PASSES", 10)
     run = e2par.sweep(ENDLESS, corners=[1, 2], restart=length, placements=6 * length, workers=3).run
     summary, record = e2par.resume(run, placements=25 * length, workers=4), e2par.read_run(run)
@@ -81,7 +81,7 @@ def test_passes_have_their_exact_length_and_only_the_first_are_kept_singly(lengt
         assert corner.placements == corner.backtracks == 25 * length
         totals = record.pass_totals[corner.id]
         assert tuple(totals.placements_by_depth) == corner.placements_by_depth
-        assert max(totals.by_max_placed) == corner.max_placed
+        assert max(totals.by_worth) == corner.max_placed
 
 
 def test_only_a_pass_that_covers_the_tree_exhausts_it():
@@ -145,15 +145,19 @@ def test_a_corner_whose_budget_is_spent_is_not_shown_running():
 @pytest.mark.parametrize(
     "options",
     [
-        *({"workers": value} for value in (0, -1, 2.5, "2", 10**6)),
-        *({"seconds": value} for value in (0, -1, float("nan"), "10s")),
+        *({"workers": value} for value in (0, -1, 2.5, "two", True, 10**6)),
+        *({"seconds": value} for value in (0, -1, float("nan"), "soon", True, [1])),
         *({"placements": value} for value in (0, 0.5, float("inf"), float("nan"), 1e30)),
-        *({"restart": value} for value in (0, "often", None)),
-        *({"corners": value} for value in ([], [0], [25], [1.5], "12")),
+        *({"restart": value} for value in (0, "often", True, [5])),
+        *({"corners": value} for value in ([], [0], [25], [1.5], "1-", [[1]])),
         *({"keep_solutions": value} for value in (0, -1, 10**9)),
         {"seed": -1},
         {"kernel": "sse9"},
-        {"order": "spiral"},
+        *({"order": value} for value in ("zigzag", 3, [1, 2], [(1, 1)], [(9, 9)])),
+        {"out": 3},
+        {"progress": "print"},
+        {"stop": True},
+        {"find_all": "no"},
         {"find_all": True, "restart": 100},
     ],
     ids=str,

@@ -24,13 +24,14 @@ from search.cases import (
 )
 
 from e2par._core import KERNELS, Search
-from e2par.engines.batch.plan import Anchor, Plan
+from e2par.engines.batch.plan import Plan
 from e2par.formats.load import load_puzzle
 from e2par.puzzle.corners import corner_cells, corner_placements, corner_tiles
 from e2par.puzzle.generate import generate
 from e2par.puzzle.model import Clue
 from e2par.puzzle.tiles import colour_counts, twins
 from e2par.search.order import SCANS, scan
+from e2par.search.trees import Anchor
 
 
 def check(search, tree):

@@ -5,11 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
+from e2par.engines import engine_for
 from e2par.puzzle.corners import corner_placements
 from e2par.puzzle.generate import generate
-from e2par.runs.settings import KEPT_PASSES, Restart, Settings
-from e2par.runs.summary import CornerSummary, Pass, PassTotals, RunRecord, Summary
+from e2par.runs.passes import Pass, PassTotals
+from e2par.runs.summary import CornerSummary, RunRecord, Series, Summary
 from e2par.search.order import scan
+from e2par.search.restart import FixedLength
+from e2par.search.settings import KEPT_PASSES, Settings
 
 PUZZLE, SOLUTION = generate(6, 6, seed=1)
 PLACEMENTS = corner_placements(PUZZLE)
@@ -36,7 +39,7 @@ def record(seed=1, passes=30, boost=None, unfinished=0, kept=KEPT_PASSES, **sett
             one_pass(placement.id, n, (seed << 40) + (placement.id << 20) + n, p) for n, p in enumerate(peaks)
         ]
         profile = [sum(one.placements_by_depth[depth] for one in made) for depth in range(DEPTHS)]
-        totals[placement.id] = PassTotals(list(profile), dict(Counter(one.max_placed for one in made)))
+        totals[placement.id] = PassTotals(list(profile), Counter(one.max_placed for one in made))
         singles += made[:kept]
         profile[0] += unfinished
         deepest = max((one.max_placed for one in made), default=4)
@@ -44,10 +47,10 @@ def record(seed=1, passes=30, boost=None, unfinished=0, kept=KEPT_PASSES, **sett
         rows.append(
             CornerSummary(placement.id, placement.tiles, "stopped", seed, *counters, SOLUTION[:deepest])
         )
-    chosen = replace(Settings("rows", scan(PUZZLE, "rows"), seed, restart=Restart(LENGTH)), **settings)
+    chosen = replace(Settings("rows", scan(PUZZLE, "rows"), seed, restart=FixedLength(LENGTH)), **settings)
     summary = Summary("stopped", Path(f"run-{seed}"), PUZZLE, chosen, "portable", 9.0, 18.0, tuple(rows), ())
     timeline = ((3.0, summary.placements // 3), (9.0, summary.placements))
-    return RunRecord(summary, 1, tuple(singles), totals, timeline)
+    return RunRecord(summary, {engine_for(chosen).walk(chosen): Series(tuple(singles), totals)}, timeline)
 
 
 def with_summary(run, /, **changes):

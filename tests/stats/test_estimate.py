@@ -8,15 +8,17 @@ from types import SimpleNamespace
 import pytest
 
 from e2par._core import Search
+from e2par.engines.batch.plan import plan_of
 from e2par.errors import RunError
 from e2par.estimates import estimate as module
 from e2par.estimates import sampler
 from e2par.estimates.forecast import Forecast, forecast
 from e2par.estimates.sampling import Sampling
 from e2par.puzzle.generate import generate, stand_in
-from e2par.runs.settings import Restart, Settings
-from e2par.runs.trees import trees_of
 from e2par.search.order import scan
+from e2par.search.restart import FixedLength
+from e2par.search.settings import Settings
+from e2par.search.trees import trees_of
 from e2par.views.reports.estimate import estimate_text, forecast_line
 from e2par.workers.driver import Joined, Lost, Notice, Returned
 
@@ -68,7 +70,7 @@ def exact_sizes(puzzle, **options):
     sizes = {}
     for tree in trees_of(puzzle, by_rows(puzzle, **options)):
         if tree.derived_from is None:
-            search, sizes[tree.id] = Search(tree.plan(), 0, "portable"), 0
+            search, sizes[tree.id] = Search(plan_of(tree), 0, "portable"), 0
             while not search.exhausted:
                 sizes[tree.id] += search.step(10**6)
     return sizes
@@ -167,7 +169,7 @@ def test_the_forecast_sizes_the_trees_that_are_searched(options):
 
 
 def test_percent_done_means_nothing_with_restarts_or_huge_trees():
-    assert not forecast(SMALL, by_rows(SMALL, restart=Restart(9)), workers=1, kernel="auto").sizes
+    assert not forecast(SMALL, by_rows(SMALL, restart=FixedLength(9)), workers=1, kernel="auto").sizes
     for puzzle in (stand_in(), LOOSE):
         result = forecast(puzzle, by_rows(puzzle), workers=1, kernel="auto")
         assert not result.sizes and not result.sampled

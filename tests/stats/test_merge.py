@@ -5,8 +5,8 @@ from stats.records import LENGTH, PUZZLE, SOLUTION, record, with_rows, with_summ
 
 from e2par.errors import InputError
 from e2par.puzzle.generate import generate
-from e2par.runs.settings import Restart
 from e2par.search.order import scan
+from e2par.search.restart import FixedLength
 from e2par.stats.compare import compare_corners
 from e2par.stats.merge import merge
 
@@ -69,10 +69,13 @@ def test_the_sequence_of_the_runs_does_not_matter():
         ("puzzle", with_summary(record(2, 1), puzzle=generate(6, 6, seed=2)[0])),
         ("clues", with_summary(record(2, 1), puzzle=replace(PUZZLE, clues=SOLUTION[14:15]))),
         ("fill order", record(2, 1, cells=scan(PUZZLE, "columns"))),
-        ("pass length", record(2, 1, restart=Restart(5))),
+        ("pass length", record(2, 1, restart=FixedLength(5))),
         ("pass length", record(2, 1, restart=None)),
         ("kind", record(2, 1, by_corner=False)),
-        ("search version", replace(record(2, 1), search_version=2)),
+        (
+            "search version",
+            replace(run := record(2, 1), series={replace(w, version=2): s for w, s in run.series.items()}),
+        ),
     ],
 )
 def test_runs_of_different_experiments_are_refused(trait, other):

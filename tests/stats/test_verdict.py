@@ -10,7 +10,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from stats.records import PLACEMENTS, PUZZLE, record, with_rows
 
-from e2par.runs.settings import Restart
+from e2par.e2c.restart import E2cRule
 from e2par.search.order import scan
 from e2par.stats.merge import merge
 from e2par.stats.ranks import chi_squared_tail, kruskal_wallis
@@ -78,7 +78,8 @@ def test_twins_that_differ_raise_a_warning():
 def test_one_lucky_pass_does_not_make_a_difference():
     run = record(passes=20)
     lucky = run.passes[0]._replace(placements_by_depth=(30_000,) * 32, max_placed=36)
-    assert not verdict_of(replace(run, passes=(lucky, *run.passes[1:]))).differ
+    series = {walk: each._replace(passes=(lucky, *each.passes[1:])) for walk, each in run.series.items()}
+    assert not verdict_of(replace(run, series=series)).differ
 
 
 @pytest.mark.parametrize(
@@ -100,8 +101,8 @@ def test_twins_share_the_corners_that_the_order_meets_first(order, near):
         (record(passes=0), "too few passes"),
         (record(passes={1: 9, 2: 9, 3: 4}), "too few passes"),
         (record(passes=0, restart=None, unfinished=5), "no passes"),
-        (record(passes=6, restart=Restart(stall_seconds=2.0)), "unequal passes"),
-        (record(passes=6, restart=Restart(10, at_dead_end=True)), "unequal passes"),
+        (record(passes=6, restart=E2cRule(stall_seconds=2.0)), "unequal passes"),
+        (record(passes=6, restart=E2cRule(at_dead_end=True)), "unequal passes"),
     ],
 )
 def test_no_test_is_made_without_enough_equal_passes(run, outcome):

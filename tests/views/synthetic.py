@@ -7,8 +7,8 @@ from pathlib import Path
 
 from e2par.puzzle.corners import corner_placements
 from e2par.puzzle.generate import generate
-from e2par.runs.settings import Settings
 from e2par.runs.summary import CornerSummary, Summary
+from e2par.search.settings import Settings
 
 solved = cache(lambda columns, rows, clues: generate(columns, rows, seed=1, clues=clues))
 

@@ -7,7 +7,7 @@ from views.synthetic import summary_of, with_corners, with_settings
 from e2par.e2c.config import E2cConfig
 from e2par.e2c.screen import E2cScreen
 from e2par.formats.e2c import code
-from e2par.runs.summary import LivePass
+from e2par.runs.lease import LivePass
 from e2par.views.live.log_lines import Events, Log
 from e2par.views.reports.summary import summary_text
 from e2par.views.terminal import Terminal

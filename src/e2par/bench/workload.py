@@ -69,4 +69,4 @@ class Slice:
     seconds: float
 
     def run(self, link: Link) -> int:
-        return _workers_contender(self.tree, link.kernel).run(self.seconds)
+        return _workers_contender(self.tree, link.processor.kernel).run(self.seconds)

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
+from e2par.cli.options import takes
 from e2par.cli.puzzle_options import notice
-from e2par.cli.search_options import takes
 from e2par.cli.watching import Watch
 from e2par.e2c.config import read_config
 from e2par.e2c.run import export_solution, run_e2c

@@ -1,24 +1,17 @@
 """e2par estimate"""
 
 import json
+from typing import Any
 
-from e2par.cli.options import Json, Kernel, Order, Scheduler, Seed, Time, Workers
+from e2par.cli.options import takes
 from e2par.cli.puzzle_options import notice, reads_puzzle
 from e2par.puzzle.model import Puzzle
 from e2par.views.text import plain
 
 
 @reads_puzzle
-def estimate(
-    puzzle: Puzzle,
-    order: Order = "auto",
-    time: Time = None,
-    seed: Seed = None,
-    workers: Workers = None,
-    kernel: Kernel = "auto",
-    scheduler: Scheduler = None,
-    as_json: Json = False,
-) -> None:
+@takes("order", "seconds", "seed", "workers", "kernel", "scheduler")
+def estimate(puzzle: Puzzle, options: dict[str, Any], as_json: bool) -> None:
     """Estimate the solutions, the tree sizes and the time to exhaust a puzzle, before any search.
 
     Each corner placement's tree is sampled until its 95% interval is within 10%, or else for --time.
@@ -38,14 +31,5 @@ def estimate(
         show("Sampling", state.done)
 
     with progress_bar() as show:
-        result = api.estimate(
-            puzzle,
-            order=order,
-            seconds=time,
-            seed=seed,
-            workers=workers,
-            kernel=kernel,
-            scheduler=scheduler,
-            progress=progress,
-        )
+        result = api.estimate(puzzle, progress=progress, **options)
     print(json.dumps(result.to_json()) if as_json else estimate_text(result))

@@ -44,6 +44,7 @@ BoardArgument = Annotated[
         metavar="BOARD", help="An e2rs solution, a clue list, an .E2O, a viewer link or a file of links."
     ),
 ]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace files that exist.")]
 
 

@@ -6,11 +6,11 @@ from typing import Annotated, Any
 import typer
 
 from e2par import api
-from e2par.cli.search_options import takes
+from e2par.cli.options import RESUME, takes
 from e2par.cli.watching import Watch
 
 
-@takes("workers", "seconds", "placements", "kernel", "scheduler", "pin", "nice")
+@takes(*RESUME)
 def resume(
     run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.")],
     options: dict[str, Any],

@@ -3,14 +3,14 @@
 from typing import Any
 
 from e2par import api
+from e2par.cli.options import SEARCH, takes
 from e2par.cli.puzzle_options import reads_puzzle
-from e2par.cli.search_options import searches
 from e2par.cli.watching import Watch
 from e2par.puzzle.model import Puzzle
 
 
 @reads_puzzle
-@searches
+@takes(*SEARCH)
 def solve(puzzle: Puzzle, options: dict[str, Any], as_json: bool) -> None:
     """Search a puzzle as one tree, shared among all cores.
 

@@ -3,36 +3,28 @@
 import time
 from dataclasses import replace
 from pathlib import Path
-from typing import Unpack
+from typing import Any
 
-from e2par.api import Invocation, PathLike, ResumeOptions
 from e2par.e2c.config import E2cConfig
+from e2par.e2c.restart import E2cRule
 from e2par.errors import RunError
+from e2par.invocation import Invocation
 from e2par.planning import settings_for
 from e2par.puzzle.model import Puzzle
-from e2par.runs.settings import Restart
 from e2par.runs.summary import Summary
 
 
 def run_e2c(
-    puzzle: Puzzle,
-    config: E2cConfig,
-    *,
-    sweep: bool = False,
-    seed: int | None = None,
-    out: PathLike | None = None,
-    **options: Unpack[ResumeOptions],
+    puzzle: Puzzle, config: E2cConfig, *, sweep: bool = False, seed: int | None = None, **options: Any
 ) -> Summary:
-    """Search by rows, shuffling and restarting as the config says. Summaries carry a `live_pass`."""
-    rule = Restart(stall_seconds=config.resetafter or None, at_dead_end=config.resetafterbacktrack)
-    restart = rule if rule != Restart() else None
-    settings = settings_for(
-        puzzle, by_corner=sweep, order="rows", seed=seed, restart=restart or "never", symmetry=False
-    )
+    """Search by rows, shuffling and restarting as the config says. `options` are an Invocation's."""
+    rule = E2cRule(config.resetafter or None, config.resetafterbacktrack)
+    restart = "never" if rule == E2cRule() else rule
+    settings = settings_for(puzzle, by_corner=sweep, order="rows", seed=seed, restart=restart, symmetry=False)
     settings = replace(
         settings, shuffle_first_pass=config.initialrandomise, shuffle_top_left=config.shuffletl
     )
-    return Invocation(**options, watch=True).start(puzzle, settings, out)
+    return Invocation(**options, watch=True).start(puzzle, settings)
 
 
 def export_solution(summary: Summary, folder: Path) -> Path:

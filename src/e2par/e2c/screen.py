@@ -6,7 +6,8 @@ from pathlib import Path
 from e2par.e2c.config import E2cConfig
 from e2par.formats.e2c import code
 from e2par.puzzle.model import Board, Puzzle
-from e2par.runs.summary import LivePass, Summary
+from e2par.runs.lease import LivePass
+from e2par.runs.summary import Summary
 from e2par.views.live.log_lines import Events
 from e2par.views.live.progress import Sizes
 from e2par.views.terminal import BADGE, BOLD, CYAN, DIM, RED, YELLOW, Terminal, fit

@@ -1,1 +1,21 @@
 """What searches: the protocol, and a folder for each engine."""
+
+from importlib import import_module
+
+from e2par.engines.protocol import Engine
+from e2par.search.settings import Settings
+
+ENGINES = {
+    ("solve", "core"): "batch",
+}
+"""The folder of the engine that serves each goal on each kind of worker."""
+
+
+def engine_named(name: str) -> Engine:
+    engine: Engine = import_module(f"{__name__}.{name}.engine").ENGINE
+    return engine
+
+
+def engine_for(settings: Settings, on_device: bool = False) -> Engine | None:
+    name = ENGINES.get((settings.goal.name, "device" if on_device else "core"))
+    return engine_named(name) if name else None

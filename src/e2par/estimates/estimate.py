@@ -13,9 +13,9 @@ from e2par.estimates.intervals import Interval, sum_of_means
 from e2par.estimates.sampler import Sampler
 from e2par.estimates.theory import Theory, theory
 from e2par.puzzle.model import Puzzle
-from e2par.runs.settings import Settings
 from e2par.runs.summary import JSON_FORMAT
-from e2par.runs.trees import trees_of
+from e2par.search.settings import Settings
+from e2par.search.trees import trees_of
 from e2par.workers.cpus import workers_at_once
 from e2par.workers.drivers import open_driver
 

@@ -10,8 +10,8 @@ from e2par.estimates.intervals import Moments
 from e2par.estimates.sampling import sample, search_rate, tree_to_time
 from e2par.estimates.theory import theory
 from e2par.puzzle.model import Puzzle
-from e2par.runs.settings import Settings
-from e2par.runs.trees import Tree, trees_of
+from e2par.search.settings import Settings
+from e2par.search.trees import Tree, trees_of
 from e2par.workers.cpus import workers_at_once
 
 FINITE_IN_PRACTICE = 10**15  # placements a tree: about a core-month. Above it, `auto` restarts

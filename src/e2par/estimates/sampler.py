@@ -10,7 +10,7 @@ from typing import NamedTuple
 from e2par.errors import RunError
 from e2par.estimates.intervals import Moments, sum_of_means
 from e2par.estimates.sampling import Sample, Sampling, Timing
-from e2par.runs.trees import Tree
+from e2par.search.trees import Tree
 from e2par.workers.driver import Driver, Event, Joined, Lost, Notice, Returned
 
 _BLOCK = 32  # the fewest repeats in a job, and behind any interval

@@ -9,9 +9,11 @@ from itertools import count
 from statistics import median
 from typing import NamedTuple
 
-from e2par._core import SAMPLE_WIDTH, Search
+from e2par.engines.batch.engine import ENGINE
+from e2par.engines.protocol import Course, Processor, Walker
 from e2par.estimates.intervals import Moments
-from e2par.runs.trees import Tree
+from e2par.search.settings import Settings
+from e2par.search.trees import Tree
 from e2par.workers.driver import Link
 
 _REPORT_SECONDS = 0.2
@@ -26,25 +28,30 @@ class Sample(NamedTuple):
 def sample(tree: Tree, seed: int, repeat: int, kernel: str) -> Sample:
     """One repeat of stochastic enumeration: an unbiased estimate of the tree's placements.
 
-    The search keeps SAMPLE_WIDTH moves a depth, chosen uniformly; each stands for moves / kept of them.
+    The search keeps some of the moves at each depth, chosen uniformly; each stands for moves / kept of them.
     """
     key = blake2b(f"{seed} {tree.id} {repeat}".encode(), digest_size=8).digest()
-    moves_by_depth = tree.plan().sample(int.from_bytes(key), kernel)
+    moves_by_depth = ENGINE.sample(tree, int.from_bytes(key), Processor(kernel))
     size, weight = Decimal(0), Decimal(1)
-    for moves in moves_by_depth:
+    for moves, kept in moves_by_depth:
         size += weight * moves
-        if moves > SAMPLE_WIDTH:
-            weight = weight * moves / SAMPLE_WIDTH
-    return Sample(Moments.of(size), exact=max(moves_by_depth[:-1], default=0) <= SAMPLE_WIDTH)
+        if moves > kept:
+            weight = weight * moves / kept
+    return Sample(Moments.of(size), exact=all(moves == kept for moves, kept in moves_by_depth[:-1]))
+
+
+def _start(tree: Tree, number: int, kernel: str) -> Walker:
+    walk = ENGINE.walk(Settings("custom", tree.cells, tree.seed))
+    return ENGINE.start(Course(tree, walk, number), Processor(kernel))
 
 
 def tree_to_time(trees: Sequence[Tree], kernel: str) -> Tree:
     """The first tree that outlasts a step, or else the largest: some clash at once."""
     sizes = []
     for tree in trees:
-        search = Search(tree.plan(), 0, kernel)
+        search = _start(tree, 0, kernel)
         sizes.append(search.step(_TIMED_STEP))
-        if not search.exhausted:
+        if not search.ended:
             return tree
     return trees[sizes.index(max(sizes))]
 
@@ -52,12 +59,12 @@ def tree_to_time(trees: Sequence[Tree], kernel: str) -> Tree:
 def search_rate(tree: Tree, kernel: str, seconds: float) -> float:
     """Placements per second on one core: the median of short steps, so a moment's load does not tell."""
     seeds = count()
-    search = Search(tree.plan(), next(seeds), kernel)
+    search = _start(tree, next(seeds), kernel)
     rates: list[float] = []
     end = time.thread_time() + seconds
     while time.thread_time() < end or not rates:
-        if search.exhausted:
-            search = Search(tree.plan(), next(seeds), kernel)
+        if search.ended:
+            search = _start(tree, next(seeds), kernel)
         start = time.perf_counter()
         placements = search.step(_TIMED_STEP)
         rates.append(placements / max(time.perf_counter() - start, 1e-9))
@@ -75,7 +82,7 @@ class Sampling:
     def run(self, link: Link) -> Sample:
         sizes, reported = Moments(), time.monotonic()
         for repeat in self.repeats:
-            one = sample(self.tree, self.seed, repeat, link.kernel)
+            one = sample(self.tree, self.seed, repeat, link.processor.kernel)
             if one.exact:
                 return one
             sizes += one.sizes
@@ -94,4 +101,6 @@ class Timing:
     trees: Sequence[Tree]
 
     def run(self, link: Link) -> float:
-        return search_rate(tree_to_time(self.trees, link.kernel), link.kernel, _REPORT_SECONDS)
+        return search_rate(
+            tree_to_time(self.trees, link.processor.kernel), link.processor.kernel, _REPORT_SECONDS
+        )

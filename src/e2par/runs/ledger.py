@@ -1,15 +1,19 @@
 """The state of a run that outlasts a process: what is counted, what was found, and what is left to search."""
 
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from e2par.engines import engine_for
 from e2par.errors import RunError
 from e2par.puzzle.model import Board, Puzzle
-from e2par.puzzle.score import check_board
 from e2par.runs.lease import Part, Result
-from e2par.runs.settings import KEPT_PASSES, Restart, Settings
-from e2par.runs.summary import CornerSummary, Pass, PassTotals, Status, add_counts
-from e2par.runs.trees import Tree, trees_of
+from e2par.runs.passes import Pass, PassTotals, add_counts
+from e2par.runs.summary import CornerSummary, Record, Status
+from e2par.search.goal import Find
+from e2par.search.settings import KEPT_PASSES, Settings
+from e2par.search.trees import Tree, trees_of
+from e2par.search.walk import Walk
 
 TIMELINE_POINTS = 256
 
@@ -20,20 +24,35 @@ class Solution(NamedTuple):
 
 
 @dataclass
+class Track:
+    """One tree's passes of one walk."""
+
+    next_pass: int = 0  # the first that no part has taken
+    totals: PassTotals = field(default_factory=PassTotals)
+    kept: int = 0  # singly
+
+
+@dataclass
 class Account:
     """One tree's counters. A part stays in `parts`, as it was when lent, until its lease returns."""
 
     tree: Tree
     placements_by_depth: list[int]
-    best: Board
+    best: Find
     placements: int = 0
     solutions: int = 0  # its own and those derived for it
     exhausted: bool = False
-    next_pass: int = 0  # the first that no part has taken
     parts: dict[int, Part] = field(default_factory=dict)
     held: int = 0  # over all its parts
-    pass_totals: PassTotals = field(default_factory=PassTotals)
-    passes_kept: int = 0
+    tracks: defaultdict[Walk, Track] = field(default_factory=lambda: defaultdict(Track))
+
+    @property
+    def pass_totals(self) -> PassTotals:
+        """Over all walks, so not for statistics."""
+        totals = PassTotals()
+        for track in self.tracks.values():
+            totals.add(track.totals)
+        return totals
 
 
 @dataclass
@@ -43,28 +62,28 @@ class Changes:
     accounts: set[int] = field(default_factory=set)
     bests: set[int] = field(default_factory=set)
     parts: dict[int, Part | None] = field(default_factory=dict)  # None: finished
-    passes: list[Pass] = field(default_factory=list)
+    passes: list[tuple[Walk, Pass]] = field(default_factory=list)
 
 
 class Ledger:
     def __init__(self, puzzle: Puzzle, settings: Settings) -> None:
         """A run with no part yet: follow with `open_parts`, or with what a run folder holds."""
         self.puzzle, self.settings = puzzle, settings
+        start = settings.goal.appraise(puzzle, puzzle.clues)
         self.accounts = {
-            tree.id: Account(tree, [0] * (len(puzzle.tiles) - len(tree.puzzle.clues)), puzzle.clues)
+            tree.id: Account(tree, [0] * (len(puzzle.tiles) - len(tree.puzzle.clues)), start)
             for tree in trees_of(puzzle, settings)
         }
+        self.searched = [account for account in self.accounts.values() if account.tree.derived_from is None]
+        self.walks: dict[Walk, int] = {}  # numbered from 0 as they were first used
         self.solutions: list[Solution] = []  # the first `keep_solutions`
         self.kernel = ""
         self.seconds = self.cpu_seconds = 0.0
         self.workers_lost = 0
         self.next_part = 1
         self.timeline: list[tuple[float, int]] = [(0.0, 0)]
+        self.records: list[Record] = []
         self.changes = Changes(set(self.accounts))
-
-    @property
-    def searched(self) -> list[Account]:
-        return [account for account in self.accounts.values() if account.tree.derived_from is None]
 
     @property
     def solved(self) -> bool:
@@ -79,27 +98,25 @@ class Ledger:
 
     @property
     def finished(self) -> bool:
-        """Nothing is left to search, at least within the budget."""
+        """Nothing is left to search, at least within the limits."""
         return self.solved or all(account.exhausted or self.spent(account) for account in self.searched)
 
     def spent(self, account: Account) -> bool:
-        """The budget is used up. With passes of a set length, it buys the first ones, whole."""
-        budget, length = self.settings.placements, (self.settings.restart or Restart()).placements
-        if budget is None:
-            return False
-        if length is None:
-            return account.placements >= budget
-        reached = (part.pass_number * length + part.placements for part in account.parts.values())
-        return min([*reached, account.next_pass * length]) >= budget
+        budget = self.settings.placements
+        return budget is not None and account.placements >= budget
 
     def open_parts(self) -> None:
-        for account in self.searched:
-            self.new_passes(account, 1)
+        """Each tree's one pass. Where there are many, they are opened as they are lent."""
+        if not self.settings.in_passes and (engine := engine_for(self.settings)):
+            for account in self.searched:
+                self.new_passes(account, engine.walk(self.settings), 1)
 
-    def new_passes(self, account: Account, count: int) -> Part:
-        part = Part(self.next_part, account.tree.id, account.next_pass, account.next_pass + count)
+    def new_passes(self, account: Account, walk: Walk, count: int) -> Part:
+        self.walks.setdefault(walk, len(self.walks))
+        track = account.tracks[walk]
+        part = Part(self.next_part, account.tree.id, walk, track.next_pass, track.next_pass + count)
         self.next_part += 1
-        account.next_pass += count
+        track.next_pass += count
         self.put(part)
         return part
 
@@ -123,10 +140,11 @@ class Ledger:
         self._book_finds(account, result)  # first, because it may refuse the lease
         self.changes.accounts.add(part.corner)
         account.placements_by_depth = add_counts(account.placements_by_depth, result.placements_by_depth)
-        account.pass_totals.add(result.pass_totals)
-        kept = result.passes[: KEPT_PASSES - account.passes_kept]
-        account.passes_kept += len(kept)
-        self.changes.passes += kept
+        track = account.tracks[part.walk]
+        track.totals.add(result.pass_totals)
+        kept = result.passes[: KEPT_PASSES - track.kept]
+        track.kept += len(kept)
+        self.changes.passes += [(part.walk, one) for one in kept]
         self._remove(part)
         remains = result.remains[:1]
         for piece in result.remains[1:]:
@@ -139,40 +157,48 @@ class Ledger:
             account.placements_by_depth = add_counts(account.pass_totals.placements_by_depth, result.covered)
             for other in list(account.parts.values()):
                 self._remove(other)
-        account.exhausted = result.covered is not None or not (self.settings.restart or account.parts)
+        covered = result.covered is not None or not (part.walk.in_passes or account.parts)
+        account.exhausted = part.walk.complete and covered
         account.placements = sum(account.placements_by_depth)
         return remains
 
     def _book_finds(self, account: Account, result: Result) -> None:
         tree, count, boards = account.tree, result.solutions, result.boards
-        if self.settings.restart:  # two passes can reach one solution at the same moment
+        if self.settings.in_passes:  # two passes can reach one solution at the same moment
             boards = [board for board in boards if Solution(tree.id, board) not in self.solutions]
             count = len(boards)
         room, solutions = self.settings.keep_solutions - len(self.solutions), list[Solution]()
         for board in boards:
             if len(solutions) < room:
-                solutions += self._rechecked(tree, board, full=True)
-        bests = self._rechecked(tree, result.best, full=False) if len(result.best) > len(account.best) else []
+                solutions += [Solution(corner, find.board) for corner, find in self._rechecked(tree, board)]
+        better = result.best and result.worth > account.best.worth
+        bests = self._rechecked(tree, result.best, result.worth) if better else []
         self.solutions += solutions[:room]
         for corner in [tree.id, *(copy.tree for copy in tree.copies)] if count else ():
             self.accounts[corner].solutions += count
             self.changes.accounts.add(corner)
-        for corner, board in reversed(bests):  # `solve` keeps its copies in the same account
-            self.accounts[corner].best = board
-            self.changes.accounts.add(corner)
-            self.changes.bests.add(corner)
+        for corner, find in reversed(bests):  # `solve` keeps its copies in the same account
+            self.keep_best(corner, find)
 
-    def _rechecked(self, tree: Tree, board: Board, full: bool) -> list[Solution]:
-        """The board and its copies, each checked against its own corner's clues."""
-        boards = [Solution(tree.id, board), *(Solution(c.tree, tree.copied(board, c)) for c in tree.copies)]
-        for corner, each in boards:
-            check = check_board(self.accounts[corner].tree.puzzle, each)
-            if not (check.solved if full else check.flawless):
+    def keep_best(self, corner: int, find: Find) -> None:
+        self.accounts[corner].best = find
+        self.changes.accounts.add(corner)
+        self.changes.bests.add(corner)
+        if not self.records or find.worth > self.records[-1].worth:
+            self.records.append(Record(round(self.seconds, 3), find.worth, corner))
+
+    def _rechecked(self, tree: Tree, board: Board, worth: int | None = None) -> list[tuple[int, Find]]:
+        """The board and its copies, each against its own corner's clues: for this worth, or as solutions."""
+        finds = []
+        for corner, each in [(tree.id, board), *((c.tree, tree.copied(board, c)) for c in tree.copies)]:
+            find = self.settings.goal.appraise(self.accounts[corner].tree.puzzle, each)
+            if not (find.solved if worth is None else find.worth == worth):
                 raise RunError(
                     f"a board from corner {tree.id} failed its recheck, so its lease was not counted. "
                     "Suspect the machine's memory or overclocking, or try --kernel portable"
                 )
-        return boards
+            finds.append((corner, find))
+        return finds
 
     def mark_time(self) -> None:
         """Extend the timeline. Points that crowd together are dropped, so it spans any run in fixed space."""
@@ -184,27 +210,31 @@ class Ledger:
             times = [seconds for seconds, _ in self.timeline]
             del self.timeline[min(range(1, len(times) - 1), key=lambda i: times[i + 1] - times[i - 1])]
 
-    def corner_summaries(self, unfinished: Status = "stopped") -> list[CornerSummary]:
+    def corner_summaries(self) -> list[CornerSummary]:
         def summarise(account: Account) -> CornerSummary:
-            tree = account.tree
+            tree, best = account.tree, account.best
             source = self.accounts[tree.derived_from or tree.id]
             solved = source.solutions and not self.settings.find_all
+            by_worth = sum((track.totals.by_worth for track in account.tracks.values()), Counter[int]())
             return CornerSummary(
                 id=tree.id,
                 tiles=tree.tiles,
-                status="solved" if solved else "exhausted" if source.exhausted else unfinished,
+                status="solved" if solved else "exhausted" if source.exhausted else "stopped",
                 seed=tree.seed,
                 placements=account.placements,
                 backtracks=account.placements - account.held,
                 solutions=account.solutions,
-                max_placed=len(account.best),
+                max_placed=len(best.board),
                 placements_by_depth=tuple(account.placements_by_depth),
-                passes=account.pass_totals.passes,
-                best=account.best,
+                passes=by_worth.total(),
+                best=best.board,
                 derived_from=tree.derived_from,
+                worth=best.worth,
+                best_score=best.score,
+                passes_by_worth=dict(sorted(by_worth.items())),
             )
 
         return [summarise(account) for account in self.accounts.values()]
 
-    def extend(self, placements: int) -> None:
-        self.settings = replace(self.settings, placements=placements)
+    def extend(self, **limits: Any) -> None:
+        self.settings = replace(self.settings, **limits)

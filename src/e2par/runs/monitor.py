@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from e2par.puzzle.model import Board
 from e2par.runs.coordinator import Coordinator
-from e2par.runs.summary import Host, LivePass, Summary
+from e2par.runs.lease import LivePass
+from e2par.runs.summary import Host, Summary
 from e2par.workers.driver import Event, Joined, Lost, Reported, Returned
 
 RATE_SECONDS = 5.0

@@ -12,6 +12,7 @@ from e2par.errors import RunError
 from e2par.runs.coordinator import Coordinator, Halt, Lend, Recall, Tick
 from e2par.runs.folder.store import Store, summarise
 from e2par.runs.monitor import Monitor
+from e2par.runs.schedule import Terms
 from e2par.runs.summary import Summary
 from e2par.workers.driver import Driver, Event, Joined
 
@@ -24,15 +25,15 @@ ProgressCallback = Callable[[Summary], None]
 def conduct(
     store: Store,
     driver: Driver,
+    terms: Terms,
     *,
     seconds: float | None = None,
     progress: ProgressCallback | None = None,
     stop: threading.Event | None = None,
-    watch: bool = False,
 ) -> Summary:
     """Search until the run ends, `seconds` pass or `stop` is set. It saves on the way out, errors or not."""
     ledger = store.ledger
-    coordinator = Coordinator(ledger, driver.job_seconds, driver.round_trip, watch)
+    coordinator = Coordinator(ledger, terms)
     monitor = Monitor(coordinator)
     started, cpu_mark, earlier = time.monotonic(), time.process_time(), ledger.seconds
     abandon_at, next_progress = float("inf"), 0.0
@@ -75,7 +76,7 @@ def conduct(
                     events = driver.poll(POLL_SECONDS)
                 except RunError as error:
                     raise RunError(f"{error}. The run is saved in {store.path}, ready to resume") from None
-                coordinator.job_seconds = driver.job_seconds  # it grows with a cluster
+                terms.job_seconds = driver.job_seconds  # it grows with a cluster
                 late = seconds is not None and time.monotonic() - started >= seconds
                 if not coordinator.halted and (late or interrupts or (stop and stop.is_set())):
                     handle(Halt())

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from operator import add
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from e2par.puzzle.model import Board, Puzzle
-from e2par.runs.settings import Settings
+from e2par.runs.lease import LivePass
+from e2par.runs.passes import Pass, PassTotals
+from e2par.search.settings import Settings
+from e2par.search.walk import Walk
 
 Status = Literal["running", "solved", "exhausted", "stopped"]
 """Only a run in progress reports "running": for itself, and for its unfinished corners."""
@@ -28,10 +30,13 @@ class CornerSummary:
     solutions: int
     max_placed: int
     placements_by_depth: tuple[int, ...]  # of returned leases, so it trails `placements` in a live run
-    passes: int  # that ended in a restart
+    passes: int  # finished
     best: Board
     derived_from: int | None = None
     workers: int = 0  # searching it now
+    worth: int = 0  # of `best`, by the run's goal
+    best_score: int = 0
+    passes_by_worth: Mapping[int, int] = field(default_factory=dict, hash=False)  # over all walks
 
 
 class Host(NamedTuple):
@@ -40,15 +45,12 @@ class Host(NamedTuple):
     rate: float  # placements per second
 
 
-class LivePass(NamedTuple):
-    """The pass that one worker is searching now."""
+class Record(NamedTuple):
+    """A board that was better than any before it in the run."""
 
     seconds: float
-    placements: int
-    backtracks: int
-    max_placed: int
-    best: Board
-    current: Board  # the first board of the deepest open batch
+    worth: int
+    corner: int
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,7 @@ class Summary:
     workers_lost: int = 0
     incidents: tuple[str, ...] = ()  # the latest few, oldest first
     live_pass: LivePass | None = None  # only where the caller asked to watch
+    records: tuple[Record, ...] = ()
 
     @property
     def placements(self) -> int:
@@ -92,9 +95,13 @@ class Summary:
         return max(corner.max_placed for corner in self.corners)
 
     @property
+    def best_corner(self) -> CornerSummary:
+        """The first of those whose board is worth the most."""
+        return max(self.corners, key=lambda corner: corner.worth)
+
+    @property
     def best(self) -> Board:
-        """The fullest board of any corner."""
-        return max((corner.best for corner in self.corners), key=len)
+        return self.best_corner.best
 
     @property
     def placements_by_depth(self) -> tuple[int, ...]:
@@ -122,7 +129,7 @@ class Summary:
             "kernel": self.kernel,
             "order": self.settings.order,
             "seed": self.settings.seed,
-            "restart": self.settings.restart and self.settings.restart.placements,
+            "restart": self.settings.restart and self.settings.restart.length,
             "seconds": round(self.seconds, 3),
             "cpu_seconds": round(self.cpu_seconds, 3),
             "workers_lost": self.workers_lost,
@@ -132,36 +139,11 @@ class Summary:
         }
 
 
-class Pass(NamedTuple):
-    """A pass that ran to its restart."""
+class Series(NamedTuple):
+    """A run's finished passes of one walk. Only those of equal walks may be pooled."""
 
-    corner: int
-    number: int  # within the corner, from 0
-    seed: int
-    max_placed: int
-    placements_by_depth: tuple[int, ...]
-
-
-@dataclass
-class PassTotals:
-    """Sums over all of a corner's finished passes, kept singly or not."""
-
-    placements_by_depth: list[int] = field(default_factory=list)
-    by_max_placed: dict[int, int] = field(default_factory=dict)  # a histogram
-
-    @property
-    def passes(self) -> int:
-        return sum(self.by_max_placed.values())
-
-    def add(self, other: "PassTotals") -> None:
-        self.placements_by_depth = add_counts(self.placements_by_depth, other.placements_by_depth)
-        for max_placed, passes in other.by_max_placed.items():
-            self.by_max_placed[max_placed] = self.by_max_placed.get(max_placed, 0) + passes
-
-
-def add_counts(first: list[int], second: list[int]) -> list[int]:
-    """The sum by depth. An empty list counts as all zeros."""
-    return list(map(add, first, second)) if first and second else first or second
+    passes: tuple[Pass, ...]  # at most KEPT_PASSES a corner, and none of a score run
+    totals: Mapping[int, PassTotals]  # by corner id
 
 
 @dataclass(frozen=True)
@@ -169,7 +151,24 @@ class RunRecord:
     """All that a run folder holds for statistics, as of its last checkpoint."""
 
     summary: Summary
-    search_version: int  # passes are comparable only within one version of the walk
-    passes: tuple[Pass, ...]  # at most KEPT_PASSES a corner
-    pass_totals: Mapping[int, PassTotals]  # by corner id
+    series: Mapping[Walk, Series]
     timeline: tuple[tuple[float, int], ...]  # (seconds, placements), both cumulative
+
+    @property
+    def passes(self) -> tuple[Pass, ...]:
+        """Of all walks."""
+        return tuple(one for series in self.series.values() for one in series.passes)
+
+    @property
+    def pass_totals(self) -> dict[int, PassTotals]:
+        """By corner id, over all walks."""
+        totals = {corner.id: PassTotals() for corner in self.summary.corners}
+        for series in self.series.values():
+            for corner, own in series.totals.items():
+                totals[corner].add(own)
+        return totals
+
+    @property
+    def search_version(self) -> int:
+        """Of the first walk."""
+        return next((walk.version for walk in self.series), 1)

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from e2par.errors import InputError
 from e2par.puzzle.model import Board, Puzzle
-from e2par.runs.settings import Settings
-from e2par.runs.summary import CornerSummary, Pass, PassTotals, RunRecord
+from e2par.runs.passes import Pass, PassTotals
+from e2par.runs.summary import CornerSummary, RunRecord
 from e2par.search.order import searched
+from e2par.search.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -62,10 +63,7 @@ class Pool:
     @property
     def pass_length(self) -> int | None:
         """The placements in a finished pass, where all have the same."""
-        restart = self.settings.restart
-        if restart is None or restart.stall_seconds is not None or restart.at_dead_end:
-            return None
-        return restart.placements
+        return self.settings.restart.length if self.settings.restart else None
 
     def placed_at(self, depth: int) -> int:
         """The tiles on the board, clues included, after a placement at this index of the profiles."""
@@ -105,22 +103,19 @@ def merge(runs: Sequence[RunRecord]) -> Pool:
 
 
 def _check_alike(first: RunRecord, other: RunRecord) -> None:
-    def traits(run: RunRecord) -> dict[str, object]:
+    def traits(run: RunRecord) -> list[tuple[str, object]]:
         puzzle, settings = run.summary.puzzle, run.summary.settings
-        return {
-            "puzzle": (puzzle.columns, puzzle.rows, puzzle.tiles),
-            "clues": set(puzzle.clues),
-            "kind (sweep or solve)": settings.by_corner,
-            "use of symmetry": settings.symmetry and not settings.by_corner,
-            "fill order": searched(puzzle, settings.cells),
-            "pass length": settings.restart,
-            "shuffling": (settings.shuffle_first_pass, settings.shuffle_top_left),
-            "search version": run.search_version,
-        }
+        return [
+            ("puzzle", (puzzle.columns, puzzle.rows, puzzle.tiles)),
+            ("clues", set(puzzle.clues)),
+            *settings.traits(),
+            ("use of symmetry", settings.symmetry and not settings.by_corner),
+            ("fill order", searched(puzzle, settings.cells)),
+            ("search version", run.search_version),
+        ]
 
-    ours = traits(first)
-    for name, value in traits(other).items():
-        if value != ours[name]:
+    for (name, ours), (_, theirs) in zip(traits(first), traits(other), strict=True):
+        if ours != theirs:
             raise InputError(
                 f"{other.summary.run} cannot be merged with {first.summary.run}: they differ in {name}"
             )
@@ -145,7 +140,7 @@ def _distinct(shares: list[_Share]) -> list[_Share]:
 
 def _add_up(shares: list[_Share]) -> PooledCorner:
     rows = [share.row for share in shares]
-    histogram = sum((Counter(share.totals.by_max_placed) for share in shares), Counter[int]())
+    histogram = sum((Counter(share.totals.by_worth) for share in shares), Counter[int]())
     return PooledCorner(
         id=rows[0].id,
         tiles=rows[0].tiles,

@@ -8,7 +8,7 @@ from typing import Literal
 
 from e2par.puzzle.corners import corner_cells
 from e2par.puzzle.model import SIDES
-from e2par.runs.summary import Pass
+from e2par.runs.passes import Pass
 from e2par.search.order import searched
 from e2par.stats.merge import Pool, PooledCorner
 from e2par.stats.ranks import chi_squared_tail, kruskal_wallis, rank_scores

@@ -6,6 +6,7 @@ from typing import Any
 
 from distributed import Status, get_worker
 
+from e2par.engines.protocol import Processor
 from e2par.workers.worker import FAILURE, PROGRESS, RESULT
 
 _CLOSED = (Status.closing, Status.closed, Status.failed)
@@ -31,7 +32,8 @@ class _TaskLink:
     """
 
     def __init__(self, run: str, ticket: int, kernel: str, report_seconds: float) -> None:
-        self.run, self.ticket, self.kernel, self.report_seconds = run, ticket, kernel, report_seconds
+        self.run, self.ticket, self.report_seconds = run, ticket, report_seconds
+        self.processor = Processor(kernel)
         self.worker = get_worker()
         self.next_report = time.monotonic() + report_seconds
 

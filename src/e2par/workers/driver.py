@@ -3,13 +3,16 @@
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from e2par.engines.protocol import Processor
+
+MAX_WORKERS = 4096
+
 
 class Link(Protocol):
     """A running job's line to the caller. Both calls are cheap."""
 
     @property
-    def kernel(self) -> str:
-        """The kernel that this worker searches with."""
+    def processor(self) -> Processor: ...
 
     def report(self, progress: Any) -> None:
         """Send cumulative progress, for display only. A job that is silent for long counts as hung."""
@@ -31,6 +34,7 @@ class Joined:
     worker: int
     kernel: str
     host: str | None = None  # on a cluster
+    device: str | None = None  # the name of the device that it searches with
 
 
 @dataclass(frozen=True)

@@ -16,13 +16,13 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from types import ModuleType
 
+from e2par.engines.protocol import Processor
 from e2par.errors import InputError, RunError
 from e2par.workers import worker as protocol
 from e2par.workers.clock import WakingClock
 from e2par.workers.cpus import allowed_cpus, cores_first
 from e2par.workers.driver import Event, Job, Joined, Lost, Reported, Returned
 
-MAX_WORKERS = 4096
 HANG_SECONDS = 20.0
 STUCK_MESSAGE_SECONDS = 5
 MAX_FAILED_STARTS = 10  # in a row, beyond one for each worker
@@ -44,8 +44,6 @@ class Pool:
     round_trip = 0.0002
 
     def __init__(self, workers: int, kernel: str, pin: bool = False, nice: bool = False) -> None:
-        if not 1 <= workers <= MAX_WORKERS:
-            raise InputError(f"the number of workers must be from 1 to {MAX_WORKERS}")
         if pin and not hasattr(os, "sched_setaffinity"):
             raise InputError("this system cannot pin a process to a CPU; leave out --pin")
         _allow_files(4 * workers + 64)
@@ -100,7 +98,7 @@ class Pool:
         try:
             pipe, far_end = context.Pipe()
             process = context.Process(
-                target=protocol.serve, args=(far_end, self._kernel, cpu, self._nice), daemon=True
+                target=protocol.serve, args=(far_end, Processor(self._kernel), cpu, self._nice), daemon=True
             )
             with far_end, _shielded():
                 process.start()

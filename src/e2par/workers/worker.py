@@ -5,6 +5,8 @@ import signal
 from multiprocessing.connection import Connection
 from typing import Any
 
+from e2par.engines.protocol import Processor
+
 # The terminal sends these to the whole job. The coordinator answers them, and recalls the leases.
 COORDINATOR_SIGNALS = {signal.SIGINT, *([signal.SIGHUP] if hasattr(signal, "SIGHUP") else [])}
 
@@ -14,8 +16,8 @@ READY, PROGRESS, RESULT, FAILURE = range(4)
 class _PipeLink:
     """Down the pipe come jobs, and recalls, which are plain numbers."""
 
-    def __init__(self, pipe: Connection, kernel: str) -> None:
-        self.pipe, self.kernel, self.pieces = pipe, kernel, 0
+    def __init__(self, pipe: Connection, processor: Processor) -> None:
+        self.pipe, self.processor, self.pieces = pipe, processor, 0
 
     def report(self, progress: Any) -> None:
         self.pipe.send((PROGRESS, progress))
@@ -26,7 +28,7 @@ class _PipeLink:
         return self.pieces
 
 
-def serve(pipe: Connection, kernel: str, cpu: int | None, nice: bool) -> None:
+def serve(pipe: Connection, processor: Processor, cpu: int | None, nice: bool) -> None:
     for number in COORDINATOR_SIGNALS:
         signal.signal(number, signal.SIG_IGN)
     if cpu is not None:
@@ -40,7 +42,7 @@ def serve(pipe: Connection, kernel: str, cpu: int | None, nice: bool) -> None:
             if isinstance(job, int):  # a recall that crossed with the result
                 continue
             try:
-                result = job.run(_PipeLink(pipe, kernel))
+                result = job.run(_PipeLink(pipe, processor))
             except Exception as error:
                 pipe.send((FAILURE, f"{type(error).__name__}: {error}"))
                 return

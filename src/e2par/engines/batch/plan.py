@@ -8,12 +8,14 @@ from the step that places one tile to the step that looks up the other.
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import chain, count
 from typing import NamedTuple
 
 from e2par import _core
 from e2par.puzzle.model import GREY, SIDES, Board, Clue, Edges, Puzzle, in_row_order, turned
 from e2par.search.order import searched
+from e2par.search.trees import Anchor, Tree
 
 SLOTS_PER_WORD = 5  # of six bits each
 
@@ -36,13 +38,6 @@ class Step(NamedTuple):
     table: int
     reads: tuple[Slot | None, ...]  # the key's colours; None, only last, is the previous tile's first
     writes: tuple[Slot | None, ...]  # where the candidate's colours wait; None if the next cell takes it
-
-
-class Anchor(NamedTuple):
-    """A tile that is placed by the search, but only ever on one cell."""
-
-    tile: int
-    cell: int
 
 
 class Plan(_core.Plan):
@@ -87,7 +82,12 @@ class Plan(_core.Plan):
         return in_row_order([*self.puzzle.clues, *placed])
 
 
+_cached_plan = lru_cache(maxsize=32)(Plan)
 _recycled = threading.local()
+
+
+def plan_of(tree: Tree) -> Plan:
+    return _cached_plan(tree.puzzle, tree.cells, tree.anchor)
 
 
 def search_for(

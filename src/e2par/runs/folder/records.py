@@ -3,18 +3,25 @@
 import json
 import struct
 import zlib
+from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
-from e2par._core import SEARCH_VERSION
 from e2par.puzzle.model import Board, Clue, Puzzle
-from e2par.runs.folder.database import Row, Rows
+from e2par.runs.folder.migrations import Row, Rows
 from e2par.runs.lease import Part
-from e2par.runs.ledger import Account, Changes, Ledger, Solution
-from e2par.runs.settings import Restart, Settings
-from e2par.runs.summary import Pass, PassTotals
+from e2par.runs.ledger import Account, Changes, Ledger, Solution, Track
+from e2par.runs.passes import Pass, PassTotals
+from e2par.runs.summary import Record
+from e2par.search.settings import Settings
+from e2par.search.walk import Walk
 
 _PROGRESS = ("kernel", "seconds", "cpu_seconds", "workers_lost", "next_part")
+# Column names, with the fields that they hold.
+_PART = {"pass": "pass_number"} | {
+    n: n for n in ("id", "corner", "end_pass", "snapshot", "placements", "held")
+}
+_PASS = {"pass": "number"} | {n: n for n in ("corner", "seed", "max_placed")}
 
 
 def _text(value: Any) -> str:
@@ -25,86 +32,114 @@ def _board(clues: list[list[int]]) -> Board:
     return tuple(Clue(*clue) for clue in clues)
 
 
+def _named(**values: Any) -> list[Row]:
+    return [{"name": name, "value": _text(value)} for name, value in values.items()]
+
+
 def defining_rows(ledger: Ledger) -> list[Row]:
     """The rows of the `run` table that a checkpoint leaves alone."""
-    definition = {
-        "puzzle": asdict(ledger.puzzle),
-        "settings": asdict(ledger.settings),
-        "search_version": SEARCH_VERSION,
-    }
-    return [(name, _text(value)) for name, value in definition.items()]
+    return _named(puzzle=asdict(ledger.puzzle), settings=ledger.settings.to_json())
 
 
 def changed_rows(ledger: Ledger, solutions_saved: int) -> Rows:
-    changes = ledger.changes
-    passes_saved = sum(account.passes_kept for account in ledger.accounts.values()) - len(changes.passes)
+    changes, walks = ledger.changes, ledger.walks
+    kept = sum(track.kept for account in ledger.accounts.values() for track in account.tracks.values())
     return {
-        "run": [
-            ("progress", _text({name: getattr(ledger, name) for name in _PROGRESS})),
-            ("timeline", _text(ledger.timeline)),
+        "run": _named(
+            progress={name: getattr(ledger, name) for name in _PROGRESS},
+            timeline=ledger.timeline,
+            records=ledger.records,
+            walks=[walk.to_json() for walk in walks],
+        ),
+        "corners": [_corner_row(ledger.accounts[corner], walks) for corner in changes.accounts],
+        "parts": [
+            {column: getattr(part, name) for column, name in _PART.items()} | {"walk": walks[part.walk]}
+            for part in changes.parts.values()
+            if part
         ],
-        "corners": [_corner_row(ledger.accounts[corner]) for corner in changes.accounts],
-        "parts": [part[:7] for part in changes.parts.values() if part],
         "passes": [
-            (number, *one[:4], zlib.compress(struct.pack(f"<{len(one[4])}Q", *one.placements_by_depth), 1))
-            for number, one in enumerate(changes.passes, passes_saved + 1)
+            {column: getattr(one, name) for column, name in _PASS.items()}
+            | {"id": number, "walk": walks[walk], "profile": _packed(one.placements_by_depth)}
+            for number, (walk, one) in enumerate(changes.passes, kept - len(changes.passes) + 1)
         ],
         "solutions": [
-            (number, corner, _text(board))
+            {"number": number, "corner": corner, "board": _text(board)}
             for number, (corner, board) in enumerate(ledger.solutions[solutions_saved:], solutions_saved + 1)
         ],
     }
 
 
-def _corner_row(account: Account) -> Row:
-    counters = {
-        "placements_by_depth": account.placements_by_depth,
-        "solutions": account.solutions,
-        "pass_placements_by_depth": account.pass_totals.placements_by_depth,
-        "passes_by_max_placed": sorted(account.pass_totals.by_max_placed.items()),
+def _corner_row(account: Account, walks: dict[Walk, int]) -> Row:
+    tracks = [
+        {
+            "walk": walks[walk],
+            "next_pass": track.next_pass,
+            "placements_by_depth": track.totals.placements_by_depth,
+            "passes_by_worth": sorted(track.totals.by_worth.items()),
+        }
+        for walk, track in account.tracks.items()
+    ]
+    return {
+        "id": account.tree.id,
+        "seed": account.tree.seed,
+        "exhausted": int(account.exhausted),
+        "tracks": _text(tracks),
+        "counters": _text(
+            {"placements_by_depth": account.placements_by_depth, "solutions": account.solutions}
+        ),
+        "best": _text(account.best.board),
     }
-    tree = account.tree
-    return tree.id, tree.seed, int(account.exhausted), account.next_pass, _text(counters), _text(account.best)
 
 
 def ledger_of(rows: Rows) -> Ledger:
-    run = {name: json.loads(value) for name, value in rows["run"]}
-    puzzle, settings = run["puzzle"], run["settings"]
+    run = {row["name"]: json.loads(row["value"]) for row in rows["run"]}
+    puzzle = run["puzzle"]
     puzzle |= {"tiles": tuple(map(tuple, puzzle["tiles"])), "clues": _board(puzzle["clues"])}
-    settings |= {
-        "cells": tuple(settings["cells"]),
-        "corners": settings["corners"] and tuple(settings["corners"]),
-        "restart": settings["restart"] and Restart(**settings["restart"]),
-    }
-    ledger = Ledger(Puzzle(**puzzle), Settings(**settings))
+    ledger = Ledger(Puzzle(**puzzle), Settings.from_json(run["settings"]))
     for name in _PROGRESS:
         setattr(ledger, name, run["progress"][name])
     ledger.timeline = [(seconds, placements) for seconds, placements in run["timeline"]]
-    for corner, _seed, exhausted, next_pass, text, best in rows["corners"]:
-        account, counters = ledger.accounts[corner], json.loads(text)
-        account.exhausted, account.next_pass = bool(exhausted), next_pass
-        account.best, account.solutions = _board(json.loads(best)), counters["solutions"]
+    ledger.records = [Record(*record) for record in run["records"]]
+    walks = [Walk.from_json(walk) for walk in run["walks"]]
+    ledger.walks = {walk: number for number, walk in enumerate(walks)}
+    for row in rows["corners"]:
+        account, counters = ledger.accounts[row["id"]], json.loads(row["counters"])
+        account.exhausted, account.solutions = bool(row["exhausted"]), counters["solutions"]
+        account.best = ledger.settings.goal.appraise(ledger.puzzle, _board(json.loads(row["best"])))
         account.placements_by_depth = counters["placements_by_depth"]
         account.placements = sum(account.placements_by_depth)
-        account.pass_totals = PassTotals(
-            counters["pass_placements_by_depth"], dict(counters["passes_by_max_placed"])
-        )
+        for track in json.loads(row["tracks"]):
+            totals = PassTotals(track["placements_by_depth"], Counter(dict(track["passes_by_worth"])))
+            account.tracks[walks[track["walk"]]] = Track(track["next_pass"], totals)
     for row in rows["parts"]:
-        ledger.put(Part(*row))
-    for _, corner, *_ in rows["passes"]:
-        ledger.accounts[corner].passes_kept += 1
-    ledger.solutions = [Solution(corner, _board(json.loads(board))) for _, corner, board in rows["solutions"]]
+        ledger.put(Part(walk=walks[row["walk"]], **{name: row[column] for column, name in _PART.items()}))
+    for (corner, walk), kept in Counter((row["corner"], row["walk"]) for row in rows["passes"]).items():
+        ledger.accounts[corner].tracks[walks[walk]].kept = kept
+    ledger.solutions = [
+        Solution(row["corner"], _board(json.loads(row["board"]))) for row in rows["solutions"]
+    ]
     ledger.changes = Changes()
     return ledger
 
 
-def search_version_of(rows: Rows) -> int:
-    return next(int(value) for name, value in rows["run"] if name == "search_version")
+def passes_of(rows: Rows, walk: int) -> tuple[Pass, ...]:
+    """Those of one walk, by its number."""
+    return tuple(
+        sorted(
+            Pass(
+                placements_by_depth=_unpacked(row["profile"]),
+                **{name: row[column] for column, name in _PASS.items()},
+            )
+            for row in rows["passes"]
+            if row["walk"] == walk
+        )
+    )
 
 
-def passes_of(rows: Rows) -> tuple[Pass, ...]:
-    def unpack(profile: bytes) -> tuple[int, ...]:
-        data = zlib.decompress(profile)
-        return struct.unpack(f"<{len(data) // 8}Q", data)
+def _packed(profile: tuple[int, ...]) -> bytes:
+    return zlib.compress(struct.pack(f"<{len(profile)}Q", *profile), 1)
 
-    return tuple(sorted(Pass._make((*row[1:5], unpack(row[5]))) for row in rows["passes"]))
+
+def _unpacked(profile: bytes) -> tuple[int, ...]:
+    data = zlib.decompress(profile)
+    return struct.unpack(f"<{len(data) // 8}Q", data)

@@ -8,12 +8,12 @@ from itertools import count
 from pathlib import Path
 from typing import Self
 
-from e2par._core import SEARCH_VERSION
+from e2par.engines import engine_named
 from e2par.errors import InputError, RunError
 from e2par.formats.e2rs import clues_text, solution_text
 from e2par.runs.folder import database, finds, records
 from e2par.runs.ledger import Changes, Ledger
-from e2par.runs.summary import RunRecord, Summary
+from e2par.runs.summary import RunRecord, Series, Summary
 
 DATABASE, LOCK = "run.sqlite", "run.lock"
 DEFAULT_PARENT = Path("e2par-runs")
@@ -22,14 +22,18 @@ DEFAULT_PARENT = Path("e2par-runs")
 class Store:
     """A run that this process has to itself. Use it as a context."""
 
-    def __init__(self, path: Path, lock: sqlite3.Connection, ledger: Ledger, rows: database.Rows) -> None:
+    def __init__(
+        self, path: Path, lock: sqlite3.Connection, ledger: Ledger, start: database.Checkpoint
+    ) -> None:
         self.path, self.ledger = path, ledger
         self.solution_files: list[Path] = []
         self._lock = lock
-        self._rows = {table: rows[table] for table in rows if table not in database.APPEND_ONLY}
+        self._start = start
         self._writer: database.Writer | None = None  # until the first save: a finished run is left as it is
         self._solutions_saved = len(ledger.solutions)
-        self._bests_due = {corner for corner, a in ledger.accounts.items() if a.best != ledger.puzzle.clues}
+        self._bests_due = {
+            corner for corner, a in ledger.accounts.items() if a.best.board != ledger.puzzle.clues
+        }
 
     @classmethod
     def create(cls, path: Path | None, ledger: Ledger) -> Self:
@@ -50,7 +54,7 @@ class Store:
                 leftover.unlink()
             rows = records.changed_rows(ledger, 0)
             rows["run"] += records.defining_rows(ledger)
-            rows = database.create(draft, rows)
+            start = database.create(draft, rows)
             draft.replace(path / DATABASE)
         except BaseException as error:
             lock.close()
@@ -58,23 +62,24 @@ class Store:
                 raise InputError(f"{path}: cannot write to the run folder: {_cause(error)}") from None
             raise
         ledger.changes = Changes()
-        return cls(path, lock, ledger, rows)
+        return cls(path, lock, ledger, start)
 
     @classmethod
     def open(cls, path: Path) -> Self:
         path = _folder_of(path)
         lock = _lock(path)
         try:
-            rows, ledger = _load(path)
-            if (version := records.search_version_of(rows)) != SEARCH_VERSION:
-                raise InputError(
-                    f"{path}: this run needs an e2par with search version {version}; "
-                    f"this one has version {SEARCH_VERSION}"
-                )
+            start, ledger = _load(path)
+            for walk in {part.walk for account in ledger.searched for part in account.parts.values()}:
+                if walk.version != (version := engine_named(walk.engine).version):
+                    raise InputError(
+                        f"{path}: this run needs an e2par with {walk.engine} search version {walk.version}; "
+                        f"this one has version {version}"
+                    )
         except BaseException:
             lock.close()
             raise
-        return cls(path, lock, ledger, rows)
+        return cls(path, lock, ledger, start)
 
     def __enter__(self) -> Self:
         return self
@@ -102,8 +107,9 @@ class Store:
         ledger.mark_time()
         rows = records.changed_rows(ledger, self._solutions_saved)
         if self._writer is None:
-            self._writer = database.Writer(self.path / DATABASE, self._rows)
-            rows["run"] += records.defining_rows(ledger)  # the budget may have changed
+            self._writer = database.Writer(self.path / DATABASE, self._start)
+            del self._start
+            rows["run"] += records.defining_rows(ledger)  # the limits may have changed
         self._writer.commit(rows, [part for part, left in ledger.changes.parts.items() if left is None])
         ledger.changes, self._solutions_saved = Changes(), len(ledger.solutions)
 
@@ -115,7 +121,7 @@ class Store:
                 number = len(self.solution_files) + 1
                 self.solution_files.append(finds.write_solution(self.path, number, ledger.puzzle, board))
             for corner in sorted(self._bests_due):
-                finds.write_best(self.path, corner, ledger.accounts[corner].best)
+                finds.write_best(self.path, corner, ledger.accounts[corner].best.board)
                 self._bests_due.remove(corner)
         except OSError as error:
             raise self._failure(error) from None
@@ -140,13 +146,17 @@ class Store:
 def read_run(path: str | os.PathLike[str]) -> RunRecord:
     """A live or finished run, as of its last checkpoint."""
     folder = _folder_of(Path(path))
-    rows, ledger = _load(folder)
+    checkpoint, ledger = _load(folder)
     files = (finds.solution_path(folder, number + 1) for number in range(len(ledger.solutions)))
     return RunRecord(
         summarise(ledger, folder, tuple(filter(Path.is_file, files))),
-        records.search_version_of(rows),
-        records.passes_of(rows),
-        {corner: account.pass_totals for corner, account in ledger.accounts.items()},
+        {
+            walk: Series(
+                records.passes_of(checkpoint.rows, number),
+                {corner: a.tracks[walk].totals for corner, a in ledger.accounts.items() if walk in a.tracks},
+            )
+            for walk, number in ledger.walks.items()
+        },
         tuple(ledger.timeline),
     )
 
@@ -163,14 +173,15 @@ def summarise(ledger: Ledger, path: Path, solution_files: tuple[Path, ...]) -> S
         tuple(ledger.corner_summaries()),
         solution_files,
         workers_lost=ledger.workers_lost,
+        records=tuple(ledger.records),
     )
 
 
-def _load(folder: Path) -> tuple[database.Rows, Ledger]:
-    rows = database.read_rows(folder / DATABASE)
+def _load(folder: Path) -> tuple[database.Checkpoint, Ledger]:
+    checkpoint = database.read(folder / DATABASE)
     try:
-        return rows, records.ledger_of(rows)
-    except (LookupError, StopIteration, TypeError, ValueError) as error:
+        return checkpoint, records.ledger_of(checkpoint.rows)
+    except (LookupError, TypeError, ValueError) as error:
         raise InputError(f"{folder / DATABASE}: the run is damaged: {error!r}") from None
 
 

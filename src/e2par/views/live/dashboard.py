@@ -156,9 +156,7 @@ def _settings(summary: Summary) -> list[str]:
         f"order {settings.order}",
         f"seed {settings.seed}",
         settings.find_all and "all solutions",
-        restart and restart.placements and f"restart {count(restart.placements)}",
-        restart and restart.stall_seconds and f"restart after {duration(restart.stall_seconds)} stalled",
-        restart and restart.at_dead_end and "restart at dead ends",
+        restart and (f"restart {count(restart.length)}" if restart.length else str(restart)),
         settings.placements and f"budget {count(settings.placements)}",
         settings.symmetry and "symmetry",
     ]

@@ -102,14 +102,12 @@ def _command(run: RunRecord) -> str:
     """What repeats the run. E2C's rules have no flags: they come from its configuration."""
     summary, settings = run.summary, run.summary.settings
     restart = settings.restart
-    if not (settings.shuffle_first_pass and settings.shuffle_top_left) or (
-        restart and not restart.placements
-    ):
+    if not (settings.shuffle_first_pass and settings.shuffle_top_left) or (restart and not restart.length):
         return "e2par e2c CONFIG"
     words = ["e2par", "sweep" if settings.by_corner else "solve", "PUZZLE"]
     words += ["--clues", "CLUES"] * bool(summary.puzzle.clues)
     words += ["--order", settings.order if settings.order in SCANS else "ORDER"]
-    words += ["--seed", str(settings.seed), "--restart", str(restart.placements if restart else "never")]
+    words += ["--seed", str(settings.seed), "--restart", str(restart.length if restart else "never")]
     if settings.corners:
         words += ["--corners", ",".join(map(str, settings.corners))]
     words += ["--all"] * settings.find_all + ["--no-symmetry"] * (not settings.symmetry)

@@ -1,18 +1,21 @@
 """The search trees of a run: one for each corner placement, or the whole puzzle's."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from hashlib import blake2b
 from typing import NamedTuple
 
-from e2par.engines.batch.plan import Anchor, Plan
 from e2par.errors import InputError
 from e2par.puzzle.corners import corner_cells, corner_placements, corner_tiles
 from e2par.puzzle.model import Board, Puzzle, in_row_order
 from e2par.puzzle.symmetry import board_turns, turn_board, turns_between
-from e2par.runs.settings import SEED_LIMIT, Settings
+from e2par.search.settings import SEED_LIMIT, Settings
 
-_plan = lru_cache(maxsize=32)(Plan)
+
+class Anchor(NamedTuple):
+    """A tile that is placed by the search, but only ever on one cell."""
+
+    tile: int
+    cell: int
 
 
 class Copy(NamedTuple):
@@ -33,9 +36,6 @@ class Tree:
     anchor: Anchor | None = None
     derived_from: int | None = None
     copies: tuple[Copy, ...] = ()
-
-    def plan(self) -> Plan:
-        return _plan(self.puzzle, self.cells, self.anchor)
 
     def pass_seed(self, number: int) -> int:
         return (self.seed + number) % SEED_LIMIT

@@ -1,0 +1,78 @@
+"""One invocation of a run: its workers, its time and its callbacks. None of it changes what is counted."""
+
+import os
+import threading
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+from e2par.engines.batch.kernel_names import choose_kernel
+from e2par.options import Option, as_given, chosen, declared, duration, instance, switch, whole
+from e2par.puzzle.model import Puzzle
+from e2par.runs.folder.store import Store
+from e2par.runs.ledger import Ledger
+from e2par.runs.run import conduct
+from e2par.runs.schedule import Terms
+from e2par.runs.summary import Summary
+from e2par.search.settings import Settings
+from e2par.workers.driver import MAX_WORKERS, Driver
+from e2par.workers.drivers import open_driver
+
+PathLike = str | os.PathLike[str]
+
+
+def read_path(name: str) -> Callable[[Any], Path]:
+    check = instance(name, "a path", lambda value: isinstance(value, str | os.PathLike))
+    return lambda value: Path(check(value))
+
+
+def _option(usage: str, help: str, read: Callable[[Any], Any], default: Any = None) -> Any:
+    """One with no usage is for programs only."""
+    return field(default=default, metadata={"option": Option(usage, help, read, default)})
+
+
+@dataclass(frozen=True)
+class Invocation:
+    workers: int | None = _option(
+        "--workers N",
+        "Worker processes. Default: the CPUs that e2par may use.",
+        whole("the number of workers", 1, MAX_WORKERS),
+    )
+    seconds: float | None = _option("--time TIME", "Stop after 90s, 10m, 2h or 7d.", duration)
+    kernel: str = _option("--kernel NAME", "auto, portable, avx2, avx512 or neon.", str, "auto")
+    out: Path | None = _option(
+        "--out DIR", "The run folder. Default: a new one under e2par-runs/.", read_path("the run folder")
+    )
+    scheduler: Any = _option(
+        "--scheduler ADDRESS", "Use a Dask cluster in place of local processes.", as_given
+    )
+    pin: bool = _option("--pin", "Keep each worker on one CPU, taking physical cores first.", switch, False)
+    nice: bool = _option("--nice", "Run the workers at the lowest priority.", switch, False)
+    progress: Callable[[Any], None] | None = _option("", "", instance("progress", "a function", callable))
+    stop: threading.Event | None = _option(
+        "", "", instance("stop", "a threading.Event", lambda value: hasattr(value, "is_set"))
+    )
+    watch: bool = False  # summaries carry a `live_pass`
+
+    @classmethod
+    def taken_from(cls, options: dict[str, Any]) -> Self:
+        """Removes its own keywords from `options`."""
+        return cls(**chosen(cls, {name: options.pop(name) for name in declared(cls) if name in options}))
+
+    def driver(self) -> "closing[Driver]":
+        return closing(open_driver(self.workers, self.kernel, self.scheduler, pin=self.pin, nice=self.nice))
+
+    def conduct(self, store: Store, driver: Driver) -> Summary:
+        if self.scheduler is None:
+            store.ledger.kernel = choose_kernel(self.kernel)
+        terms = Terms(driver.job_seconds, driver.round_trip, watch=self.watch)
+        return conduct(store, driver, terms, seconds=self.seconds, progress=self.progress, stop=self.stop)
+
+    def start(self, puzzle: Puzzle, settings: Settings) -> Summary:
+        ledger = Ledger(puzzle, settings)
+        ledger.open_parts()
+        # The driver comes first, so that options which it refuses leave no folder behind.
+        with self.driver() as driver, Store.create(self.out, ledger) as store:
+            return self.conduct(store, driver)

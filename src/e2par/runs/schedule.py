@@ -1,0 +1,92 @@
+"""What the coordinator asks of a schedule: which lease a worker gets next."""
+
+import heapq
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from e2par.engines.protocol import Engine
+from e2par.runs.lease import Lease, Part, Result
+from e2par.runs.ledger import Account, Ledger
+from e2par.search.settings import KEPT_PASSES
+from e2par.search.walk import Walk
+
+TIMED_SECONDS = 0.01  # a shorter lease says more about its overheads than about its worker
+
+
+@dataclass
+class Terms:
+    """What one invocation allows."""
+
+    job_seconds: float  # the driver's
+    round_trip: float
+    watch: bool = False  # leases report their boards
+
+
+@dataclass
+class Seat:
+    """A worker, as a schedule sees it."""
+
+    engine: Engine
+    on_device: bool
+    rate: float | None = None  # placements a second, once measured
+
+    def measure(self, result: Result) -> None:
+        if result.seconds >= TIMED_SECONDS and (rate := sum(result.placements_by_depth) / result.seconds):
+            self.rate = (rate + (self.rate or rate)) / 2
+
+
+class Schedule:
+    """Keeps the parts that are not on lease. A subclass decides who gets which, and for how long."""
+
+    def __init__(self, ledger: Ledger, terms: Terms) -> None:
+        self.ledger, self.terms = ledger, terms
+        self.seats: dict[int, Seat] = {}  # by worker
+        self._waiting: defaultdict[tuple[int, Walk], list[int]] = defaultdict(list)  # heaps of part ids
+        self._lent: defaultdict[int, Counter[Walk]] = defaultdict(Counter)  # budgets that are out, by corner
+        for account in ledger.searched:
+            for part in account.parts.values():
+                self._shelve(part)
+
+    def lend(self, worker: int) -> Lease | None:
+        raise NotImplementedError
+
+    def worth_splitting(self) -> set[int]:
+        """The corners whose leases may be recalled in pieces, for idle workers."""
+        return set()
+
+    def take_back(self, worker: int, lease: Lease, result: Result | None) -> None:
+        """Book a lease. One with no result was lost, and its part is as it was lent."""
+        self._lent[lease.part.corner][lease.part.walk] -= lease.budget
+        for part in [lease.part] if result is None else self.ledger.book(lease.part, result):
+            self._shelve(part)
+        if result is not None:
+            self.seats[worker].measure(result)
+
+    def _shelve(self, part: Part) -> None:
+        heapq.heappush(self._waiting[part.corner, part.walk], part.id)
+
+    def _next_part(self, account: Account, walk: Walk) -> Part | None:
+        """The oldest that waits."""
+        waiting = self._waiting[account.tree.id, walk]
+        return account.parts[waiting[0]] if waiting else None
+
+    def _take_part(self, account: Account, walk: Walk, new_passes: int) -> Part:
+        if waiting := self._waiting[account.tree.id, walk]:
+            return account.parts[heapq.heappop(waiting)]
+        return self.ledger.new_passes(account, walk, new_passes)
+
+    def _lease(self, seat: Seat, part: Part, budget: int, seconds: float) -> Lease:
+        ledger, account = self.ledger, self.ledger.accounts[part.corner]
+        self._lent[part.corner][part.walk] += budget
+        room = -(-(ledger.settings.keep_solutions - len(ledger.solutions)) // (1 + len(account.tree.copies)))
+        return Lease(
+            seat.engine.name,
+            account.tree,
+            part,
+            budget,
+            seconds,
+            wanted=room if ledger.settings.find_all else 1,
+            to_beat=account.best.worth,
+            passes_wanted=KEPT_PASSES - account.tracks[part.walk].kept if part.walk.restart else 0,
+            watch=self.terms.watch,
+        )

@@ -1,0 +1,39 @@
+"""Goals: which boards a run accepts, and what each is worth."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from e2par.puzzle.model import Board, Puzzle
+from e2par.puzzle.score import BoardCheck, check_board
+
+WORTHLESS = -1
+
+
+class Find(NamedTuple):
+    """A board as the recheck found it. An engine's own figures never get this far."""
+
+    board: Board
+    worth: int  # the more the better; WORTHLESS if the goal does not accept the board
+    score: int  # matching joins
+    solved: bool
+
+
+@dataclass(frozen=True)
+class Goal:
+    name: str
+    accepts: Callable[[BoardCheck], bool] = field(compare=False, repr=False)
+    worth: Callable[[BoardCheck], int] = field(compare=False, repr=False)
+
+    def appraise(self, puzzle: Puzzle, board: Board) -> Find:
+        check = check_board(puzzle, board)
+        return Find(board, self.worth(check) if self.accepts(check) else WORTHLESS, check.score, check.solved)
+
+    def __reduce__(self) -> str:
+        return self.name.upper()
+
+
+SOLVE = Goal("solve", accepts=lambda check: check.flawless, worth=lambda check: check.placed)
+"""The most tiles with no break, and in the end a solution."""
+
+GOALS = {goal.name: goal for goal in (SOLVE,)}

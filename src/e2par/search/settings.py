@@ -1,0 +1,132 @@
+"""What defines a run. How many workers search it, and with which kernel, does not.
+
+A setting's one declaration gives its flag, its keyword, its checks, its stored form and its part in pooling.
+"""
+
+from collections.abc import Callable
+from dataclasses import MISSING, dataclass, field, fields
+from typing import Any
+
+from e2par.options import Option, as_given, numbers, switch, whole, word_or
+from e2par.search.goal import GOALS, SOLVE, Goal
+from e2par.search.restart import Restart
+
+SEED_LIMIT = 1 << 53  # so that every JSON reader holds a seed exactly
+KEPT_SOLUTIONS = 1000
+MAX_KEPT_SOLUTIONS = 100_000
+KEPT_PASSES = 2000  # per corner and walk; later passes count only in the sums and histograms
+
+
+def _setting(
+    default: Any = MISSING,
+    option: Option | None = None,
+    *,
+    dump: Callable[[Any], Any] = as_given,
+    load: Callable[[Any], Any] = as_given,
+    trait: str | None = None,
+    limit: bool = False,
+) -> Any:
+    """`dump` and `load` give and take JSON. Runs are pooled only if they agree in every `trait`.
+
+    A `limit` says only where a run stops, so `resume` may replace it.
+    """
+    about = {"option": option, "dump": dump, "load": load, "trait": trait, "limit": limit}
+    return field(default=default, metadata=about)
+
+
+def _pass_length(value: Any) -> Restart | int:
+    return value if isinstance(value, Restart) else whole("the pass length", 1)(value)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Where an option allows "auto", planning.py has decided."""
+
+    order: str = _setting(  # the name of a scan, or "custom"
+        option=Option(
+            "--order ORDER",
+            "auto; rows or columns, alone or with -top-right, -bottom-left or -bottom-right; "
+            "or a file of cells.",
+            as_given,
+            default="auto",
+        )
+    )
+    cells: tuple[int, ...] = _setting(load=tuple)  # the fill order
+    seed: int = _setting(
+        option=Option(
+            "--seed N", "Seeds the shuffles. Default: a random one.", whole("the seed", 0, 2**64 - 1)
+        )
+    )
+    by_corner: bool = _setting(True, trait="kind (sweep or solve)")  # otherwise one tree, as in `solve`
+    corners: tuple[int, ...] | None = _setting(
+        None,
+        Option(
+            "--corners 1,5-8", "Search only these corner placements.", numbers("a corner placement", 1, 24)
+        ),
+        load=tuple,
+    )
+    goal: Goal = _setting(SOLVE, dump=lambda goal: goal.name, load=GOALS.__getitem__, trait="goal")
+    find_all: bool = _setting(
+        False, Option("--all", "Go on after the first solution, and count them all.", switch, default=False)
+    )
+    keep_solutions: int = _setting(
+        KEPT_SOLUTIONS,
+        Option(
+            "--keep-solutions N",
+            "With --all, write only the first N solutions.",
+            whole("the solutions to keep", 0, MAX_KEPT_SOLUTIONS),
+            default=KEPT_SOLUTIONS,
+        ),
+    )
+    symmetry: bool = _setting(  # derive turns and copies; only with no clue and no passes
+        False,
+        Option("--no-symmetry", "Also search placements that are turns or copies of others.", switch, True),
+    )
+    restart: Restart | None = _setting(
+        None,
+        Option(
+            "--restart N|never|auto",
+            "Search in reshuffled passes of N placements. auto: 1e8 if the tree is too big to exhaust.",
+            word_or(("auto", "never"), _pass_length),
+            default="auto",
+        ),
+        dump=Restart.to_json,
+        load=Restart.from_json,
+        trait="pass length",
+    )
+    placements: int | None = _setting(
+        None,
+        Option(
+            "--placements N",
+            "The budget of each corner over the whole run, as in 1e9.",
+            whole("the placement budget", 1),
+        ),
+        limit=True,
+    )
+    shuffle_first_pass: bool = _setting(True, trait="shuffling")
+    shuffle_top_left: bool = _setting(True, trait="shuffling")
+
+    @property
+    def in_passes(self) -> bool:
+        """Each tree is walked again and again, with a new seed."""
+        return self.restart is not None
+
+    def traits(self) -> list[tuple[str, object]]:
+        """Each with its name for a message."""
+        return [(f.metadata["trait"], getattr(self, f.name)) for f in fields(self) if f.metadata["trait"]]
+
+    def to_json(self) -> dict[str, Any]:
+        return _converted(vars(self), "dump")
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Settings":
+        """A setting that an older run lacks has its default."""
+        return cls(**_converted(stored, "load"))
+
+
+LIMITS = tuple(f.name for f in fields(Settings) if f.metadata["limit"])
+
+
+def _converted(values: dict[str, Any], way: str) -> dict[str, Any]:
+    convert = {f.name: f.metadata[way] for f in fields(Settings)}
+    return {name: None if value is None else convert[name](value) for name, value in values.items()}
