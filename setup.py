@@ -37,6 +37,10 @@ def msvc_flags(source: str) -> list[str]:
 
 
 class Build(build_ext):
+    def get_ext_filename(self, fullname: str) -> str:
+        name = super().get_ext_filename(fullname)
+        return name.replace(".abi3.so", ".pyd") if self.plat_name.startswith("win") else name  # from Linux
+
     def build_extensions(self) -> None:
         compile_together = self.compiler.compile
 

@@ -1,0 +1,29 @@
+# Sourced, in the repository's root. Sets Wine up, with a virtual environment that has e2par's dependencies.
+# `install_wheel FILE` puts e2par there, and `windows PROGRAM ARGUMENT...` runs one of its programs.
+source .ci/wine/toolchain.sh
+need wine wine wine64
+
+export WINEPREFIX=$E2PAR_WINDOWS/prefix WINEDEBUG=-all WINEDLLOVERRIDES='mscoree=;mshtml=;ucrtbase=n,b'
+export WINEPATH="Z:$E2PAR_WINDOWS/python/Library/bin" LC_ALL=C.UTF-8
+
+# Python does not start under Wine unless its standard streams are pipes or a console.
+piped() { true | env -u PYTHONPATH wine "$@" 2> >(cat >&2) | cat; }
+windows() { piped "$E2PAR_WINDOWS/venv/Scripts/$1.exe" "${@:2}"; }
+
+if [[ ! -e $E2PAR_WINDOWS/venv/Scripts/pip.exe ]]; then
+    rm -f "$E2PAR_WINDOWS/python/DLLs/_wmi.pyd" # Wine hangs in it, and Python does without
+    wine winecfg -v win10 >/dev/null 2>&1
+    x86_64-w64-mingw32-gcc-win32 -shared .ci/wine/bcryptprimitives.c \
+        -o "$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll"
+    piped "$E2PAR_WINDOWS/python/python.exe" -m venv "Z:$E2PAR_WINDOWS/venv"
+fi
+
+install_wheel() {
+    local wheels=$E2PAR_WINDOWS/wheels quiet=(--quiet --disable-pip-version-check)
+    # pip reads markers for the host, so what only Windows needs is named.
+    "${PYTHON:-python3}" -m pip download "${quiet[@]}" --dest "$wheels" --platform win_amd64 \
+        --python-version $windows_version --only-binary :all: "$1[test]" colorama tzdata
+    rm -f "$wheels"/e2par-*
+    windows pip install "${quiet[@]}" --no-index --no-deps --force-reinstall "Z:$1"
+    windows pip install "${quiet[@]}" --no-index --no-compile --find-links "Z:$wheels" "e2par[test]"
+}
