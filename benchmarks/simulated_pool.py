@@ -50,6 +50,7 @@ def real_result(ledger):
 
 class SimulatedPool:
     job_seconds, round_trip = Pool.job_seconds, Pool.round_trip
+    expected = ()
 
     def __init__(self, workers, sample):
         self.sample, self.total = sample, sum(sample.placements_by_depth)

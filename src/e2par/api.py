@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 from e2par.formats.load import load_puzzle
 from e2par.invocation import Invocation, PathLike, read_path
 from e2par.options import chosen, instance
-from e2par.planning import Order, resolve_order, settings_for
+from e2par.planning import Order, check_goal, resolve_order, settings_for
 from e2par.puzzle.model import Puzzle
 from e2par.puzzle.soundness import validate
 from e2par.runs.folder.store import Store, UnwritableError, read_run, summarise
@@ -29,11 +29,18 @@ class ResumeOptions(TypedDict, total=False):
     nice: bool
     progress: Callable[[Summary], None] | None
     stop: threading.Event | None
+    gpu: bool
+    devices: Iterable[int] | int
+    memory: int | str | None
     placements: float | None
+    passes: int | None
+    target: int | None
 
 
 class SearchOptions(ResumeOptions, total=False):
     out: PathLike | None
+    goal: Literal["solve", "score"]
+    width: float | Literal["auto"]
     find_all: bool
     order: Order
     seed: int | None
@@ -83,9 +90,10 @@ def resume(run: PathLike, **options: Unpack[ResumeOptions]) -> Summary:
     with store:
         store.write_finds()
         store.ledger.extend(**{name: limits[name] for name in LIMITS if limits[name] is not None})
+        check_goal(store.ledger.puzzle, store.ledger.settings)
         if store.ledger.finished:
             return summarise(store.ledger, store.path, tuple(store.solution_files))
-        with invocation.driver() as driver:
+        with invocation.driver(store.ledger) as driver:
             return invocation.conduct(store, driver)
 
 

@@ -2,20 +2,35 @@
 
 import os
 import threading
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
+from e2par.engines import engine_for
 from e2par.engines.batch.kernel_names import choose_kernel
-from e2par.options import Option, as_given, chosen, declared, duration, instance, switch, whole
+from e2par.errors import InputError
+from e2par.options import (
+    Option,
+    as_given,
+    byte_size,
+    chosen,
+    declared,
+    duration,
+    instance,
+    numbers,
+    switch,
+    whole,
+)
 from e2par.puzzle.model import Puzzle
+from e2par.runs.coordinator import schedule_for
 from e2par.runs.folder.store import Store
 from e2par.runs.ledger import Ledger
 from e2par.runs.run import conduct
-from e2par.runs.schedule import Terms
+from e2par.runs.schedule import Seat, Terms
 from e2par.runs.summary import Summary
+from e2par.search.goal import SOLVE
 from e2par.search.settings import Settings
 from e2par.workers.driver import MAX_WORKERS, Driver
 from e2par.workers.drivers import open_driver
@@ -37,11 +52,22 @@ def _option(usage: str, help: str, read: Callable[[Any], Any], default: Any = No
 class Invocation:
     workers: int | None = _option(
         "--workers N",
-        "Worker processes. Default: the CPUs that e2par may use.",
-        whole("the number of workers", 1, MAX_WORKERS),
+        "Worker processes. Default: the CPUs that e2par may use. With a device, it may be 0.",
+        whole("the number of workers", 0, MAX_WORKERS),
     )
     seconds: float | None = _option("--time TIME", "Stop after 90s, 10m, 2h or 7d.", duration)
     kernel: str = _option("--kernel NAME", "auto, portable, avx2, avx512 or neon.", str, "auto")
+    gpu: bool = _option("--gpu", "Use every GPU, beside the CPU workers.", switch, False)
+    devices: tuple[int, ...] | None = _option(
+        "--device N...",
+        "Use this device, as `e2par devices` numbers them. Repeatable.",
+        numbers("a device", 0, 999),
+    )
+    memory: int | None = _option(
+        "--memory 4G",
+        "For a score: the most for all workers together. Default: half of what is free.",
+        byte_size,
+    )
     out: Path | None = _option(
         "--out DIR", "The run folder. Default: a new one under e2par-runs/.", read_path("the run folder")
     )
@@ -61,18 +87,44 @@ class Invocation:
         """Removes its own keywords from `options`."""
         return cls(**chosen(cls, {name: options.pop(name) for name in declared(cls) if name in options}))
 
-    def driver(self) -> "closing[Driver]":
-        return closing(open_driver(self.workers, self.kernel, self.scheduler, pin=self.pin, nice=self.nice))
+    @contextmanager
+    def driver(self, ledger: Ledger) -> Iterator[Driver]:
+        """Refuses, before any worker starts, what local workers cannot do."""
+        if (self.gpu or self.devices) and not engine_for(ledger.settings, on_device=True):
+            raise InputError("this kind of run cannot use a device; leave out --gpu and --device")
+        driver = open_driver(
+            self.workers,
+            self.kernel,
+            self.scheduler,
+            gpu=self.gpu,
+            devices=self.devices or (),
+            pin=self.pin,
+            nice=self.nice,
+        )
+        with closing(driver):
+            schedule = schedule_for(ledger, self._terms(ledger, driver))
+            for worker in driver.expected:
+                if seat := Seat.of(worker, ledger.settings):
+                    schedule.check(seat)
+            yield driver
+
+    def _terms(self, ledger: Ledger, driver: Driver) -> Terms:
+        memory = self.memory
+        if memory is None and self.scheduler is None and ledger.settings.goal is not SOLVE:
+            import psutil
+
+            memory = psutil.virtual_memory().available // 2
+        return Terms(driver.job_seconds, driver.round_trip, len(driver.expected), memory, watch=self.watch)
 
     def conduct(self, store: Store, driver: Driver) -> Summary:
         if self.scheduler is None:
             store.ledger.kernel = choose_kernel(self.kernel)
-        terms = Terms(driver.job_seconds, driver.round_trip, watch=self.watch)
+        terms = self._terms(store.ledger, driver)
         return conduct(store, driver, terms, seconds=self.seconds, progress=self.progress, stop=self.stop)
 
     def start(self, puzzle: Puzzle, settings: Settings) -> Summary:
         ledger = Ledger(puzzle, settings)
         ledger.open_parts()
         # The driver comes first, so that options which it refuses leave no folder behind.
-        with self.driver() as driver, Store.create(self.out, ledger) as store:
+        with self.driver(ledger) as driver, Store.create(self.out, ledger) as store:
             return self.conduct(store, driver)

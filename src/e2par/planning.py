@@ -12,6 +12,8 @@ from e2par.estimates.theory import best_scan, theory
 from e2par.formats.load import load_order
 from e2par.options import chosen, whole
 from e2par.puzzle.model import Puzzle
+from e2par.puzzle.score import full_score
+from e2par.search.goal import SCORE, SOLVE, Goal
 from e2par.search.order import SCANS, check_order, scan
 from e2par.search.restart import FixedLength, Restart
 from e2par.search.settings import Settings
@@ -51,15 +53,35 @@ def _listed_order(puzzle: Puzzle, order: Iterable[Sequence[int]]) -> tuple[int, 
 def settings_for(puzzle: Puzzle, *, by_corner: bool, **given: Any) -> Settings:
     """`given` are the options that Settings declares."""
     choices = chosen(Settings, given)
-    order, cells = resolve_order(puzzle, choices.pop("order"))
+    order = choices.pop("order")
+    named = not (isinstance(order, str) and order == "auto")
+    # An engine of scores makes its own order, and keeps it in its walk.
+    order, cells = resolve_order(puzzle, order) if choices["goal"] is SOLVE else ("auto", ())
     seed, restart, symmetry = (choices.pop(name) for name in ("seed", "restart", "symmetry"))
     settings = Settings(order, cells, secrets.randbits(32) if seed is None else seed, by_corner, **choices)
     if settings.corners == ():
         raise InputError("no corner placement was chosen")
     if not (settings.keep_solutions or settings.find_all):
         raise InputError("a search for one solution must keep it; give --all, or keep at least 1")
-    settings = replace(settings, restart=_restart_rule(puzzle, settings, restart))
+    check_goal(puzzle, settings)
+    if settings.goal is SOLVE:
+        settings = replace(settings, restart=_restart_rule(puzzle, settings, restart))
+    else:
+        _refuse(SOLVE, {"--all": settings.find_all, "--order": named, "--restart": restart != "auto"})
     return replace(settings, symmetry=symmetry and not puzzle.clues and not settings.in_passes)
+
+
+def check_goal(puzzle: Puzzle, settings: Settings) -> None:
+    """Refuse limits that mean nothing to the run's goal, or that it cannot meet."""
+    if settings.goal is SOLVE:
+        _refuse(SCORE, {"--width": settings.width, "--passes": settings.passes, "--target": settings.target})
+    if (settings.target or 0) > full_score(puzzle):
+        raise InputError(f"no board can score {settings.target}: a solution scores {full_score(puzzle)}")
+
+
+def _refuse(goal: Goal, given: dict[str, object]) -> None:
+    for flag in filter(given.get, given):
+        raise InputError(f"{flag} is only for --goal {goal}")
 
 
 def _restart_rule(puzzle: Puzzle, settings: Settings, restart: Restart | int | str) -> Restart | None:

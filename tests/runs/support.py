@@ -120,6 +120,7 @@ class Inline:
     def __init__(self, workers=None, kernel="auto", *_, **__):
         self.kernel, self.jobs, self.recalls = choose_kernel(kernel), deque(), {}
         self.joining = [Joined(number, self.kernel) for number in range(workers or 1)]
+        self.expected = self.joining
 
     def lend(self, worker, job):
         self.jobs.append((worker, job))

@@ -145,7 +145,7 @@ def test_a_corner_whose_budget_is_spent_is_not_shown_running():
 @pytest.mark.parametrize(
     "options",
     [
-        *({"workers": value} for value in (0, -1, 2.5, "two", True, 10**6)),
+        *({"workers": value} for value in (-1, 2.5, "two", True, 10**6)),
         *({"seconds": value} for value in (0, -1, float("nan"), "soon", True, [1])),
         *({"placements": value} for value in (0, 0.5, float("inf"), float("nan"), 1e30)),
         *({"restart": value} for value in (0, "often", True, [5])),

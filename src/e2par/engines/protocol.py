@@ -1,5 +1,6 @@
 """The engine contract. Leases, estimates and benchmarks know an engine only through it."""
 
+import math
 from typing import NamedTuple, Protocol
 
 from e2par.puzzle.model import Board
@@ -23,6 +24,7 @@ class Course(NamedTuple):
     walk: Walk
     number: int = 0
     snapshot: bytes | None = None
+    seconds: float = math.inf  # until it will be wound up. A pass that cannot be saved may hurry to meet that
 
     @property
     def seed(self) -> int:
@@ -66,6 +68,11 @@ class Walker(Protocol):
     def offloaded(self) -> int:
         """The placements that a device has made since this walker started."""
         return 0
+
+    @property
+    def share_done(self) -> float:
+        """Of the pass, where that can be told."""
+        return 0.0
 
     def step(self, budget: int, limit: int = UNLIMITED, wanted: int = 0) -> int:
         """Search for a moment, a tenth of a second at most, and return the placements made.
@@ -114,6 +121,16 @@ class Engine(Protocol):
         An InputError, here or in a step, means that the course does not suit the processor, and refuses the
         run. A RunError means that the processor cannot be trusted, and retires a device.
         """
+
+
+class WideEngine(Engine, Protocol):
+    """One for scores. The wider a pass, the more time and memory it takes, and the better its board."""
+
+    def walk(self, settings: Settings, width: int = 1) -> Walk:
+        """The walk has a parameter "width"."""
+
+    def widest(self, tree: Tree, memory: int, device_memory: int | None) -> int:
+        """The greatest width that fits in so many bytes, or 0."""
 
 
 class SamplingEngine(Engine, Protocol):

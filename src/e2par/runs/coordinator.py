@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-from e2par.engines import engine_for
 from e2par.errors import RunError
 from e2par.runs.lease import Lease, Part, Progress, Result
 from e2par.runs.ledger import Ledger
-from e2par.runs.schedule import Seat, Terms
+from e2par.runs.rounds import Rounds
+from e2par.runs.schedule import Schedule, Seat, Terms
 from e2par.runs.turns import Turns
+from e2par.search.goal import SOLVE
 from e2par.workers.driver import Event, Joined, Lost, Notice, Reported, Returned
 
 SAVE_SECONDS = 5.0
@@ -52,9 +53,13 @@ class Loan:
     pieces: int = 0  # once recalled
 
 
+def schedule_for(ledger: Ledger, terms: Terms) -> Schedule:
+    return (Turns if ledger.settings.goal is SOLVE else Rounds)(ledger, terms)
+
+
 class Coordinator:
     def __init__(self, ledger: Ledger, terms: Terms) -> None:
-        self.ledger, self.schedule = ledger, Turns(ledger, terms)
+        self.ledger, self.schedule = ledger, schedule_for(ledger, terms)
         self.loans: dict[int, Loan] = {}  # by worker, the oldest first
         self.idle: deque[int] = deque()
         self.halted = False
@@ -91,9 +96,9 @@ class Coordinator:
         return commands if self.halted else [*self._lend(), *self._split(), *commands]
 
     def _seat(self, event: Joined) -> None:
-        on_device = event.device is not None
-        if engine := engine_for(self.ledger.settings, on_device):
-            self.schedule.seats[event.worker] = Seat(engine, on_device)
+        if seat := Seat.of(event, self.ledger.settings):
+            self.schedule.check(seat)
+            self.schedule.seats[event.worker] = seat
             self.idle.append(event.worker)
 
     def _save(self) -> Save:
@@ -116,11 +121,12 @@ class Coordinator:
         return loan.lease.part
 
     def _take_back(self, event: Returned) -> list[Command]:
-        known = len(self.ledger.solutions)
+        ledger = self.ledger
+        known = len(ledger.solutions) + len(ledger.records)
         part = self._close(event.worker, event.result)
         self.idle.append(event.worker)
         del self._losses[part.id]
-        commands: list[Command] = self._halt() if self.ledger.solved else []
+        commands: list[Command] = self._halt() if ledger.solved or ledger.reached else []
         if event.result.covered is not None:
             rivals = [
                 w
@@ -128,7 +134,7 @@ class Coordinator:
                 if loan.lease.part.corner == part.corner and not loan.pieces
             ]
             commands += [self._recall(worker, 1) for worker in rivals]
-        return [*commands, self._save()] if len(self.ledger.solutions) > known else commands
+        return [*commands, self._save()] if len(ledger.solutions) + len(ledger.records) > known else commands
 
     def _lose(self, event: Lost) -> None:
         part = self._close(event.worker, None) if event.worker in self.loans else None

@@ -52,6 +52,7 @@ class Progress(NamedTuple):
     placements: int
     held: int
     live: LivePass | None
+    share: float = 0.0  # of the pass, where its engine can tell
 
 
 @dataclass
@@ -100,7 +101,8 @@ class _Tenure:
         self.begin(lease.part)
 
     def begin(self, part: Part) -> None:
-        self.part, self.course = part, Course(self.lease.tree, part.walk, part.pass_number, part.snapshot)
+        lease, self.part = self.lease, part
+        self.course = Course(lease.tree, part.walk, part.pass_number, part.snapshot, lease.seconds)
         self.walker = self.engine.start(self.course, self.link.processor)
         self.counted, self.record = self.walker.placements_by_depth, self.walker.worth
         now = time.monotonic()
@@ -115,7 +117,8 @@ class _Tenure:
             if now >= next_recall:
                 pieces, next_recall = self.link.recalled(), now + RECALL_SECONDS
             if now >= next_report:
-                self.link.report(Progress(self.placements, 0 if pass_over else walker.held(), self.live()))
+                held = 0 if pass_over else walker.held()
+                self.link.report(Progress(self.placements, held, self.live(), walker.share_done))
                 next_report = now + REPORT_SECONDS
             due = self.placements >= lease.budget or now - self.started >= lease.seconds
             done = pieces or due or 0 < min(lease.wanted, SOLUTIONS_PER_LEASE) <= len(result.boards)

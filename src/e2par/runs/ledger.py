@@ -47,6 +47,10 @@ class Account:
     tracks: defaultdict[Walk, Track] = field(default_factory=lambda: defaultdict(Track))
 
     @property
+    def passes(self) -> int:
+        return sum(track.totals.passes for track in self.tracks.values())
+
+    @property
     def pass_totals(self) -> PassTotals:
         """Over all walks, so not for statistics."""
         totals = PassTotals()
@@ -91,19 +95,26 @@ class Ledger:
         return not self.settings.find_all and bool(self.solutions)
 
     @property
+    def reached(self) -> bool:
+        return any(map(self._on_target, self.searched))
+
+    def _on_target(self, account: Account) -> bool:
+        return self.settings.target is not None and account.best.worth >= self.settings.target
+
+    @property
     def status(self) -> Status:
-        if self.solved:
-            return "solved"
+        if self.solved or self.reached:
+            return "solved" if self.solved else "reached"
         return "exhausted" if all(account.exhausted for account in self.searched) else "stopped"
 
     @property
     def finished(self) -> bool:
         """Nothing is left to search, at least within the limits."""
-        return self.solved or all(account.exhausted or self.spent(account) for account in self.searched)
+        return self.status != "stopped" or all(a.exhausted or self.spent(a) for a in self.searched)
 
     def spent(self, account: Account) -> bool:
-        budget = self.settings.placements
-        return budget is not None and account.placements >= budget
+        budget, passes = self.settings.placements, self.settings.passes
+        return bool((budget and account.placements >= budget) or (passes and account.passes >= passes))
 
     def open_parts(self) -> None:
         """Each tree's one pass. Where there are many, they are opened as they are lent."""
@@ -215,11 +226,12 @@ class Ledger:
             tree, best = account.tree, account.best
             source = self.accounts[tree.derived_from or tree.id]
             solved = source.solutions and not self.settings.find_all
+            unfinished: Status = "reached" if self._on_target(account) else "stopped"
             by_worth = sum((track.totals.by_worth for track in account.tracks.values()), Counter[int]())
             return CornerSummary(
                 id=tree.id,
                 tiles=tree.tiles,
-                status="solved" if solved else "exhausted" if source.exhausted else "stopped",
+                status="solved" if solved else "exhausted" if source.exhausted else unfinished,
                 seed=tree.seed,
                 placements=account.placements,
                 backtracks=account.placements - account.held,

@@ -1,15 +1,18 @@
 """Turns a coordinator's state into the summaries of a run in progress."""
 
 from collections import Counter, deque
+from collections.abc import Mapping
 from dataclasses import replace
 
 from e2par.puzzle.model import Board
 from e2par.runs.coordinator import Coordinator
 from e2par.runs.lease import LivePass
-from e2par.runs.summary import Host, Summary
-from e2par.workers.driver import Event, Joined, Lost, Reported, Returned
+from e2par.runs.summary import DeviceUse, Host, Summary
+from e2par.workers.driver import Device, Event, Joined, Lost, Reported, Returned
 
 RATE_SECONDS = 5.0
+
+_Source = tuple[str | None, Device | None]  # a host, and a device there or its cores
 
 
 class Monitor:
@@ -19,8 +22,9 @@ class Monitor:
         self._coordinator = coordinator
         self._workers: dict[int, Joined] = {}
         self._kernels: set[str] = set()
-        self._made: Counter[str | None] = Counter()  # placements, by host
-        self._history: deque[tuple[float, Counter[str | None]]] = deque()
+        self._made: Counter[_Source] = Counter()  # placements
+        self._history: deque[tuple[float, Counter[_Source]]] = deque()
+        self._offloaded: dict[_Source, int] = {}  # for each device that has joined
         self._watched: tuple[int, LivePass] | None = None  # with its part
 
     @property
@@ -33,16 +37,34 @@ class Monitor:
             case Joined(worker):
                 self._workers[worker] = event
                 self._kernels.add(event.kernel)
+                if event.device:
+                    self._offloaded.setdefault(self._source(worker), 0)
             case Lost(worker):
                 del self._workers[worker]
             case Reported(worker, progress):
                 self._advance(worker, progress.placements, progress.live)
             case Returned(worker, result):
                 self._advance(worker, sum(result.placements_by_depth), result.live)
+                if result.offloaded:
+                    self._offloaded[self._source(worker)] += result.offloaded
+
+    def _source(self, worker: int) -> _Source:
+        return self._workers[worker].host, self._workers[worker].device
+
+    def devices(self, rates: Mapping[_Source, float] | None = None) -> tuple[DeviceUse, ...]:
+        return tuple(
+            DeviceUse(
+                f"{device.name} on {host}" if host else device.name,
+                made,
+                (rates or {}).get((host, device), 0.0),
+            )
+            for (host, device), made in self._offloaded.items()
+            if device
+        )
 
     def _advance(self, worker: int, placements: int, live: LivePass | None) -> None:
         loans = self._coordinator.loans
-        self._made[self._workers[worker].host] += placements - loans[worker].progress.placements
+        self._made[self._source(worker)] += placements - loans[worker].progress.placements
         part = loans[worker].lease.part.id
         if live and part == min(loan.lease.part.id for loan in loans.values()):
             # A worker knows the pass's best board only if it found it during this lease.
@@ -82,7 +104,16 @@ class Monitor:
             corners=tuple(corners.values()),
             workers=len(self._workers),
             rate=sum(rates.values()),
-            hosts=tuple(Host(name, size, rates.get(name, 0.0)) for name, size in sorted(hosts.items())),
+            hosts=tuple(
+                Host(name, size, sum(rate for (host, _), rate in rates.items() if host == name))
+                for name, size in sorted(hosts.items())
+            ),
+            devices=self.devices(rates),
+            beams=tuple(
+                (loan.lease.part.walk["width"], loan.progress.share)
+                for loan in self._coordinator.loans.values()
+                if not loan.lease.part.walk.complete
+            ),
             incidents=tuple(self._coordinator.incidents),
         )
         return replace(summary, live_pass=self._live_pass(summary)) if self._watched else summary
@@ -95,10 +126,10 @@ class Monitor:
         totals = summary.seconds, summary.placements, summary.backtracks, summary.max_placed
         return LivePass(*totals, summary.best, live.current)
 
-    def _rates(self, now: float) -> dict[str | None, float]:
+    def _rates(self, now: float) -> dict[_Source, float]:
         history = self._history
         history.append((now, self._made.copy()))
         while len(history) > 2 and (now - history[1][0] >= RATE_SECONDS or not history[1][1]):
             history.popleft()
         then, before = history[0]
-        return {host: (made - before[host]) / (now - then) for host, made in self._made.items() if now > then}
+        return {key: (made - before[key]) / (now - then) for key, made in self._made.items() if now > then}

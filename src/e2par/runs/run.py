@@ -1,5 +1,6 @@
 """The loop that joins a coordinator to a driver, a run folder and the clock."""
 
+import math
 import signal
 import threading
 import time
@@ -8,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from e2par.errors import RunError
+from e2par.errors import E2parError, RunError
 from e2par.runs.coordinator import Coordinator, Halt, Lend, Recall, Tick
 from e2par.runs.folder.store import Store, summarise
 from e2par.runs.monitor import Monitor
@@ -18,6 +19,7 @@ from e2par.workers.driver import Driver, Event, Joined
 
 POLL_SECONDS = 0.1
 PROGRESS_SECONDS = 0.5
+RECALL_SECONDS = 1.5  # a device needs a second to drain, and a beam to narrow
 
 ProgressCallback = Callable[[Summary], None]
 
@@ -33,10 +35,11 @@ def conduct(
 ) -> Summary:
     """Search until the run ends, `seconds` pass or `stop` is set. It saves on the way out, errors or not."""
     ledger = store.ledger
+    terms.ends_at = ledger.seconds + (seconds or math.inf)
     coordinator = Coordinator(ledger, terms)
     monitor = Monitor(coordinator)
     started, cpu_mark, earlier = time.monotonic(), time.process_time(), ledger.seconds
-    abandon_at, next_progress = float("inf"), 0.0
+    abandon_at, next_progress = math.inf, 0.0
     # An exception from a caller's signal handler can land anywhere. A ledger that it tore is never saved.
     torn = False
 
@@ -51,7 +54,7 @@ def conduct(
                     driver.recall(*command)
                 else:
                     save()
-        except RunError:
+        except E2parError:
             torn = False
             raise
         torn = False
@@ -87,12 +90,13 @@ def conduct(
                         ledger.kernel = monitor.kernel
                 if coordinator.halted:
                     # A lease that is not back by then is abandoned, and is searched again on resuming.
-                    abandon_at = min(abandon_at, time.monotonic() - started + 1 + 50 * driver.round_trip)
+                    grace = RECALL_SECONDS + 50 * driver.round_trip
+                    abandon_at = min(abandon_at, time.monotonic() - started + grace)
         finally:
             if not torn:
                 ledger.seconds = earlier + time.monotonic() - started
                 save()
-    return replace(summary(), incidents=tuple(coordinator.incidents))
+    return replace(summary(), incidents=tuple(coordinator.incidents), devices=monitor.devices())
 
 
 @contextmanager

@@ -1,14 +1,17 @@
 """What the coordinator asks of a schedule: which lease a worker gets next."""
 
 import heapq
+import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from e2par.engines import engine_for
 from e2par.engines.protocol import Engine
 from e2par.runs.lease import Lease, Part, Result
 from e2par.runs.ledger import Account, Ledger
-from e2par.search.settings import KEPT_PASSES
+from e2par.search.settings import KEPT_PASSES, Settings
 from e2par.search.walk import Walk
+from e2par.workers.driver import Joined
 
 TIMED_SECONDS = 0.01  # a shorter lease says more about its overheads than about its worker
 
@@ -19,6 +22,9 @@ class Terms:
 
     job_seconds: float  # the driver's
     round_trip: float
+    workers: int = 0  # that are known to be coming
+    memory: int | None = None  # bytes, for all workers together. None leaves it to each
+    ends_at: float = math.inf  # in the run's seconds
     watch: bool = False  # leases report their boards
 
 
@@ -28,7 +34,20 @@ class Seat:
 
     engine: Engine
     on_device: bool
+    memory: int | None = None
+    device_memory: int | None = None
     rate: float | None = None  # placements a second, once measured
+
+    @classmethod
+    def of(cls, worker: Joined, settings: Settings) -> "Seat | None":
+        """None if no engine serves such a run on such a worker."""
+        device = worker.device
+        engine = engine_for(settings, device is not None)
+        return (
+            cls(engine, device is not None, worker.memory, device.memory if device else None)
+            if engine
+            else None
+        )
 
     def measure(self, result: Result) -> None:
         if result.seconds >= TIMED_SECONDS and (rate := sum(result.placements_by_depth) / result.seconds):
@@ -49,6 +68,9 @@ class Schedule:
 
     def lend(self, worker: int) -> Lease | None:
         raise NotImplementedError
+
+    def check(self, seat: Seat) -> None:
+        """Raise InputError if the run asks too much of such a worker."""
 
     def worth_splitting(self) -> set[int]:
         """The corners whose leases may be recalled in pieces, for idle workers."""

@@ -1,5 +1,6 @@
 """What a run reports: while it runs, when it ends, and when it is read back from its folder."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,13 +9,19 @@ from typing import Any, Literal, NamedTuple
 from e2par.puzzle.model import Board, Puzzle
 from e2par.runs.lease import LivePass
 from e2par.runs.passes import Pass, PassTotals
+from e2par.search.goal import SCORE
 from e2par.search.settings import Settings
 from e2par.search.walk import Walk
 
-Status = Literal["running", "solved", "exhausted", "stopped"]
+Status = Literal["running", "solved", "exhausted", "reached", "stopped"]
 """Only a run in progress reports "running": for itself, and for its unfinished corners."""
 
 JSON_FORMAT = 1
+BEST = "best"
+
+
+def best_path(run: Path, corner: int) -> Path:
+    return run / BEST / f"corner-{corner:02}.clues"
 
 
 @dataclass(frozen=True)
@@ -45,6 +52,14 @@ class Host(NamedTuple):
     rate: float  # placements per second
 
 
+class DeviceUse(NamedTuple):
+    """In this invocation."""
+
+    name: str
+    placements: int  # that the device itself made, in leases that returned
+    rate: float = 0.0  # placements per second, lately
+
+
 class Record(NamedTuple):
     """A board that was better than any before it in the run."""
 
@@ -73,6 +88,14 @@ class Summary:
     incidents: tuple[str, ...] = ()  # the latest few, oldest first
     live_pass: LivePass | None = None  # only where the caller asked to watch
     records: tuple[Record, ...] = ()
+    devices: tuple[DeviceUse, ...] = ()
+    beams: tuple[
+        tuple[int, float], ...
+    ] = ()  # of a score run's passes under way: the width, and the share done
+
+    @property
+    def goal(self) -> str:
+        return self.settings.goal.name
 
     @property
     def placements(self) -> int:
@@ -104,6 +127,20 @@ class Summary:
         return self.best_corner.best
 
     @property
+    def best_score(self) -> int:
+        return self.best_corner.best_score
+
+    @property
+    def best_board(self) -> Path | None:
+        """The file that holds `best`, once the run has found anything."""
+        corner = self.best_corner
+        return best_path(self.run, corner.id) if corner.best != self.puzzle.clues else None
+
+    @property
+    def passes_by_worth(self) -> dict[int, int]:
+        return dict(sorted(sum((Counter(c.passes_by_worth) for c in self.corners), Counter[int]()).items()))
+
+    @property
     def placements_by_depth(self) -> tuple[int, ...]:
         return tuple(map(sum, zip(*(corner.placements_by_depth for corner in self.corners), strict=True)))
 
@@ -111,8 +148,10 @@ class Summary:
         """The object that `--json` prints."""
 
         def counters(source: Summary | CornerSummary) -> dict[str, Any]:
-            names = ("status", "placements", "backtracks", "solutions", "max_placed", "passes")
+            names = ("status", "placements", "backtracks", "solutions", "max_placed", "passes", "best_score")
             counts = {name: getattr(source, name) for name in names}
+            if self.settings.goal is SCORE:
+                counts["scores"] = {str(score): passes for score, passes in source.passes_by_worth.items()}
             return counts | {"placements_by_depth": list(source.placements_by_depth)}
 
         def row(corner: CornerSummary) -> dict[str, Any]:
@@ -126,7 +165,9 @@ class Summary:
         return {
             "format": JSON_FORMAT,
             "run": str(self.run),
+            "goal": self.goal,
             "kernel": self.kernel,
+            "devices": [{"name": device.name, "placements": device.placements} for device in self.devices],
             "order": self.settings.order,
             "seed": self.settings.seed,
             "restart": self.settings.restart and self.settings.restart.length,
@@ -134,6 +175,7 @@ class Summary:
             "cpu_seconds": round(self.cpu_seconds, 3),
             "workers_lost": self.workers_lost,
             "solutions_written": len(self.solution_files),
+            "best_board": self.best_board and str(self.best_board),
             **counters(self),
             "corners": [row(corner) for corner in self.corners if self.settings.by_corner],
         }

@@ -29,6 +29,9 @@ class Goal:
         check = check_board(puzzle, board)
         return Find(board, self.worth(check) if self.accepts(check) else WORTHLESS, check.score, check.solved)
 
+    def __str__(self) -> str:
+        return self.name
+
     def __reduce__(self) -> str:
         return self.name.upper()
 
@@ -36,4 +39,11 @@ class Goal:
 SOLVE = Goal("solve", accepts=lambda check: check.flawless, worth=lambda check: check.placed)
 """The most tiles with no break, and in the end a solution."""
 
-GOALS = {goal.name: goal for goal in (SOLVE,)}
+SCORE = Goal(
+    "score",
+    accepts=lambda check: check.full and check.legal and not (check.border_faults or check.broken_clues),
+    worth=lambda check: check.score,
+)
+"""The full board with the fewest breaks. It holds every clue, and has grey outside and nowhere else."""
+
+GOALS = {goal.name: goal for goal in (SOLVE, SCORE)}

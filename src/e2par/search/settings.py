@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import MISSING, dataclass, field, fields
 from typing import Any
 
+from e2par.errors import InputError
 from e2par.options import Option, as_given, numbers, switch, whole, word_or
 from e2par.search.goal import GOALS, SOLVE, Goal
 from e2par.search.restart import Restart
@@ -32,6 +33,16 @@ def _setting(
     """
     about = {"option": option, "dump": dump, "load": load, "trait": trait, "limit": limit}
     return field(default=default, metadata=about)
+
+
+def _goal(name: Any) -> Goal:
+    if str(name) not in GOALS:
+        raise InputError(f"the goal must be {' or '.join(GOALS)}, not {name!r}")
+    return GOALS[str(name)]
+
+
+def _width(value: Any) -> int | None:
+    return None if isinstance(value, str) and value == "auto" else whole("the width", 1)(value)
 
 
 def _pass_length(value: Any) -> Restart | int:
@@ -65,7 +76,18 @@ class Settings:
         ),
         load=tuple,
     )
-    goal: Goal = _setting(SOLVE, dump=lambda goal: goal.name, load=GOALS.__getitem__, trait="goal")
+    goal: Goal = _setting(
+        SOLVE,
+        Option(
+            "--goal solve|score",
+            "solve: look for a solution. score: the full board with the most matching joins.",
+            _goal,
+            default=SOLVE,
+        ),
+        dump=str,
+        load=_goal,
+        trait="goal",
+    )
     find_all: bool = _setting(
         False, Option("--all", "Go on after the first solution, and count them all.", switch, default=False)
     )
@@ -103,13 +125,31 @@ class Settings:
         ),
         limit=True,
     )
+    width: int | None = _setting(  # None: each invocation fits it to its time and memory
+        None,
+        Option(
+            "--width N|auto",
+            "For a score: the boards in the beam. Default: auto, which fits the time and the memory.",
+            _width,
+        ),
+    )
+    passes: int | None = _setting(
+        None,
+        Option("--passes N", "For a score: stop after N passes for each corner.", whole("the passes", 1)),
+        limit=True,
+    )
+    target: int | None = _setting(
+        None,
+        Option("--target 466", "For a score: stop at a board that scores this much.", whole("the target", 1)),
+        limit=True,
+    )
     shuffle_first_pass: bool = _setting(True, trait="shuffling")
     shuffle_top_left: bool = _setting(True, trait="shuffling")
 
     @property
     def in_passes(self) -> bool:
         """Each tree is walked again and again, with a new seed."""
-        return self.restart is not None
+        return self.restart is not None or self.goal is not SOLVE
 
     def traits(self) -> list[tuple[str, object]]:
         """Each with its name for a message."""

@@ -58,6 +58,8 @@ class _Seat:
 
 
 class Cluster:
+    expected = ()
+
     def __init__(self, scheduler: Any, kernel: str) -> None:
         self._connection, self._kernel = Connection(scheduler), kernel
         self._run = f"e2par-{secrets.token_hex(8)}"  # names its tasks and its topic

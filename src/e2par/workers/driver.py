@@ -1,7 +1,8 @@
 """The contract between a caller with jobs and whatever owns the workers: a process pool or a cluster."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from e2par.engines.protocol import Processor
 
@@ -27,6 +28,14 @@ class Job(Protocol):
     def run(self, link: Link) -> Any: ...
 
 
+class Device(NamedTuple):
+    """The OpenCL device that a worker searches with."""
+
+    id: int  # on the worker's machine
+    name: str
+    memory: int  # bytes
+
+
 @dataclass(frozen=True)
 class Joined:
     """A worker is ready for its first job. Worker numbers are never reused."""
@@ -34,7 +43,8 @@ class Joined:
     worker: int
     kernel: str
     host: str | None = None  # on a cluster
-    device: str | None = None  # the name of the device that it searches with
+    device: Device | None = None
+    memory: int | None = None  # on a cluster: the bytes that it may use, unless the caller says otherwise
 
 
 @dataclass(frozen=True)
@@ -80,6 +90,10 @@ class Driver(Protocol):
     @property
     def round_trip(self) -> float:
         """About how many seconds a worker stands idle between two jobs."""
+
+    @property
+    def expected(self) -> Sequence[Joined]:
+        """The workers that are known to be coming. Their numbers mean nothing."""
 
     def lend(self, worker: int, job: Job) -> None: ...
 

@@ -1,12 +1,13 @@
 """Opens the driver that the caller asked for."""
 
+from collections.abc import Sequence
 from importlib.util import find_spec
 from typing import Any
 
 from e2par.engines.batch.kernel_names import KERNEL_NAMES, choose_kernel
 from e2par.errors import InputError
 from e2par.workers.cpus import default_workers
-from e2par.workers.driver import Driver
+from e2par.workers.driver import Device, Driver
 from e2par.workers.pool import Pool
 
 
@@ -15,12 +16,24 @@ def open_driver(
     kernel: str = "auto",
     scheduler: Any = None,
     *,
+    gpu: bool = False,
+    devices: Sequence[int] = (),
     pin: bool = False,
     nice: bool = False,
 ) -> Driver:
     if scheduler is None:
-        return Pool(default_workers() if workers is None else workers, choose_kernel(kernel), pin, nice)
-    for option, given in (("--workers", workers is not None), ("--pin", pin), ("--nice", nice)):
+        chosen = _devices(gpu, devices)
+        if workers == 0 and not chosen:
+            raise InputError("0 workers need a device: add --gpu or --device")
+        return Pool(
+            default_workers() if workers is None else workers, choose_kernel(kernel), pin, nice, chosen
+        )
+    for option, given in (
+        ("--workers", workers is not None),
+        ("--pin", pin),
+        ("--nice", nice),
+        ("--device", devices),
+    ):
         if given:
             raise InputError(
                 f"{option} is for local processes; with --scheduler, set it where you start `dask worker`"
@@ -32,3 +45,11 @@ def open_driver(
     from e2par.workers.cluster import Cluster
 
     return Cluster(scheduler, kernel)
+
+
+def _devices(gpu: bool, ids: Sequence[int]) -> list[Device]:
+    if not (gpu or ids):
+        return []
+    from e2par.engines.opencl import choose
+
+    return [Device(device.id, device.name, device.memory) for device in choose(gpu, ids)]

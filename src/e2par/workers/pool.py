@@ -7,9 +7,10 @@ import signal
 import socket
 import struct
 import sys
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
@@ -21,11 +22,14 @@ from e2par.errors import InputError, RunError
 from e2par.workers import worker as protocol
 from e2par.workers.clock import WakingClock
 from e2par.workers.cpus import allowed_cpus, cores_first
-from e2par.workers.driver import Event, Job, Joined, Lost, Reported, Returned
+from e2par.workers.driver import Device, Event, Job, Joined, Lost, Reported, Returned
 
 HANG_SECONDS = 20.0
 STUCK_MESSAGE_SECONDS = 5
 MAX_FAILED_STARTS = 10  # in a row, beyond one for each worker
+DEVICE_STRIKES = (
+    3  # losses in a row, after which a device is left out. One that miscounts is left out at once
+)
 STARTS_PER_POLL = 8  # so that Ctrl-C is answered while hundreds start
 
 
@@ -43,17 +47,23 @@ class Pool:
     job_seconds = 4.0  # with the time between checkpoints, this bounds the work that a crash can cost
     round_trip = 0.0002
 
-    def __init__(self, workers: int, kernel: str, pin: bool = False, nice: bool = False) -> None:
+    def __init__(
+        self, workers: int, kernel: str, pin: bool = False, nice: bool = False, devices: Sequence[Device] = ()
+    ) -> None:
         if pin and not hasattr(os, "sched_setaffinity"):
             raise InputError("this system cannot pin a process to a CPU; leave out --pin")
-        _allow_files(4 * workers + 64)
-        self._size, self._kernel, self._nice = workers, kernel, nice
+        self.expected = [
+            Joined(0, kernel, device=device) for device in (*[None] * workers, *devices)
+        ]  # by seat
+        _allow_files(4 * len(self.expected) + 64)
+        self._nice = nice
+        self._strikes: Counter[int] = Counter()  # by a device's seat: its workers lost since a job returned
         self._cpus = cores_first(allowed_cpus()) if pin else []
-        self._vacant = list(reversed(range(workers)))
+        self._vacant = list(reversed(range(len(self.expected))))
         self._workers: dict[int, _Worker] = {}
         self._numbers = count(1)
         self._selector = selectors.DefaultSelector()
-        self._failed_starts = 0
+        self._failed_starts, self._last_retired = 0, ""
         self._clock = WakingClock()
         self._next_patrol = 0.0
 
@@ -73,6 +83,8 @@ class Pool:
             self._workers[number].process.kill()
 
     def poll(self, timeout: float) -> list[Event]:
+        if not (self._workers or self._vacant):
+            raise RunError(f"no worker is left: {self._last_retired}")
         for _ in range(min(len(self._vacant), STARTS_PER_POLL)):
             self._start(self._vacant.pop())
         ready = self._selector.select(0 if self._vacant else timeout)
@@ -95,10 +107,12 @@ class Pool:
     def _start(self, seat: int) -> None:
         context = multiprocessing.get_context("spawn")
         cpu = self._cpus[seat % len(self._cpus)] if self._cpus else None
+        like = self.expected[seat]
+        processor = Processor(like.kernel, like.device.id if like.device else None)
         try:
             pipe, far_end = context.Pipe()
             process = context.Process(
-                target=protocol.serve, args=(far_end, Processor(self._kernel), cpu, self._nice), daemon=True
+                target=protocol.serve, args=(far_end, processor, cpu, self._nice), daemon=True
             )
             with far_end, _shielded():
                 process.start()
@@ -122,19 +136,32 @@ class Pool:
         worker.heard = self._clock.now if kind == protocol.PROGRESS else None
         if kind == protocol.READY:
             worker.joined, self._failed_starts = True, 0
-            return [Joined(worker.number, self._kernel)]
+            return [replace(self.expected[worker.seat], worker=worker.number)]
         if kind == protocol.FAILURE:
-            return self._bury(worker, f"failed with {payload}")
+            if isinstance(payload, InputError):
+                raise payload
+            return self._bury(worker, f"failed with {payload}", untrusted=isinstance(payload, RunError))
+        if kind == protocol.RESULT:
+            del self._strikes[worker.seat]
         return [(Reported if kind == protocol.PROGRESS else Returned)(worker.number, payload)]
 
-    def _bury(self, worker: _Worker, cause: str) -> list[Event]:
+    def _bury(self, worker: _Worker, cause: str, untrusted: bool = False) -> list[Event]:
         worker.process.kill()
         self._release(worker)
+        if worker.joined and (device := self.expected[worker.seat].device):
+            self._strikes[worker.seat] += 1
+            cause = f"({device.name}) {cause}"
+            if untrusted or self._strikes[worker.seat] >= DEVICE_STRIKES:
+                self._last_retired = f"device {device.id} {cause}"
+                cause += "; the run goes on without that device"
+            else:
+                self._vacant.append(worker.seat)
+            return [Lost(worker.number, cause, suspect=False)]
         self._vacant.append(worker.seat)
         if worker.joined:
             return [Lost(worker.number, cause)]
         self._failed_starts += 1
-        if self._failed_starts >= self._size + MAX_FAILED_STARTS:
+        if self._failed_starts >= len(self.expected) + MAX_FAILED_STARTS:
             raise RunError(f"workers keep dying as they start; the last {cause}")
         return []
 

@@ -6,11 +6,18 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from e2par.engines.protocol import Processor
+from e2par.errors import InputError, RunError
 
 # The terminal sends these to the whole job. The coordinator answers them, and recalls the leases.
 COORDINATOR_SIGNALS = {signal.SIGINT, *([signal.SIGHUP] if hasattr(signal, "SIGHUP") else [])}
 
 READY, PROGRESS, RESULT, FAILURE = range(4)
+
+
+def portable(error: Exception) -> Exception:
+    """The error as a class that the coordinator can unpickle with no further import."""
+    kind = next((kind for kind in (InputError, RunError) if isinstance(error, kind)), None)
+    return kind(str(error)) if kind else Exception(f"{type(error).__name__}: {error}")
 
 
 class _PipeLink:
@@ -44,7 +51,7 @@ def serve(pipe: Connection, processor: Processor, cpu: int | None, nice: bool) -
             try:
                 result = job.run(_PipeLink(pipe, processor))
             except Exception as error:
-                pipe.send((FAILURE, f"{type(error).__name__}: {error}"))
+                pipe.send((FAILURE, portable(error)))
                 return
             pipe.send((RESULT, result))
     except (EOFError, OSError):  # the coordinator is gone

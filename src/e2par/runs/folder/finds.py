@@ -6,16 +6,13 @@ from pathlib import Path
 from e2par.formats.e2c import e2o_text
 from e2par.formats.e2rs import clues_text, solution_text
 from e2par.puzzle.model import Board, Puzzle
+from e2par.runs.summary import best_path
 
-SOLUTIONS, BEST, PICTURE = "solutions", "best", "best.svg"
+SOLUTIONS, PICTURE = "solutions", "best.svg"
 
 
 def solution_path(run: Path, number: int) -> Path:
     return run / SOLUTIONS / f"solution-{number:04}.txt"
-
-
-def best_path(run: Path, corner: int) -> Path:
-    return run / BEST / f"corner-{corner:02}.clues"
 
 
 def write_atomically(path: Path, text: str, *, durable: bool = False) -> None:

@@ -13,7 +13,7 @@ from e2par.errors import InputError, RunError
 from e2par.formats.e2rs import clues_text, solution_text
 from e2par.runs.folder import database, finds, records
 from e2par.runs.ledger import Changes, Ledger
-from e2par.runs.summary import RunRecord, Series, Summary
+from e2par.runs.summary import BEST, RunRecord, Series, Summary
 
 DATABASE, LOCK = "run.sqlite", "run.lock"
 DEFAULT_PARENT = Path("e2par-runs")
@@ -195,7 +195,7 @@ def _folder_of(path: Path) -> Path:
 
 def _refuse_existing(path: Path) -> None:
     # SQLite would play a stray log into the new database.
-    for name in (DATABASE, f"{DATABASE}-wal", finds.SOLUTIONS, finds.BEST, finds.PICTURE):
+    for name in (DATABASE, f"{DATABASE}-wal", finds.SOLUTIONS, BEST, finds.PICTURE):
         if os.path.lexists(path / name):
             advice = "Go on with `e2par resume`, or name" if name == DATABASE else "Name"
             raise InputError(f"{path} already holds a run's {name}. {advice} another folder")

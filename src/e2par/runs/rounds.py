@@ -1,0 +1,156 @@
+"""The schedule of a score run: whole passes, to the corners in rounds, at widths that fit time and memory.
+
+Ten times the width is worth far more than ten passes. So one tree gets ever wider passes, and under a time
+limit a last one that fills it. Corners that are to be compared get many passes of one width.
+"""
+
+from collections import Counter
+from typing import cast
+
+from e2par.engines.protocol import WideEngine
+from e2par.errors import InputError
+from e2par.runs.lease import Lease, Result
+from e2par.runs.ledger import Account, Ledger
+from e2par.runs.passes import PassTotals
+from e2par.runs.schedule import Schedule, Seat, Terms
+from e2par.search.restart import UNLIMITED
+from e2par.search.walk import Walk
+
+SCOUT_WIDTH = 256  # a pass takes a moment
+USUAL_WIDTH = 1 << 16  # for a set number of passes, with no time to fit
+ROUNDS = 6  # at least, of one width: enough for a verdict
+TIMING_SHARE = 0.02  # of a pass's time, for the narrower pass that predicts it
+WORKER_BYTES = 48 << 20  # a worker's own memory, before any beam
+
+
+class Rounds(Schedule):
+    def __init__(self, ledger: Ledger, terms: Terms) -> None:
+        super().__init__(ledger, terms)
+        self._out: Counter[tuple[int, Walk]] = Counter()  # passes on lease, by corner and walk
+        self._scouts: set[int] = (
+            set()
+        )  # workers whose pass is no sample: it times them, or gets a first board
+        self._timed: dict[int, tuple[int, float]] = {}  # by worker: its widest whole pass, and the seconds
+        self._shared: dict[
+            str, int
+        ] = {}  # by engine: the width that fits every corner's passes into the time
+        self._widest: dict[tuple[str, int, int | None], int] = {}
+
+    def lend(self, worker: int) -> Lease | None:
+        seat, limit = self.seats[worker], self.ledger.settings.passes or UNLIMITED
+        short = [a for a in self.ledger.searched if not self.ledger.spent(a) and self._passes(a) < limit]
+        if not short:
+            return None
+        width, scouting = self._width(worker)
+        walk = self._walk(seat, width)
+        account = min(short, key=lambda a: (self._passes(a, walk), self._passes(a), a.best.worth >= 0))
+        if scouting:
+            self._scouts.add(worker)
+        else:
+            self._out[account.tree.id, walk] += 1
+        return self._lease(seat, self._take_part(account, walk, 1), UNLIMITED, self._seconds_left)
+
+    def take_back(self, worker: int, lease: Lease, result: Result | None) -> None:
+        part = lease.part
+        if result and result.pass_totals.passes:
+            self._timed[worker] = max(self._timed.get(worker, (0, 0.0)), (part.walk["width"], result.seconds))
+        if worker not in self._scouts:
+            self._out[part.corner, part.walk] -= 1
+        elif result:
+            result.pass_totals = PassTotals()
+        self._scouts.discard(worker)
+        super().take_back(worker, lease, result)
+
+    def check(self, seat: Seat) -> None:
+        wanted, widest = self.ledger.settings.width or SCOUT_WIDTH, self._most(seat)
+        if wanted > widest:
+            fits = f"the widest that fits is {widest:,}" if widest else "none does"
+            raise InputError(
+                f"a beam of width {wanted:,} does not fit in the {self._memory(seat) / 2**20:,.0f} MiB that "
+                f"each worker may use{' or on its device' if seat.on_device else ''}; {fits}. "
+                "Give more --memory, fewer --workers or a smaller --width"
+            )
+
+    def _walk(self, seat: Seat, width: int) -> Walk:
+        return cast(WideEngine, seat.engine).walk(self.ledger.settings, width)
+
+    def _passes(self, account: Account, walk: Walk | None = None) -> int:
+        """Finished or on lease: of one walk, or of all."""
+        return sum(
+            track.totals.passes + self._out[account.tree.id, each]
+            for each, track in account.tracks.items()
+            if walk in (None, each)
+        )
+
+    @property
+    def _seconds_left(self) -> float:
+        return max(self.terms.ends_at - self.ledger.seconds, 0.0)
+
+    def _memory(self, seat: Seat) -> int:
+        if self.terms.memory is None:
+            return seat.memory or 0
+        return self.terms.memory // max(self.terms.workers, len(self.seats), 1)
+
+    def _most(self, seat: Seat) -> int:
+        """The widest beam that the worker has room for."""
+        key = seat.engine.name, max(self._memory(seat) - WORKER_BYTES, 0), seat.device_memory
+        if key not in self._widest:
+            self._widest[key] = cast(WideEngine, seat.engine).widest(self.ledger.searched[0].tree, *key[1:])
+        return self._widest[key]
+
+    def _width(self, worker: int) -> tuple[int, bool]:
+        """Of the worker's next pass, and whether that is only a scout."""
+        seat, settings = self.seats[worker], self.ledger.settings
+        most, unlimited = max(self._most(seat), 1), self._seconds_left == float("inf")
+        if settings.width or (settings.passes and unlimited):
+            width = min(settings.width or _rounded(min(USUAL_WIDTH, most), 1), most)
+            awaited = not self.ledger.records and not self._scouts and width > 16 * SCOUT_WIDTH
+            return (SCOUT_WIDTH, True) if awaited else (width, False)
+        if worker not in self._timed:
+            return min(SCOUT_WIDTH, most), True
+        if unlimited:
+            return self._climbing(seat, most), False
+        if settings.by_corner or settings.passes:
+            return self._fitting_all(worker, most)
+        width, timing = self._fitting(worker, self._seconds_left, most)
+        return _rounded(width, 5), timing
+
+    def _climbing(self, seat: Seat, most: int) -> int:
+        """The first of ever greater widths that lacks its passes, or else the widest."""
+        width, passes = 16 * SCOUT_WIDTH, ROUNDS if self.ledger.settings.by_corner else len(self.seats)
+        while width < most:
+            walk = self._walk(seat, width)
+            if any(self._passes(account, walk) < passes for account in self.ledger.searched):
+                return width
+            width *= 4
+        return _rounded(most, 3)
+
+    def _fitting(self, worker: int, seconds: float, most: int) -> tuple[int, bool]:
+        """The width that takes so long; or, with True, a step towards it while the timing is too rough."""
+        timed, took = self._timed[worker]
+        width = min(max(int(timed * seconds / max(took, 1e-4)), SCOUT_WIDTH), most)
+        step = min(int(width * TIMING_SHARE), 32 * timed)
+        return (step, True) if step >= 2 * timed else (width, False)
+
+    def _fitting_all(self, worker: int, most: int) -> tuple[int, bool]:
+        seat, accounts, limit = self.seats[worker], self.ledger.searched, self.ledger.settings.passes
+        if seat.engine.name not in self._shared:
+            passes = sum(max(limit - self._passes(a), 0) if limit else ROUNDS for a in accounts)
+            peers = max(sum(s.engine is seat.engine for s in self.seats.values()), 1)
+            width, timing = self._fitting(worker, 0.9 * self._seconds_left / -(-passes // peers), most)
+            if timing:
+                return width, True
+            # Powers of two, and an earlier invocation's if it is near, so that more passes can be pooled.
+            width = _rounded(width, 1)
+            near = [w for w in (width, width // 2, width // 4) if w and self._sampled(self._walk(seat, w))]
+            self._shared[seat.engine.name] = (near or [width])[0]
+        return min(self._shared[seat.engine.name], _rounded(most, 1)), False
+
+    def _sampled(self, walk: Walk) -> bool:
+        return any(self._passes(account, walk) for account in self.ledger.searched)
+
+
+def _rounded(width: int, bits: int) -> int:
+    """Down, to so many significant bits."""
+    shift = max(width.bit_length() - bits, 0)
+    return width >> shift << shift
