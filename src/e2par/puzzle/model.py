@@ -52,6 +52,9 @@ class Puzzle:
     clues: tuple[Clue, ...] = ()
     name: str = field(default="puzzle", compare=False)
 
+    def __repr__(self) -> str:
+        return f"<Puzzle {self.name!r} {self.columns}x{self.rows} clues={len(self.clues)}>"
+
     def edges(self, clue: Clue) -> Edges:
         """The colours that a tile shows as it lies on the board."""
         return turned(self.tiles[clue.tile - 1], clue.rotation)

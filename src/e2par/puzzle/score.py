@@ -27,6 +27,10 @@ class BoardCheck:
     broken_clues: tuple[Clue, ...]  # the puzzle's clues that are not on the board
     full: bool
 
+    def __repr__(self) -> str:
+        counts = f"placed={self.placed} score={self.score} mismatches={len(self.mismatches)}"
+        return f"<BoardCheck {counts} legal={self.legal} solved={self.solved}>"
+
     @property
     def placed(self) -> int:
         return len(self.tiles)

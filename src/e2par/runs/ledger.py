@@ -1,6 +1,6 @@
 """The state of a run that outlasts a process: what is counted, what was found, and what is left to search."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -227,7 +227,6 @@ class Ledger:
             source = self.accounts[tree.derived_from or tree.id]
             solved = source.solutions and not self.settings.find_all
             unfinished: Status = "reached" if self._on_target(account) else "stopped"
-            by_worth = sum((track.totals.by_worth for track in account.tracks.values()), Counter[int]())
             return CornerSummary(
                 id=tree.id,
                 tiles=tree.tiles,
@@ -238,12 +237,12 @@ class Ledger:
                 solutions=account.solutions,
                 max_placed=len(best.board),
                 placements_by_depth=tuple(account.placements_by_depth),
-                passes=by_worth.total(),
+                passes=account.passes,
                 best=best.board,
                 derived_from=tree.derived_from,
                 worth=best.worth,
                 best_score=best.score,
-                passes_by_worth=dict(sorted(by_worth.items())),
+                passes_by_walk={walk: dict(t.totals.by_worth) for walk, t in account.tracks.items()},
             )
 
         return [summarise(account) for account in self.accounts.values()]

@@ -1,5 +1,6 @@
 """Turns a coordinator's state into the summaries of a run in progress."""
 
+import math
 from collections import Counter, deque
 from collections.abc import Mapping
 from dataclasses import replace
@@ -7,7 +8,7 @@ from dataclasses import replace
 from e2par.puzzle.model import Board
 from e2par.runs.coordinator import Coordinator
 from e2par.runs.lease import LivePass
-from e2par.runs.summary import DeviceUse, Host, Summary
+from e2par.runs.summary import Beam, DeviceUse, Host, Summary
 from e2par.workers.driver import Device, Event, Joined, Lost, Reported, Returned
 
 RATE_SECONDS = 5.0
@@ -98,6 +99,7 @@ class Monitor:
             )
         rates = self._rates(counted.seconds)
         hosts = Counter(worker.host for worker in self._workers.values() if worker.host)
+        left = self._coordinator.schedule.terms.ends_at - counted.seconds
         summary = replace(
             counted,
             status="running",
@@ -110,10 +112,11 @@ class Monitor:
             ),
             devices=self.devices(rates),
             beams=tuple(
-                (loan.lease.part.walk["width"], loan.progress.share)
+                Beam(loan.lease.part.corner, loan.lease.part.walk["width"], loan.progress.share)
                 for loan in self._coordinator.loans.values()
                 if not loan.lease.part.walk.complete
             ),
+            seconds_left=max(left, 0.0) if math.isfinite(left) else None,
             incidents=tuple(self._coordinator.incidents),
         )
         return replace(summary, live_pass=self._live_pass(summary)) if self._watched else summary

@@ -1,7 +1,7 @@
 """What a run reports: while it runs, when it ends, and when it is read back from its folder."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -18,10 +18,23 @@ Status = Literal["running", "solved", "exhausted", "reached", "stopped"]
 
 JSON_FORMAT = 1
 BEST = "best"
+_HEADLINES = ("placements", "solutions", "max_placed", "best_score")
 
 
 def best_path(run: Path, corner: int) -> Path:
     return run / BEST / f"corner-{corner:02}.clues"
+
+
+def _pooled(tallies: Iterable[Mapping[int, int]]) -> dict[int, int]:
+    total = Counter[int]()
+    for tally in tallies:
+        total.update(tally)
+    return dict(sorted(total.items()))
+
+
+def _short_repr(of: object, *names: str) -> str:
+    """In full, a result's boards and counts by depth run to a million characters."""
+    return f"<{type(of).__name__} {' '.join(f'{name}={getattr(of, name)!r}' for name in names)}>"
 
 
 @dataclass(frozen=True)
@@ -43,7 +56,15 @@ class CornerSummary:
     workers: int = 0  # searching it now
     worth: int = 0  # of `best`, by the run's goal
     best_score: int = 0
-    passes_by_worth: Mapping[int, int] = field(default_factory=dict, hash=False)  # over all walks
+    passes_by_walk: Mapping[Walk, Mapping[int, int]] = field(default_factory=dict, hash=False)  # then worth
+
+    @property
+    def passes_by_worth(self) -> dict[int, int]:
+        """Over all walks, so not for comparing corners."""
+        return _pooled(self.passes_by_walk.values())
+
+    def __repr__(self) -> str:
+        return _short_repr(self, "id", "tiles", "status", *_HEADLINES)
 
 
 class Host(NamedTuple):
@@ -58,6 +79,14 @@ class DeviceUse(NamedTuple):
     name: str
     placements: int  # that the device itself made, in leases that returned
     rate: float = 0.0  # placements per second, lately
+
+
+class Beam(NamedTuple):
+    """A score run's pass that is under way."""
+
+    corner: int
+    width: int
+    share: float  # that is done
 
 
 class Record(NamedTuple):
@@ -89,9 +118,12 @@ class Summary:
     live_pass: LivePass | None = None  # only where the caller asked to watch
     records: tuple[Record, ...] = ()
     devices: tuple[DeviceUse, ...] = ()
-    beams: tuple[
-        tuple[int, float], ...
-    ] = ()  # of a score run's passes under way: the width, and the share done
+    beams: tuple[Beam, ...] = ()
+    paused: bool = False
+    seconds_left: float | None = None  # of this invocation's time limit
+
+    def __repr__(self) -> str:
+        return f"{_short_repr(self, 'status', 'goal', *_HEADLINES)[:-1]} run={str(self.run)!r}>"
 
     @property
     def goal(self) -> str:
@@ -138,7 +170,13 @@ class Summary:
 
     @property
     def passes_by_worth(self) -> dict[int, int]:
-        return dict(sorted(sum((Counter(c.passes_by_worth) for c in self.corners), Counter[int]()).items()))
+        return _pooled(tally for corner in self.corners for tally in corner.passes_by_walk.values())
+
+    @property
+    def passes_by_walk(self) -> dict[Walk, dict[int, int]]:
+        """The walks that have finished a pass, and their passes by worth."""
+        walks = {walk: None for c in self.corners for walk, tally in c.passes_by_walk.items() if tally}
+        return {walk: _pooled(c.passes_by_walk.get(walk, {}) for c in self.corners) for walk in walks}
 
     @property
     def placements_by_depth(self) -> tuple[int, ...]:
@@ -187,6 +225,9 @@ class Series(NamedTuple):
     passes: tuple[Pass, ...]  # at most KEPT_PASSES a corner, and none of a score run
     totals: Mapping[int, PassTotals]  # by corner id
 
+    def __repr__(self) -> str:
+        return f"<Series passes={sum(totals.passes for totals in self.totals.values())}>"
+
 
 @dataclass(frozen=True)
 class RunRecord:
@@ -195,6 +236,9 @@ class RunRecord:
     summary: Summary
     series: Mapping[Walk, Series]
     timeline: tuple[tuple[float, int], ...]  # (seconds, placements), both cumulative
+
+    def __repr__(self) -> str:
+        return _short_repr(self, "summary")
 
     @property
     def passes(self) -> tuple[Pass, ...]:
