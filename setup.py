@@ -14,6 +14,7 @@ from setuptools.command.build_ext import build_ext
 MODULES = {
     "_core": "engines/batch/kernels",
     "bench/_classic": None,
+    "engines/beam/_beam": "engines/beam/kernels",
 }
 
 STABLE_ABI = os.environ.get("E2PAR_STABLE_ABI") == "1"

@@ -1,0 +1,137 @@
+# cython: language_level=3, boundscheck=False, wraparound=False
+"""The beam's C, behind one class. `search.py` is its only user."""
+
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.string cimport memset
+
+
+cdef extern from "beam.h" nogil:
+    enum:
+        MAX_TILES
+
+    ctypedef struct BeamTile:
+        uint8_t labels[4]
+        int weight, twin
+
+    ctypedef struct BeamOdds:
+        pass
+
+    ctypedef struct BeamStep:
+        int shape
+        int fixed[4]
+        int slots[4]
+        int spent[4]
+        int met[4]
+        int lean, look, crowd, dead, noise
+        uint32_t width
+
+    ctypedef struct BeamPlan:
+        int n_steps, n_labels, n_slots, price, optimism
+        BeamStep *steps
+        BeamTile *tiles
+        uint16_t *tallies
+        int32_t log_fits[65]
+        const BeamOdds *odds
+
+    ctypedef struct Beam:
+        pass
+
+    int beam_has_avx2()
+    uint64_t beam_bytes(const BeamPlan *plan)
+    Beam *beam_new(const BeamPlan *plan, uint64_t seed, int avx2)
+    void beam_free(Beam *beam)
+    void beam_step(Beam *beam, uint64_t budget, uint64_t *by_depth)
+    void beam_narrow(Beam *beam, uint32_t width)
+    int beam_depth(const Beam *beam)
+    int beam_best(const Beam *beam, uint16_t *moves)
+
+
+KERNELS = ("avx2", "portable") if beam_has_avx2() else ("portable",)
+
+
+cdef int copy_sizes(BeamPlan *to, plan, widths) except -1:
+    memset(to, 0, sizeof(BeamPlan))
+    to.n_steps, to.n_labels, to.n_slots = len(plan.steps), len(plan.tallies), plan.slots
+    for depth, (step, width) in enumerate(zip(plan.steps, widths, strict=True)):
+        to.steps[depth].shape, to.steps[depth].width = step.shape, width
+    return 0
+
+
+cdef int copy_plan(BeamPlan *to, plan, widths) except -1:
+    cdef BeamStep *row
+    copy_sizes(to, plan, widths)
+    for depth, step in enumerate(plan.steps):
+        row = &to.steps[depth]
+        row.fixed, row.slots, row.spent, row.met = step.fixed, step.slots, step.spent, step.met
+        row.crowd, row.lean, row.look = step.crowd, step.pace.lean, step.pace.look
+        row.dead, row.noise = step.pace.dead, step.pace.noise
+    for index, tile in enumerate(plan.tiles):
+        to.tiles[index].labels = tile.labels
+        to.tiles[index].weight, to.tiles[index].twin = tile.weight, tile.twin
+    for label, tally in enumerate(plan.tallies):
+        to.tallies[label] = tally
+    to.log_fits, to.price, to.optimism = plan.log_fits, plan.price, plan.optimism
+    return 0
+
+
+def pass_bytes(plan, widths):
+    """The memory that `Pass` allocates."""
+    cdef BeamPlan sizes
+    copy_sizes(&sizes, plan, widths)
+    return sizeof(BeamPlan) + beam_bytes(&sizes)
+
+
+cdef class Pass:
+    """One pass over a plan. It frees its memory as soon as it is done."""
+
+    cdef BeamPlan plan
+    cdef const int32_t[::1] odds
+    cdef Beam *beam
+    cdef bint stepping
+    cdef uint64_t by_depth[MAX_TILES]
+    cdef uint16_t best[MAX_TILES]
+    cdef readonly int depth, breaks
+
+    def __cinit__(self, plan, widths, uint64_t seed, bint avx2):
+        copy_plan(&self.plan, plan, widths)
+        self.odds = plan.odds
+        self.plan.odds = <const BeamOdds *>&self.odds[0]
+        if self.plan.n_steps:
+            self.beam = beam_new(&self.plan, seed, avx2)
+            if not self.beam:
+                raise MemoryError
+
+    def __dealloc__(self):
+        beam_free(self.beam)
+
+    cdef int check_idle(self) except -1:
+        if self.stepping:
+            raise RuntimeError("another thread is stepping this beam")
+        return 0
+
+    def step(self, uint64_t budget):
+        self.check_idle()
+        if not self.beam:
+            return
+        self.stepping = True
+        with nogil:
+            beam_step(self.beam, budget, self.by_depth)
+            self.depth = beam_depth(self.beam)
+            if self.depth == self.plan.n_steps:
+                self.breaks = beam_best(self.beam, self.best)
+                beam_free(self.beam)
+                self.beam = NULL
+        self.stepping = False
+
+    def narrow(self, uint32_t width):
+        self.check_idle()
+        if self.beam:
+            beam_narrow(self.beam, width)
+
+    @property
+    def placements_by_depth(self):
+        return [self.by_depth[depth] for depth in range(self.plan.n_steps)]
+
+    @property
+    def moves(self):
+        return [self.best[depth] for depth in range(self.plan.n_steps)]

@@ -1,0 +1,203 @@
+/* The pass, level by level. It can pause after any page. */
+#include <string.h>
+
+#include "state.h"
+
+enum {
+    SCAN = 32 * PAGE,   /* offers that are passed over in the time that a page takes */
+    MAX_SAMPLE = 32 * PAGE
+};
+
+int beam_has_avx2(void) { return cpu_has_avx2(); }
+
+static char *page_at(const Beam *beam, uint32_t page) { return beam->pool + (size_t)page * PAGE * beam->stride; }
+static Board *board_at(const Beam *beam, char *page, int index) { return (Board *)(page + (size_t)index * beam->stride); }
+static int is_last(const Beam *beam) { return beam->depth + 1 == beam->plan->n_steps; }
+
+/* Whether the boards of step `depth` have a full trail, and more moves to come. */
+static int stores_trails(const Beam *beam, int depth) { return (depth + 1) % TRAIL == 0 && depth + 1 < beam->plan->n_steps; }
+
+static uint32_t next_width(const Beam *beam) {
+    const uint32_t planned = beam->plan->steps[beam->depth + 1].width;
+    return planned < beam->width ? planned : beam->width;
+}
+
+static uint32_t new_page(Beam *beam) { return beam->child_pages[beam->n_child_pages++] = beam->spare[--beam->n_spare]; }
+
+static void end_level(Beam *beam) {
+    Offers *offered = beam->offered;
+    if (!is_last(beam) && !offered->count) { /* The cut was too high. With none, every board has a child. */
+        const uint32_t page = beam->child_pages[beam->n_child_pages - 1];
+        open_offers(offered, offered->want, 0);
+        beam->kernel->expand(beam, page_at(beam, page), beam->last_count, page * PAGE);
+    }
+    close_offers(offered);
+    beam->offered = beam->chosen, beam->chosen = offered;
+
+    uint32_t *pages = beam->parent_pages;
+    while (beam->released < beam->n_parent_pages) beam->spare[beam->n_spare++] = pages[beam->released++];
+    beam->parent_pages = beam->child_pages, beam->n_parent_pages = beam->n_child_pages;
+    beam->child_pages = pages, beam->n_child_pages = beam->released = 0;
+    beam->depth++, beam->phase = STARTING;
+}
+
+static void start_level(Beam *beam) {
+    Option *options = beam->building;
+    beam->building = beam->ranking, beam->ranking = options;
+    beam->scanned = 0;
+    if (!is_last(beam)) prepare_ranking(beam, beam->depth + 1);
+    if (stores_trails(beam, beam->depth + 1)) unmark_history(&beam->history);
+    if (stores_trails(beam, beam->depth)) start_collection(&beam->history);
+    beam->phase = stores_trails(beam, beam->depth) ? COLLECTING : SAMPLING;
+}
+
+static void collect(Beam *beam) {
+    History *history = &beam->history;
+    if (!collect_history(history, PAGE / 8)) return;
+    /* Each later level is left a node at least. */
+    want_fewer(beam->chosen, history->room - history->count - (uint32_t)(beam->plan->n_steps - beam->depth) / TRAIL);
+    beam->phase = SAMPLING;
+}
+
+static uint64_t square_root(uint64_t number) {
+    uint64_t root = 0;
+    while (root * root < number) root++;
+    return root;
+}
+
+/* Set the next level's cut from the children of a sample, so that few children are ranked in vain. It is set
+ * a little low, and rises once the level is full. */
+static void sample(Beam *beam) {
+    const Offers *chosen = beam->chosen;
+    const uint32_t boards = chosen->kept < chosen->want ? chosen->kept : chosen->want, width = next_width(beam);
+    uint64_t size = boards < 16 * 32 ? 32 : boards < 16 * MAX_SAMPLE ? boards / 16 : MAX_SAMPLE;
+    size = size < boards ? size : boards;
+    const uint64_t looks = size * chosen->count / chosen->kept;
+    const uint64_t most = (uint64_t)boards * (uint64_t)beam->shapes[beam->plan->steps[beam->depth + 1].shape]->count;
+    const int cuts = most > width && boards > PAGE / 2;
+
+    /* Each page is spread over the whole list, so the cut can start rising after the first. */
+    const uint64_t pages = (size + PAGE - 1) / PAGE;
+    open_offers(beam->offered, width, 0);
+    for (uint64_t page = 0; page < pages; page++) {
+        Offer picks[PAGE];
+        int count = 0;
+        for (uint64_t look = page; look < looks && count < PAGE; look += pages) {
+            picks[count] = chosen->offers[look * chosen->count / looks];
+            count += picks[count].bin >= chosen->cut;
+        }
+        if (!count) picks[count++] = chosen->offers[0];
+        beam->kernel->build(beam, picks, count, beam->scratch);
+        beam->kernel->meet(beam, beam->scratch, count);
+        if (!page) beam->kernel->probe(beam, beam->scratch, count);
+        if (!cuts) break;
+        const uint64_t expected = size * width / boards * (page + 1) / pages;
+        const uint64_t want = expected + (page + 1 < pages ? 6 : 3) * square_root(expected) + 4;
+        beam->offered->want = want < width ? (uint32_t)want : width;
+        beam->kernel->expand(beam, beam->scratch, count, 0);
+    }
+    open_offers(beam->offered, width, beam->offered->cut);
+}
+
+/* Go on gathering a page of chosen offers. Say whether it is as full as it will get. */
+static int pick(Beam *beam) {
+    Offers *chosen = beam->chosen;
+    const size_t end = chosen->count - beam->scanned < SCAN ? chosen->count : beam->scanned + SCAN;
+    const Offer *offers = chosen->offers;
+    const int cut = chosen->cut;
+    uint32_t ties = chosen->ties;
+    size_t at = beam->scanned;
+    int count = beam->n_picks;
+    for (; at < end && count < PAGE; at++) count += is_chosen(beam->picks[count] = offers[at], cut, &ties);
+    beam->scanned = at, beam->n_picks = count, chosen->ties = ties;
+    return count == PAGE || at == chosen->count;
+}
+
+/* Build and expand the picks, and return how many boards that made. */
+static int build_page(Beam *beam) {
+    const int count = beam->n_picks;
+    beam->n_picks = 0;
+    while (count && beam->parent_pages[beam->released] != beam->picks[0].parent / PAGE)
+        beam->spare[beam->n_spare++] = beam->parent_pages[beam->released++];
+    if (!count || !beam->n_spare) return 0;
+
+    const uint32_t number = new_page(beam);
+    char *page = page_at(beam, number);
+    beam->kernel->build(beam, beam->picks, beam->last_count = count, page);
+    if (stores_trails(beam, beam->depth + 1))
+        for (int i = 0; i < count; i++) mark_node(&beam->history, board_at(beam, page, i)->before);
+    if (stores_trails(beam, beam->depth))
+        for (int i = 0; i < count; i++) store_trail(&beam->history, board_at(beam, page, i));
+    if (!is_last(beam)) {
+        beam->kernel->meet(beam, page, count);
+        beam->kernel->expand(beam, page, count, number * PAGE);
+    }
+    return count;
+}
+
+void beam_step(Beam *beam, uint64_t budget, uint64_t *by_depth) {
+    for (uint64_t work = 0; work < budget && beam->depth < beam->plan->n_steps;) {
+        int effort = PAGE;
+        if (beam->phase == STARTING) start_level(beam), effort = 0;
+        else if (beam->phase == COLLECTING) collect(beam);
+        else if (beam->phase == SAMPLING) {
+            if (!is_last(beam)) sample(beam);
+            beam->phase = BUILDING, effort = 0;
+        } else if (pick(beam)) {
+            by_depth[beam->depth] += (uint64_t)(effort = build_page(beam));
+            if (beam->scanned == beam->chosen->count) end_level(beam);
+        }
+        work += (uint64_t)effort;
+    }
+}
+
+void beam_narrow(Beam *beam, uint32_t width) {
+    if (width >= beam->width || beam->depth == beam->plan->n_steps) return;
+    beam->width = width;
+    want_fewer(beam->chosen, width);
+    if (beam->phase == BUILDING && !is_last(beam)) want_fewer(beam->offered, width);
+}
+
+/* The empty board is built as by a step before the first. Of identical tiles, only the first is free. */
+static void plant(Beam *beam) {
+    const BeamPlan *plan = beam->plan;
+    beam->depth = -1;
+    char *page = page_at(beam, new_page(beam));
+    Board *board = memset(page, 0, beam->stride);
+    memcpy(board->tallies, plan->tallies, (size_t)plan->n_labels * sizeof *plan->tallies);
+    for (int tile = 0; tile < plan->n_steps; tile++) {
+        const int twin = plan->tiles[tile].twin;
+        board->free[tile / 64] ^= (uint64_t)1 << tile % 64;
+        board->free[twin / 64] ^= (uint64_t)(twin > 0) << twin % 64;
+    }
+    beam->history.count = 1, beam->history.trails[0] = beam->history.before[0] = 0;
+    prepare_ranking(beam, 0);
+    open_offers(beam->offered, next_width(beam), 0);
+    beam->kernel->meet(beam, page, beam->last_count = 1);
+    beam->kernel->probe(beam, page, 1);
+    end_level(beam);
+}
+
+Beam *beam_new(const BeamPlan *plan, uint64_t seed, int avx2) {
+    Beam *beam = allocate_beam(plan);
+    if (!beam) return NULL;
+    beam->kernel = &portable_kernel;
+#ifdef HAVE_X86_KERNELS
+    if (avx2) beam->kernel = &avx2_kernel;
+#endif
+    (void)avx2;
+    beam->seed = seed, beam->width = UINT32_MAX;
+    for (uint32_t i = 0; i < beam->n_spare; i++) beam->spare[i] = beam->n_spare - 1 - i;
+    for (int shape = 0; shape < SHAPES; shape++)
+        if (beam->shapes[shape]) sort_moves(beam, shape);
+    plant(beam);
+    return beam;
+}
+
+int beam_depth(const Beam *beam) { return beam->depth; }
+
+int beam_best(const Beam *beam, uint16_t *moves) {
+    const Board *board = board_at(beam, page_at(beam, beam->parent_pages[0]), 0);
+    read_history(&beam->history, board, beam->depth, moves);
+    return board->breaks;
+}

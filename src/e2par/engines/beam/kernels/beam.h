@@ -1,0 +1,53 @@
+/* One pass of the beam search. plan.py makes the plan, and docs/beam.md explains the method.
+ * All arithmetic is on integers, so a plan and a seed give one board on every machine. */
+#ifndef E2PAR_BEAM_H
+#define E2PAR_BEAM_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { NORTH, EAST, SOUTH, WEST, MAX_TILES = 256, MAX_MOVES = 4 * MAX_TILES, MAX_LABELS = 128, NAT = 256 };
+
+/* These mirror the classes of plan.py, which describes their fields. */
+typedef struct { uint8_t labels[4]; int weight, twin; } BeamTile;
+typedef struct { int32_t ways, match, miss, unused; } BeamOdds;
+typedef struct {
+    int shape, fixed[4], slots[4], spent[4], met[4];
+    int lean, look, crowd, dead, noise;
+    uint32_t width;
+} BeamStep;
+
+typedef struct {
+    int n_steps, n_labels, n_slots, price, optimism; /* there are as many tiles as steps */
+    BeamStep steps[MAX_TILES];
+    BeamTile tiles[MAX_TILES];
+    uint16_t tallies[MAX_LABELS];
+    int32_t log_fits[65];
+    const BeamOdds *odds;
+} BeamPlan;
+
+typedef struct Beam Beam;
+
+/* Whether this CPU can run the AVX2 kernel. */
+int beam_has_avx2(void);
+
+/* All the memory that `beam_new` asks for. It needs only the plan's sizes and widths. */
+uint64_t beam_bytes(const BeamPlan *plan);
+
+/* The plan has at least one step, and must outlive the beam. NULL if there is no memory. */
+Beam *beam_new(const BeamPlan *plan, uint64_t seed, int avx2);
+void beam_free(Beam *beam);
+
+/* Work for as long as `budget` placements take, and add those made to `by_depth`. Where it pauses changes nothing. */
+void beam_step(Beam *beam, uint64_t budget, uint64_t *by_depth);
+
+/* Keep at most `width` boards from now on. */
+void beam_narrow(Beam *beam, uint32_t width);
+
+/* The steps that are finished. */
+int beam_depth(const Beam *beam);
+
+/* Once all are: write the best board's move at each step, as 4 * tile + rotation, and return its breaks. */
+int beam_best(const Beam *beam, uint16_t *moves);
+
+#endif

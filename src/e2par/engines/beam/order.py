@@ -1,0 +1,61 @@
+"""The order in which a beam fills a puzzle's empty cells.
+
+Breaks come late, when few tiles are left. So a good order has few joins left to make by then, which means
+that it keeps the outline of the empty region short, and ends against the border.
+"""
+
+from collections.abc import Iterator
+
+from e2par.puzzle.model import Puzzle
+
+HEAD = 0.19  # of the width: the rows that go column by column at the start
+TAIL = 0.25  # and those that end in Ls, unless all do
+
+
+def choose_order(puzzle: Puzzle) -> tuple[int, list[int]]:
+    """A number of anticlockwise quarter turns, and the empty cells in order.
+
+    On the board so turned, each cell comes after its north and west neighbours.
+    """
+    empty = set(range(len(puzzle.tiles))) - {puzzle.cell(clue) for clue in puzzle.clues}
+    if not empty:
+        return 0, []
+    around = {cell: [puzzle.neighbour(cell, side) for side in range(4)] for cell in empty}
+    rows, columns = (
+        range(min(line), max(line) + 1)
+        for line in zip(*(divmod(cell, puzzle.columns) for cell in empty), strict=True)
+    )
+    grid = [[row * puzzle.columns + column for column in columns] for row in rows]
+    orders = []
+    for turn in range(4):
+        width, height = len(grid[0]), len(grid)
+        for head, tail in ((round(HEAD * width), round(TAIL * width)), (0, width)):
+            cells = (grid[y][x] for x, y in _sweep(width, height, min(head, height), tail))
+            orders.append((turn, [cell for cell in cells if cell in empty]))
+        grid = [list(row) for row in zip(*grid, strict=True)][::-1]
+    return min(orders, key=lambda order: _joins_put_off(order[1], around))
+
+
+def _sweep(columns: int, rows: int, head: int, tail: int) -> Iterator[tuple[int, int]]:
+    """`head` rows column by column, then whole rows, and the last `tail` rows in shrinking Ls."""
+    left, top = 0, max(head, rows - tail)
+    yield from ((x, y) for x in range(columns) for y in range(head))
+    yield from ((x, y) for y in range(head, top) for x in range(columns))
+    while left < columns and top < rows:
+        if columns - left > rows - top:
+            yield from ((left, y) for y in range(top, rows))
+            left += 1
+        else:
+            yield from ((x, top) for x in range(left, columns))
+            top += 1
+
+
+def _joins_put_off(cells: list[int], around: dict[int, list[int | None]]) -> int:
+    """The joins still to be made, summed over the steps, where a later step counts for more."""
+    later: set[int | None] = {None}
+    joins = total = 0
+    for depth in reversed(range(len(cells))):
+        joins += sum([other not in later for other in around[cells[depth]]])
+        later.add(cells[depth])
+        total += joins * min(depth, len(cells) // 2)
+    return total

@@ -1,0 +1,244 @@
+"""The values that define a beam over a puzzle. They are plain integers, for any kernel to use.
+
+The plan sees the board turned so that each cell is filled after its north and west neighbours, and its sides
+are those of the turned board. A board has a tally for each label (see `tallies.py`), and a label in each
+**slot** of its frontier. Slot 0 always holds 0.
+
+A move is `4 * tile + rotation`, and shows `tiles[tile].labels[(side + rotation) % 4]`. It can be made at a
+step whose `shape` is its grey sides. On each side, the step:
+
+- meets a label: `frontier[slots[side]] | fixed[side]` to the north and west, and `fixed[side]` to the east
+  and south. Unless that is 0, `met[side]` is added to its tally, and it is a break if the move's label
+  differs;
+- adds `spent[side]` to the tally of the move's label;
+- writes the move's label to `slots[side]`, if the side is east or south and the slot is not 0.
+
+The child's rank, where `fits` free moves would make no break at the next step, and `north` and `west` are the
+odds of the labels that meet it there, is:
+
+    sum(odds[tally].ways for tally in tallies) - price * breaks
+    + lean * sum(weights of the placed tiles) / NAT + a random part of noise
+    + look * max(log_fits[fits] + north.match + west.match + crowd, north.miss, west.miss) / NAT
+    - (0 if fits else dead)
+
+A break is allowed at any step. Its price keeps it out of the beam for as long as there are better children.
+"""
+
+from array import array
+from collections import Counter
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import count
+from math import log
+from typing import NamedTuple
+
+from e2par.engines.beam.odds import NAT, NEVER, nats
+from e2par.engines.beam.order import choose_order
+from e2par.engines.beam.schedule import Pace, schedule
+from e2par.engines.beam.tallies import Census, Kind, kind_of
+from e2par.puzzle.model import (
+    EAST,
+    GREY,
+    NORTH,
+    SIDES,
+    SOUTH,
+    WEST,
+    Board,
+    Clue,
+    Edges,
+    Puzzle,
+    in_row_order,
+    turned,
+)
+from e2par.puzzle.tiles import upright
+
+MAX_WIDTH = 10**9
+PRICE = 5.5
+OPTIMISM = 0.5
+LOG_FITS = (NEVER, *(nats(log(fits)) for fits in range(1, 65)))
+
+Sides = tuple[int, ...]
+
+
+class Tile(NamedTuple):
+    number: int  # in the puzzle
+    labels: Sides
+    weight: int  # the worth of placing it early
+    twin: int  # the next identical tile, which need not be tried until this one is placed; or 0
+
+
+class Step(NamedTuple):
+    cell: int  # of the puzzle as it was given
+    shape: int  # bit `side` is set if that side faces the outside
+    fixed: Sides  # the label of a clue across each side, or 0
+    slots: Sides
+    spent: Sides
+    met: Sides
+    crowd: int  # makes the look at the next cell about 0 if it has as many fits as theory expects
+    pace: Pace
+
+
+@dataclass(frozen=True)
+class Plan:
+    puzzle: Puzzle
+    turn: int  # anticlockwise quarter turns of the board
+    tiles: tuple[Tile, ...]  # those that are not clues
+    steps: tuple[Step, ...]
+    slots: int
+    tallies: tuple[int, ...]  # of the empty board, by label
+    odds: "array[int]"  # four to a tally: ways, match, miss and 0
+    full_score: int  # of a board with no breaks but those between clues
+    price: int
+    optimism: int  # a board's breaks are tried if a usual best break, with this added, would be kept
+    log_fits: tuple[int, ...] = LOG_FITS
+
+    def widths(self, width: int) -> list[int]:
+        """The most boards that a beam of this width keeps after each step. The last step keeps the best."""
+        free = Counter(tile.labels.count(GREY) for tile in self.tiles)
+        widths, possible = [], 1
+        for step in self.steps[:-1]:
+            greys = step.shape.bit_count()
+            possible = min(possible * _moves(free, greys), width)
+            free[greys] -= 1
+            widths.append(min(possible, -(-width * step.pace.share // NAT)))
+        return [*widths, 1] if self.steps else []
+
+    def board(self, moves: list[int]) -> Board:
+        """The puzzle's board that a move at each step makes."""
+        laid = list(self.puzzle.clues)
+        for step, move in zip(self.steps, moves, strict=True):
+            row, column = divmod(step.cell, self.puzzle.columns)
+            laid.append(Clue(self.tiles[move // 4].number, column + 1, row + 1, (move - self.turn) % 4))
+        return in_row_order(laid)
+
+
+def make_plan(puzzle: Puzzle) -> Plan:
+    """The tiles and clues must be of the right kinds for their cells. Their colours need not match."""
+    turn, cells = choose_order(puzzle)
+    layout = _Layout(puzzle, turn)
+    census = Census()
+    tiles = _free_tiles(puzzle, census)
+    fixed = {cell: layout.clue_labels(cell, census) for cell in cells}
+    slots = layout.slots(cells)
+    n_slots = 1 + max((max(sides) for sides in slots.values()), default=0)
+    odds, units, tallies = census.tables(n_slots, has_inside=min(puzzle.columns, puzzle.rows) > 2)
+
+    free = Counter(tile.labels.count(GREY) for tile in tiles)
+    colours = Counter(rim for _, rim in census.labels)
+    steps = []
+    paces = schedule([tile.labels for tile in tiles])
+    for cell, after, pace in zip(cells, [*cells[1:], None], paces, strict=False):
+        outline = layout.outlines[cell]
+        free[outline.count(GREY)] -= 1
+        shape = sum(1 << side for side in SIDES if outline[side] == GREY)
+        crowd = 0 if after is None else _crowd(layout.outlines[after], fixed[after], free, colours)
+        steps.append(
+            Step(cell, shape, fixed[cell], tuple(slots[cell]), *layout.changes(cell, units), crowd, pace)
+        )
+    return Plan(
+        puzzle,
+        turn,
+        tiles,
+        tuple(steps),
+        n_slots,
+        tuple(tallies),
+        odds,
+        layout.full_score(),
+        nats(PRICE),
+        nats(OPTIMISM),
+    )
+
+
+@lru_cache(maxsize=8)
+def _grid(columns: int, rows: int, turn: int) -> tuple[list[list[int | None]], list[list[int]]]:
+    shape = Puzzle(columns, rows, ())
+    around = [[shape.neighbour(cell, (side + turn) % 4) for side in SIDES] for cell in range(columns * rows)]
+    return around, [[GREY if other is None else 1 for other in others] for others in around]
+
+
+class _Layout:
+    """The turned board: each cell's neighbours, its outline of grey sides, and the edges of its clue."""
+
+    def __init__(self, puzzle: Puzzle, turn: int) -> None:
+        self.around, self.outlines = _grid(puzzle.columns, puzzle.rows, turn)
+        self.clues = {puzzle.cell(clue): turned(puzzle.edges(clue), turn) for clue in puzzle.clues}
+
+    def facing(self, cell: int, side: int, other: int) -> Kind:
+        """The kind of a placed tile's half-edge, while the `other` cell across it is empty."""
+        return kind_of(self.outlines[cell], side, faces_inner_cell=GREY not in self.outlines[other])
+
+    def clue_labels(self, cell: int, census: Census) -> Sides:
+        """Count the clues' half-edges that face an empty cell, and return their labels."""
+        return tuple(
+            census.add(self.clues[other][side ^ 2], self.facing(other, side ^ 2, cell))
+            if other in self.clues
+            else 0
+            for side, other in enumerate(self.around[cell])
+        )
+
+    def slots(self, cells: list[int]) -> dict[int, list[int]]:
+        """A slot for each join between empty cells, which is free again once the join is made."""
+        slots = {cell: [0] * 4 for cell in cells}
+        taken: set[int] = set()
+        for cell in cells:
+            taken -= {slots[cell][NORTH], slots[cell][WEST]}
+            for side in (EAST, SOUTH):
+                if (other := self.around[cell][side]) in slots:
+                    taken.add(slot := next(slot for slot in count(1) if slot not in taken))
+                    slots[cell][side] = slots[other][side ^ 2] = slot
+        return slots
+
+    def changes(self, cell: int, units: dict[Kind, int]) -> tuple[Sides, Sides]:
+        """A step's `spent` and `met`."""
+        spent, met = [0] * 4, [0] * 4
+        for side, other in enumerate(self.around[cell]):
+            if other is None:
+                continue
+            spent[side] = -units[kind_of(self.outlines[cell], side)]
+            if side in (NORTH, WEST) or other in self.clues:
+                met[side] = -units[self.facing(other, side ^ 2, cell)]
+            else:
+                spent[side] += units[self.facing(cell, side, other)]
+        return tuple(spent), tuple(met)
+
+    def full_score(self) -> int:
+        clues = self.clues
+        return sum(
+            cell not in clues or other not in clues or clues[cell][side] == clues[other][side ^ 2]
+            for cell, others in enumerate(self.around)
+            for side in (EAST, SOUTH)
+            if (other := others[side]) is not None
+        )
+
+
+def _free_tiles(puzzle: Puzzle, census: Census) -> tuple[Tile, ...]:
+    clued = {clue.tile for clue in puzzle.clues}
+    tiles: list[Tile] = []
+    latest: dict[Edges, int] = {}
+    for number, edges in enumerate(puzzle.tiles, 1):
+        if number in clued:
+            continue
+        if (earlier := latest.get(upright(edges))) is not None:
+            tiles[earlier] = tiles[earlier]._replace(twin=len(tiles))
+        latest[upright(edges)] = len(tiles)
+        tiles.append(
+            Tile(number, tuple(census.add(edges[side], kind_of(edges, side)) for side in SIDES), 0, 0)
+        )
+    return tuple(tiles)
+
+
+def _moves(free: Counter[int], greys: int) -> int:
+    """The moves for a cell, from the number of free tiles by grey sides."""
+    return free[greys] * (1 if greys else 4)
+
+
+def _crowd(outline: list[int], fixed: Sides, free: Counter[int], colours: Counter[bool]) -> int:
+    """The log of the ways to give a cell's placed neighbours a half-edge each, over the cell's moves."""
+    ways = 1
+    for side in SIDES:
+        rim, _ = kind_of(outline, side)
+        if side in (NORTH, WEST) and outline[side] != GREY:
+            ways *= free[1] + free[2] if rim else max(4 * free[0], free[1])
+        elif fixed[side]:
+            ways *= colours[rim]
+    return nats(log(ways / _moves(free, outline.count(GREY))))

@@ -1,0 +1,63 @@
+"""How a beam's width and ranking change with depth.
+
+While a cell has several fitting tiles to choose from, the beam is picking boards that leave good tiles for
+the end. A narrow beam does that nearly as well as a wide one, and a board's next fits matter little. Once
+fits are scarce, width is what avoids breaks. So the schedule follows the **plenty**: the log of the number of
+tiles and rotations that theory expects to fit an inner cell.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from math import log
+from typing import NamedTuple
+
+from e2par.engines.beam.odds import NAT, nats
+from e2par.puzzle.model import GREY
+
+Curve = tuple[tuple[float, float], ...]
+"""Points to join with straight lines. It is level before the first and after the last."""
+
+# By plenty.
+LOOK: Curve = ((-0.3, 1), (0.3, 0.2))
+DEAD: Curve = ((-0.3, 0), (0.3, 2))
+LEAN: Curve = ((0.3, 0), (1, 1))
+SHARE: Curve = ((0.2, 1), (0.55, 0.125))
+# By cells left, and by the part of the cells that is filled.
+LAST_SHARE: Curve = ((5, 0.25), (25, 1))
+NOISE: Curve = ((0.03, 2), (0.06, 0.02))
+SMALL = 30  # cells: few enough that a beam might hold every board, so it keeps its whole width
+
+
+class Pace(NamedTuple):
+    """One step of the schedule. Factors and ranks are in units of NAT."""
+
+    share: int  # the factor of the beam's width that is kept
+    lean: int  # the factor of the placed tiles' weights in a rank
+    look: int  # the factor of the look at the next cell
+    dead: int  # the rank that is lost if nothing fits there
+    noise: int  # the most that a seed adds to a move's rank
+
+
+def schedule(tiles: Sequence[Sequence[int]]) -> list[Pace]:
+    """The pace of each step that places one of these tiles."""
+    halves = Counter(colour for edges in tiles if GREY not in edges for colour in edges)
+    total, cells = halves.total(), len(tiles)
+    chance = sum(count * (count - 1) for count in halves.values()) / max(total * (total - 1), 1)
+    paces = []
+    for left in range(cells - 1, 0, -1):
+        plenty = log(max(total * left / cells * chance * chance, 1e-9))
+        share = _at(SHARE, plenty) * _at(LAST_SHARE, left) if cells > SMALL else 1
+        noise = _at(NOISE, 1 - left / cells)
+        paces.append(
+            Pace(*map(nats, (share, _at(LEAN, plenty), _at(LOOK, plenty), _at(DEAD, plenty), noise)))
+        )
+    return [*paces, Pace(NAT, 0, 0, 0, 0)][:cells]  # full boards rank by their breaks alone
+
+
+def _at(curve: Curve, x: float) -> float:
+    before, low = curve[0]
+    for after, high in curve:
+        if x <= after:
+            return high if after == before else low + (high - low) * (x - before) / (after - before)
+        before, low = after, high
+    return low

@@ -1,0 +1,95 @@
+"""One pass of the beam search, and the memory that it takes."""
+
+from bisect import bisect_right
+
+from e2par.engines.beam._beam import KERNELS, Pass, pass_bytes
+from e2par.engines.beam.plan import MAX_WIDTH, Plan, make_plan
+from e2par.errors import InputError, RunError
+from e2par.puzzle.model import Board, Puzzle
+
+
+class Beam:
+    """Fills a puzzle's empty cells one at a time, keeping the `width` most promising boards.
+
+    The same puzzle, width and seed give the same board with any kernel, however the work is cut into steps.
+    """
+
+    def __init__(self, puzzle: Puzzle | Plan, width: int, seed: int, *, portable: bool = False) -> None:
+        self.plan = _planned(puzzle)
+        self._widths = self.plan.widths(_checked(width))
+        try:
+            self._pass = Pass(self.plan, self._widths, seed % 2**64, "avx2" in KERNELS and not portable)
+        except MemoryError:
+            raise RunError(f"there is not enough memory for a beam of width {width:,}") from None
+
+    def step(self, budget: int) -> int:
+        """Work for about as long as `budget` placements take, and return how many were made.
+
+        That can be none while a wide beam tidies its history.
+        """
+        before = self.placements
+        self._pass.step(min(max(budget, 0), 2**63))
+        return self.placements - before
+
+    def narrow(self, width: int) -> None:
+        """Keep at most `width` boards from now on, even in the level at hand."""
+        self._pass.narrow(_checked(width))
+        self._widths = [min(planned, width) for planned in self._widths]
+
+    @property
+    def placements_by_depth(self) -> list[int]:
+        """The boards built at each step: one entry for each cell that is not a clue."""
+        return self._pass.placements_by_depth
+
+    @property
+    def placements(self) -> int:
+        return sum(self.placements_by_depth)
+
+    @property
+    def progress(self) -> float:
+        """The share of the pass's expected cost that is done."""
+        if self.done:
+            return 1.0
+        made, depth = self.placements_by_depth, self._pass.depth
+        to_come = max(self._widths[depth] - made[depth], 1) + sum(self._widths[depth + 1 :])
+        return sum(made) / (sum(made) + to_come)
+
+    @property
+    def done(self) -> bool:
+        return self._pass.depth == len(self._widths)
+
+    @property
+    def score(self) -> int:
+        """The matching joins of `board()`, as the search counted them."""
+        return self.plan.full_score - self._finished().breaks
+
+    def board(self) -> Board:
+        """The best board: full, with every clue, and with grey on the outside only."""
+        return self.plan.board(self._finished().moves)
+
+    def _finished(self) -> Pass:
+        if not self.done:
+            raise RuntimeError("the beam has no board until it is done")
+        return self._pass
+
+
+def bytes_needed(puzzle: Puzzle | Plan, width: int) -> int:
+    """The most memory that a beam of this width takes."""
+    plan = _planned(puzzle)
+    return pass_bytes(plan, plan.widths(_checked(width))) + len(plan.odds) * plan.odds.itemsize
+
+
+def widest(puzzle: Puzzle | Plan, memory: int) -> int:
+    """The greatest width that fits in `memory` bytes, or 0 if none does."""
+    plan = _planned(puzzle)
+    return bisect_right(range(1, MAX_WIDTH + 1), memory, key=lambda width: bytes_needed(plan, width))
+
+
+def _planned(puzzle: Puzzle | Plan) -> Plan:
+    return puzzle if isinstance(puzzle, Plan) else make_plan(puzzle)
+
+
+def _checked(width: int) -> int:
+    if not 1 <= width <= MAX_WIDTH:
+        raise InputError(f"a beam's width is from 1 to {MAX_WIDTH:,}, not {width:,}")
+    return width
