@@ -22,10 +22,6 @@ def test_a_spent_run_is_reported_and_a_larger_budget_extends_it(run):
     assert extended["seconds"] > saved["seconds"] and extended["seed"] == saved["seed"]
 
 
-def test_a_resumed_run_says_that_its_forecast_is_of_the_whole_tree(run):
-    assert "Exhausting from the start would take" in e2par_run(f"resume {run} --placements 80k").stderr
-
-
 def test_a_damaged_or_missing_run_exits_with_2(run):
     (run / "run.sqlite").write_bytes((run / "run.sqlite").read_bytes()[:5000])
     for folder, message in ((run, "damaged"), (run / "nowhere", "no such folder")):

@@ -6,20 +6,16 @@ from statistics import fmean
 from types import SimpleNamespace
 
 import pytest
+from stats.trees import exact_sizes
 
-from e2par._core import Search
-from e2par.engines.batch.plan import plan_of
+from e2par.engines.protocol import Processor
 from e2par.errors import RunError
 from e2par.estimates import estimate as module
 from e2par.estimates import sampler
-from e2par.estimates.forecast import Forecast, forecast
 from e2par.estimates.sampling import Sampling
-from e2par.puzzle.generate import generate, stand_in
+from e2par.puzzle.generate import generate
 from e2par.search.order import scan
-from e2par.search.restart import FixedLength
-from e2par.search.settings import Settings
-from e2par.search.trees import trees_of
-from e2par.views.reports.estimate import estimate_text, forecast_line
+from e2par.views.reports.estimate import estimate_text
 from e2par.workers.driver import Joined, Lost, Notice, Returned
 
 SMALL = generate(4, 4, seed=1)[0]
@@ -39,7 +35,9 @@ class InProcess:
             self.events += [Lost(worker, "killed"), Joined(self.workers, "portable")]
             self.workers += 1
         else:
-            link = SimpleNamespace(kernel="portable", report=lambda progress: None, recalled=lambda: 0)
+            link = SimpleNamespace(
+                processor=Processor("portable"), report=lambda progress: None, recalled=lambda: 0
+            )
             self.events.append(Returned(worker, job.run(link)))
 
     def recall(self, worker, pieces):
@@ -60,20 +58,6 @@ def estimate(monkeypatch):
 
     monkeypatch.setattr("e2par.estimates.sampling._REPORT_SECONDS", 0.001)
     return run
-
-
-def by_rows(puzzle, **options):
-    return Settings("rows", scan(puzzle, "rows"), 1, **options)
-
-
-def exact_sizes(puzzle, **options):
-    sizes = {}
-    for tree in trees_of(puzzle, by_rows(puzzle, **options)):
-        if tree.derived_from is None:
-            search, sizes[tree.id] = Search(plan_of(tree), 0, "portable"), 0
-            while not search.exhausted:
-                sizes[tree.id] += search.step(10**6)
-    return sizes
 
 
 def with_corners_given(columns, rows, corners, **options):
@@ -158,32 +142,3 @@ def test_a_job_that_kills_every_worker_ends_the_estimate(estimate):
 
 def test_symmetry_shortens_the_time(estimate):
     assert estimate(SMALL).placements_with_symmetry == sum(exact_sizes(SMALL, symmetry=True).values())
-
-
-@pytest.mark.parametrize("options", [{}, {"symmetry": True}, {"by_corner": False}, {"corners": (2, 7)}])
-def test_the_forecast_sizes_the_trees_that_are_searched(options):
-    puzzle = generate(5, 5, seed=1)[0]
-    result = forecast(puzzle, by_rows(puzzle, **options), workers=1, kernel="portable")
-    assert result.sizes == pytest.approx(exact_sizes(puzzle, **options), rel=0.3)
-    assert result.sampled and result.rate > 0
-
-
-def test_percent_done_means_nothing_with_restarts_or_huge_trees():
-    assert not forecast(SMALL, by_rows(SMALL, restart=FixedLength(9)), workers=1, kernel="auto").sizes
-    for puzzle in (stand_in(), LOOSE):
-        result = forecast(puzzle, by_rows(puzzle), workers=1, kernel="auto")
-        assert not result.sizes and not result.sampled
-        assert "years here" in forecast_line(result)
-
-
-def test_the_forecast_of_a_board_of_clues():
-    puzzle = generate(3, 3, clues=9)[0]
-    result = forecast(puzzle, by_rows(puzzle), workers=4, kernel="auto")
-    assert (result.sizes, result.seconds) == ({1: 0}, 0)
-
-
-@pytest.mark.parametrize(("placements", "time"), [("4e8", "about 4 s"), ("3.156e40", "about 1e25 years")])
-def test_the_forecast_in_words(placements, time):
-    assert forecast_line(Forecast(Decimal(placements), False, 2, 1e8, {})).startswith(
-        f"Exhausting would take {time}"
-    )

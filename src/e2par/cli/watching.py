@@ -29,7 +29,7 @@ class Watch:
 
     def __init__(self, options: dict[str, Any], screen: Screen | None = None, note: str = "") -> None:
         self.stop = Event()
-        self._workers, self._local, self._note = options["workers"], not options.get("scheduler"), note
+        self._note, self._forecast_due = note, True
         self._dashboard = DashboardScreen()
         self._view = LiveView(on_closed=self._on_closed, screen=screen or self._dashboard)
         self._stack, self._showing = ExitStack(), False
@@ -81,16 +81,20 @@ class Watch:
             self._showing = True
             self._introduce(summary)
             self._stack.enter_context(self._view)
+        if summary.rate and self._forecast_due:
+            self._forecast_due = False
+            self._forecast(summary)
         self._view.update(summary)
 
     def _introduce(self, summary: Summary) -> None:
-        kernel = summary.kernel if self._local else "auto"
-        expected = forecast(summary.puzzle, summary.settings, workers=self._workers, kernel=kernel)
-        self._view.sizes = expected.sizes
-        line = forecast_line(expected, resumed=summary.placements > 0)
-        notes = self._dashboard.notes = tuple(filter(None, (self._note, line)))
+        notes = self._dashboard.notes = (self._note,) if self._note else ()
         with suppress(OSError):
             notice("\n".join([f"Run folder: {plain(summary.run)}", *notes]))
+
+    def _forecast(self, summary: Summary) -> None:
+        if expected := forecast(summary.puzzle, summary.settings):
+            self._view.sizes = expected.sizes
+            self._dashboard.notes += (forecast_line(expected, summary.rate, summary.placements),)
 
     def finish(self, summary: Summary, as_json: bool) -> None:
         """Print the results, and exit with the code of whatever stopped the run."""

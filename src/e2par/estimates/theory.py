@@ -11,8 +11,11 @@ from decimal import Decimal
 from functools import lru_cache
 from math import comb, factorial, perm
 
+from e2par.puzzle.corners import corner_placements
 from e2par.puzzle.model import GREY, SIDES, Edges, Puzzle
+from e2par.puzzle.symmetry import board_turns
 from e2par.search.order import SCANS, scan, searched
+from e2par.search.trees import Tree
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,16 @@ def theory(puzzle: Puzzle, cells: Sequence[int]) -> Theory:
         odds = frame_odds[frame_joins] * inner_odds[inner_joins] if possible else 0
         widths.append(arrangements * odds)
     return Theory(tuple(widths))
+
+
+def expected_solutions(puzzle: Puzzle, tree: Tree) -> Decimal:
+    """In one of a puzzle's trees: an even share of theory's, and of the one that the puzzle was made from.
+
+    Theory counts only those that arise by chance. With no clue, each turn of the made one counts.
+    """
+    made = 1 if puzzle.clues else len(board_turns(puzzle))
+    shares = len(corner_placements(puzzle)) if tree.tiles else 4 if tree.anchor else 1
+    return (theory(puzzle, range(len(puzzle.tiles))).solutions + made) / shares
 
 
 def best_scan(puzzle: Puzzle) -> str:

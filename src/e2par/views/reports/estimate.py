@@ -4,7 +4,7 @@ from decimal import Decimal
 from math import ceil
 
 from e2par.estimates.estimate import CornerEstimate, Estimate
-from e2par.estimates.forecast import Forecast
+from e2par.estimates.forecast import Forecast, seconds_to_search, to_first_solution
 from e2par.views import units
 from e2par.views.text import aligned, many, paragraphs, plain
 
@@ -12,12 +12,22 @@ _PROFILE_ROWS = 12
 _BAR = 40
 
 
-def forecast_line(forecast: Forecast, *, resumed: bool = False) -> str:
-    source = "a quick sample" if forecast.sampled else "theory"
-    return (
-        f"Exhausting{' from the start' * resumed} would take {_time(forecast.seconds)} here:"
-        f" {_size(forecast.placements)} placements by {source}{_speed(forecast, forecast.seconds)}."
+def forecast_line(forecast: Forecast, rate: float, done: int = 0) -> str:
+    """At the rate that a run measures, after the placements that it has made. Empty until there is a rate."""
+    if rate <= 0:
+        return ""
+    source = (
+        f"{_size(forecast.placements)} placements by {'a quick sample' if forecast.sampled else 'theory'}"
     )
+    # Reshuffled passes never use a tree up.
+    left = forecast.placements - (done if forecast.sizes else 0)
+    if left <= 0:
+        return f"The search has passed its forecast of {source}."
+    line = f"Exhausting would take {_time(seconds_to_search(left, rate))} at {units.rate(rate)}: {source}."
+    if forecast.solutions is None:
+        return line
+    first = seconds_to_search(to_first_solution(left, forecast.solutions), rate)
+    return f"{line} Expect a first solution in {_time(first)}."
 
 
 def estimate_text(estimate: Estimate) -> str:
@@ -88,6 +98,6 @@ def _time(seconds: Decimal) -> str:
     return f"about {_size(seconds / Decimal(units.YEAR))} years"
 
 
-def _speed(source: Estimate | Forecast, seconds: Decimal) -> str:
+def _speed(source: Estimate, seconds: Decimal) -> str:
     """A tiny tree's rate is mostly overhead."""
     return f", at {units.rate(source.rate)} on {many(source.workers, 'worker')}" if seconds >= 1 else ""
