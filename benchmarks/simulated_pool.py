@@ -31,6 +31,7 @@ from e2par.runs.lease import RECALL_SECONDS, REPORT_SECONDS, Lease, Part, Progre
 from e2par.runs.ledger import Ledger
 from e2par.runs.passes import Pass, PassTotals
 from e2par.runs.schedule import Terms
+from e2par.runs.shares import open_shares
 from e2par.workers.driver import Joined, Reported, Returned
 from e2par.workers.pool import Pool
 
@@ -141,7 +142,7 @@ class SimulatedPool:
 def simulate(folder, workers, seconds, observe=lambda summary, pool: None, **options):
     """A run on the stand-in puzzle. Returns its summary and its pool."""
     ledger = Ledger(stand_in(), settings_for(stand_in(), seed=1, **options))
-    ledger.open_parts()
+    open_shares(ledger)
     sample = real_result(ledger)
     with Store.create(folder, ledger) as store:
         pool, save = SimulatedPool(workers, sample), store.save

@@ -12,6 +12,7 @@ from e2par.planning import Order, check_goal, resolve_order, settings_for
 from e2par.puzzle.model import Puzzle
 from e2par.puzzle.soundness import validate
 from e2par.runs.folder.store import Store, UnwritableError, read_run, summarise
+from e2par.runs.shares import open_shares
 from e2par.runs.summary import Summary
 from e2par.search.settings import LIMITS, Settings
 
@@ -29,6 +30,7 @@ class ResumeOptions(TypedDict, total=False):
     nice: bool
     progress: Callable[[Summary], None] | None
     stop: threading.Event | None
+    pause: threading.Event | None
     gpu: bool
     devices: Iterable[int] | int
     memory: int | str | None
@@ -41,6 +43,7 @@ class SearchOptions(ResumeOptions, total=False):
     out: PathLike | None
     goal: Literal["solve", "score"]
     width: float | Literal["auto"]
+    shard: str | tuple[int, int] | None
     find_all: bool
     order: Order
     seed: int | None
@@ -73,10 +76,17 @@ def _start(given: Puzzle | PathLike, **options: Any) -> Summary:
     return invocation.start(puzzle, settings_for(puzzle, **options))
 
 
-def resume(run: PathLike, **options: Unpack[ResumeOptions]) -> Summary:
-    """Go on from a run folder, with any new limit, such as `placements`. A finished run is only reported."""
+def resume(
+    run: PathLike, *, corners: Iterable[int] | None = None, **options: Unpack[ResumeOptions]
+) -> Summary:
+    """Go on from a run folder, with any new limit, such as `placements`. A finished run is only reported.
+
+    With `corners`, this invocation is spent on those placements.
+    """
     given = dict(options)
-    limits = chosen(Settings, {name: given.pop(name) for name in LIMITS if name in given})
+    limits = chosen(
+        Settings, {name: given.pop(name) for name in LIMITS if name in given} | {"corners": corners}
+    )
     misplaced = {"out"} & given.keys()
     invocation, folder = Invocation.taken_from(given), read_path("the run")(run)
     for name in (*misplaced, *given):
@@ -91,6 +101,9 @@ def resume(run: PathLike, **options: Unpack[ResumeOptions]) -> Summary:
         store.write_finds()
         store.ledger.extend(**{name: limits[name] for name in LIMITS if limits[name] is not None})
         check_goal(store.ledger.puzzle, store.ledger.settings)
+        if limits["corners"] is not None:
+            store.ledger.focus(limits["corners"])
+        open_shares(store.ledger)
         if store.ledger.finished:
             return summarise(store.ledger, store.path, tuple(store.solution_files))
         with invocation.driver(store.ledger) as driver:

@@ -29,6 +29,7 @@ from e2par.runs.folder.store import Store
 from e2par.runs.ledger import Ledger
 from e2par.runs.run import conduct
 from e2par.runs.schedule import Seat, Terms
+from e2par.runs.shares import open_shares
 from e2par.runs.summary import Summary
 from e2par.search.goal import SOLVE
 from e2par.search.settings import Settings
@@ -41,6 +42,10 @@ PathLike = str | os.PathLike[str]
 def read_path(name: str) -> Callable[[Any], Path]:
     check = instance(name, "a path", lambda value: isinstance(value, str | os.PathLike))
     return lambda value: Path(check(value))
+
+
+def _event(name: str) -> Callable[[Any], Any]:
+    return instance(name, "a threading.Event", lambda value: hasattr(value, "is_set"))
 
 
 def _option(usage: str, help: str, read: Callable[[Any], Any], default: Any = None) -> Any:
@@ -77,9 +82,8 @@ class Invocation:
     pin: bool = _option("--pin", "Keep each worker on one CPU, taking physical cores first.", switch, False)
     nice: bool = _option("--nice", "Run the workers at the lowest priority.", switch, False)
     progress: Callable[[Any], None] | None = _option("", "", instance("progress", "a function", callable))
-    stop: threading.Event | None = _option(
-        "", "", instance("stop", "a threading.Event", lambda value: hasattr(value, "is_set"))
-    )
+    stop: threading.Event | None = _option("", "", _event("stop"))
+    pause: threading.Event | None = _option("", "", _event("pause"))
     watch: bool = False  # summaries carry a `live_pass`
 
     @classmethod
@@ -120,11 +124,19 @@ class Invocation:
         if self.scheduler is None:
             store.ledger.kernel = choose_kernel(self.kernel)
         terms = self._terms(store.ledger, driver)
-        return conduct(store, driver, terms, seconds=self.seconds, progress=self.progress, stop=self.stop)
+        return conduct(
+            store,
+            driver,
+            terms,
+            seconds=self.seconds,
+            progress=self.progress,
+            stop=self.stop,
+            pause=self.pause,
+        )
 
     def start(self, puzzle: Puzzle, settings: Settings) -> Summary:
         ledger = Ledger(puzzle, settings)
-        ledger.open_parts()
+        open_shares(ledger)
         # The driver comes first, so that options which it refuses leave no folder behind.
         with self.driver(ledger) as driver, Store.create(self.out, ledger) as store:
             return self.conduct(store, driver)

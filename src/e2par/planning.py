@@ -4,6 +4,7 @@ import os
 import secrets
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from decimal import Decimal
 from typing import Any
 
 from e2par.errors import InputError
@@ -14,7 +15,7 @@ from e2par.options import chosen, whole
 from e2par.puzzle.model import Puzzle
 from e2par.puzzle.score import full_score
 from e2par.search.goal import SCORE, SOLVE, Goal
-from e2par.search.order import SCANS, check_order, scan
+from e2par.search.order import BAND, SCANS, band_for, check_order, named_order
 from e2par.search.restart import FixedLength, Restart
 from e2par.search.settings import Settings
 from e2par.search.trees import trees_of
@@ -25,12 +26,12 @@ Order = str | os.PathLike[str] | Iterable[Sequence[int]]
 
 
 def resolve_order(puzzle: Puzzle, order: Order) -> tuple[str, tuple[int, ...]]:
-    """The name and the cells of "auto", one of SCANS, a file, or (column, row) pairs."""
+    """The name and the cells of "auto", a named order, a file, or (column, row) pairs."""
     if not isinstance(order, str | os.PathLike):
         return "custom", _listed_order(puzzle, order)
     name = best_scan(puzzle) if order == "auto" else order
-    if isinstance(name, str) and name in SCANS:
-        return name, scan(puzzle, name)
+    if isinstance(name, str) and (cells := named_order(puzzle, name)):
+        return name, cells
     if not os.path.exists(order):
         raise InputError(f"the order {str(order)!r} is no file, and not one of auto, {', '.join(SCANS)}")
     return "custom", load_order(puzzle, os.fspath(order))
@@ -58,7 +59,10 @@ def settings_for(puzzle: Puzzle, *, by_corner: bool, **given: Any) -> Settings:
     # An engine of scores makes its own order, and keeps it in its walk.
     order, cells = resolve_order(puzzle, order) if choices["goal"] is SOLVE else ("auto", ())
     seed, restart, symmetry = (choices.pop(name) for name in ("seed", "restart", "symmetry"))
-    settings = Settings(order, cells, secrets.randbits(32) if seed is None else seed, by_corner, **choices)
+    if seed is None:  # shards must agree on it, with no network between them
+        seed = 0 if choices["shard"] else secrets.randbits(32)
+    shares = choices["shard"].of if choices["shard"] else 1
+    settings = Settings(order, cells, seed, by_corner, shares=shares, **choices)
     if settings.corners == ():
         raise InputError("no corner placement was chosen")
     if not (settings.keep_solutions or settings.find_all):
@@ -66,9 +70,25 @@ def settings_for(puzzle: Puzzle, *, by_corner: bool, **given: Any) -> Settings:
     check_goal(puzzle, settings)
     if settings.goal is SOLVE:
         settings = replace(settings, restart=_restart_rule(puzzle, settings, restart))
+        if settings.restart and not named:
+            settings = _meeting_clues_first(puzzle, settings)
     else:
         _refuse(SOLVE, {"--all": settings.find_all, "--order": named, "--restart": restart != "auto"})
     return replace(settings, symmetry=symmetry and not puzzle.clues and not settings.in_passes)
+
+
+def _meeting_clues_first(puzzle: Puzzle, settings: Settings) -> Settings:
+    """A pass backs up only a little way, so one whose first lines cannot meet a clue is wasted.
+
+    A band of the first lines, filled crosswise, meets each clue while the choices beside it are still near.
+    """
+    if not (lines := band_for(puzzle, settings.order)):
+        return settings
+    name = f"{settings.order}{BAND}{lines}"
+    cells = named_order(puzzle, name)
+    assert cells
+    dearer = theory(puzzle, cells).placements > theory(puzzle, settings.cells).placements * Decimal("1.1")
+    return settings if dearer else replace(settings, order=name, cells=cells)
 
 
 def check_goal(puzzle: Puzzle, settings: Settings) -> None:

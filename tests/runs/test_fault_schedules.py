@@ -23,6 +23,7 @@ from e2par.runs.folder.store import summarise
 from e2par.runs.ledger import Changes, Ledger
 from e2par.runs.monitor import Monitor
 from e2par.runs.schedule import Terms
+from e2par.runs.shares import open_shares
 from e2par.search.restart import FixedLength
 from e2par.workers.driver import Joined, Lost, Reported, Returned
 
@@ -42,7 +43,7 @@ class World:
     def __init__(self, puzzle, settings, seed, lease_size):
         self.dice, self.lease_size, self.seen = random.Random(seed), lease_size, Counter()
         self.ledger, self.disk, self.numbers = Ledger(puzzle, settings), defaultdict(dict), count()
-        self.ledger.open_parts()
+        open_shares(self.ledger)
         self.disk["run"] = keyed(records.defining_rows(self.ledger))
         self.save()
 
@@ -239,7 +240,7 @@ def test_a_budget_is_overshot_by_at_most_a_batch_a_worker_and_can_be_extended():
 
 def lone_tree(**options):
     ledger = Ledger(HARD, settings_for(HARD, seed=1, restart="never", symmetry=False, **options))
-    ledger.open_parts()
+    open_shares(ledger)
     return Coordinator(ledger, Terms(60, 1e-8))
 
 

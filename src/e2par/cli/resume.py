@@ -10,7 +10,7 @@ from e2par.cli.options import RESUME, takes
 from e2par.cli.watching import Watch
 
 
-@takes(*RESUME)
+@takes(*RESUME, corners="Spend this invocation on these corner placements.")
 def resume(
     run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.")],
     options: dict[str, Any],

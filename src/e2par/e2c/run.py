@@ -21,8 +21,9 @@ def run_e2c(
     rule = E2cRule(config.resetafter or None, config.resetafterbacktrack)
     restart = "never" if rule == E2cRule() else rule
     settings = settings_for(puzzle, by_corner=sweep, order="rows", seed=seed, restart=restart, symmetry=False)
+    # Unshuffled, placements that differ only in their far corners would all walk one tree.
     settings = replace(
-        settings, shuffle_first_pass=config.initialrandomise, shuffle_top_left=config.shuffletl
+        settings, shuffle_first_pass=config.initialrandomise or sweep, shuffle_top_left=config.shuffletl
     )
     return Invocation(**options, watch=True).start(puzzle, settings)
 

@@ -8,7 +8,7 @@ from e2par.search.settings import Settings
 ENGINES = {
     ("solve", "core"): "batch",
 }
-"""The folder of the engine that serves each goal on each kind of worker."""
+"""The folder of the engine that serves each task on each kind of worker."""
 
 
 def engine_named(name: str) -> Engine:
@@ -17,5 +17,5 @@ def engine_named(name: str) -> Engine:
 
 
 def engine_for(settings: Settings, on_device: bool = False) -> Engine | None:
-    name = ENGINES.get((settings.goal.name, "device" if on_device else "core"))
+    name = ENGINES.get((settings.task, "device" if on_device else "core"))
     return engine_named(name) if name else None

@@ -25,6 +25,7 @@ class Course(NamedTuple):
     number: int = 0
     snapshot: bytes | None = None
     seconds: float = math.inf  # until it will be wound up. A pass that cannot be saved may hurry to meet that
+    board: Board = ()  # the best so far, for an engine that improves on it
 
     @property
     def seed(self) -> int:

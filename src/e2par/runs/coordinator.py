@@ -12,7 +12,7 @@ from e2par.runs.rounds import Rounds
 from e2par.runs.schedule import Schedule, Seat, Terms
 from e2par.runs.turns import Turns
 from e2par.search.goal import SOLVE
-from e2par.workers.driver import Event, Joined, Lost, Notice, Reported, Returned
+from e2par.workers.driver import HOLD, Event, Joined, Lost, Notice, Reported, Returned
 
 SAVE_SECONDS = 5.0
 SAVE_BEST_SECONDS = 1.0
@@ -26,6 +26,10 @@ class Tick(NamedTuple):
 
 class Halt(NamedTuple):
     """Lend no more, and bring every lease back."""
+
+
+class Pause(NamedTuple):
+    on: bool
 
 
 class Lend(NamedTuple):
@@ -62,7 +66,7 @@ class Coordinator:
         self.ledger, self.schedule = ledger, schedule_for(ledger, terms)
         self.loans: dict[int, Loan] = {}  # by worker, the oldest first
         self.idle: deque[int] = deque()
-        self.halted = False
+        self.halted = self.paused = False
         self.incidents: deque[str] = deque(maxlen=5)
         self._losses: Counter[int] = Counter()  # by part
         self._pieces_due = 0  # parts that the recalls now out will add
@@ -72,7 +76,7 @@ class Coordinator:
     def finished(self) -> bool:
         return not self.loans and (self.halted or self.ledger.finished)
 
-    def handle(self, event: Event | Tick | Halt) -> list[Command]:
+    def handle(self, event: Event | Tick | Halt | Pause) -> list[Command]:
         """Raises RunError when the run cannot go on; the ledger is then still fit to save."""
         commands: list[Command] = []
         match event:
@@ -93,7 +97,9 @@ class Coordinator:
                 self._lose(event)
             case Halt():
                 commands = self._halt()
-        return commands if self.halted else [*self._lend(), *self._split(), *commands]
+            case Pause(on):
+                commands = self._pause(on)
+        return commands if self.halted or self.paused else [*self._lend(), *self._split(), *commands]
 
     def _seat(self, event: Joined) -> None:
         if seat := Seat.of(event, self.ledger.settings):
@@ -108,6 +114,16 @@ class Coordinator:
     def _halt(self) -> list[Command]:
         self.halted = True
         return [self._recall(worker, 1) for worker, loan in self.loans.items() if not loan.pieces]
+
+    def _pause(self, on: bool) -> list[Command]:
+        """A lease that can be saved comes back. Any other is held where it is, so as not to cut it short."""
+        self.paused = on
+        running = {worker: loan.lease.part.walk for worker, loan in self.loans.items() if not loan.pieces}
+        holds = [Recall(worker, HOLD if on else 0) for worker, walk in running.items() if not walk.complete]
+        return [
+            *holds,
+            *(self._recall(worker, 1) for worker, walk in running.items() if on and walk.complete),
+        ]
 
     def _recall(self, worker: int, pieces: int) -> Recall:
         self.loans[worker].pieces = pieces

@@ -13,10 +13,11 @@ from e2par.runs.passes import Pass, PassTotals, add_counts
 from e2par.search.restart import UNLIMITED
 from e2par.search.trees import Tree
 from e2par.search.walk import Walk
-from e2par.workers.driver import Link
+from e2par.workers.driver import HOLD, Link
 
 RECALL_SECONDS = 0.02
 REPORT_SECONDS = 0.5
+HOLD_SECONDS = 0.2
 SOLUTIONS_PER_LEASE = 48  # each is rechecked and written, which must not hold up a stop
 
 
@@ -85,6 +86,7 @@ class Lease:
     to_beat: int  # the worth of the corner's best board
     passes_wanted: int  # to bring back singly
     watch: bool = False
+    board: Board = ()  # for an engine that starts from one
 
     def run(self, link: Link) -> Result:
         return _Tenure(self, link).run()
@@ -102,7 +104,9 @@ class _Tenure:
 
     def begin(self, part: Part) -> None:
         lease, self.part = self.lease, part
-        self.course = Course(lease.tree, part.walk, part.pass_number, part.snapshot, lease.seconds)
+        self.course = Course(
+            lease.tree, part.walk, part.pass_number, part.snapshot, lease.seconds, lease.board
+        )
         self.walker = self.engine.start(self.course, self.link.processor)
         self.counted, self.record = self.walker.placements_by_depth, self.walker.worth
         now = time.monotonic()
@@ -115,7 +119,7 @@ class _Tenure:
             pass_over, walker = self.step(), self.walker
             now = time.monotonic()
             if now >= next_recall:
-                pieces, next_recall = self.link.recalled(), now + RECALL_SECONDS
+                pieces, next_recall = self.recalled(), now + RECALL_SECONDS
             if now >= next_report:
                 held = 0 if pass_over else walker.held()
                 self.link.report(Progress(self.placements, held, self.live(), walker.share_done))
@@ -134,6 +138,14 @@ class _Tenure:
         result.seconds = time.monotonic() - self.started
         result.cpu_seconds = time.thread_time() - self.cpu_started
         return result
+
+    def recalled(self) -> int:
+        """Sits out any hold, with the lease's clock stopped."""
+        while (pieces := self.link.recalled()) == HOLD:
+            self.link.report(Progress(self.placements, self.walker.held(), None, self.walker.share_done))
+            time.sleep(HOLD_SECONDS)
+            self.started += HOLD_SECONDS
+        return pieces
 
     def step(self) -> bool:
         """Search for a moment. True when the pass is due to restart."""
@@ -169,8 +181,8 @@ class _Tenure:
                 result.passes.append(
                     Pass(part.corner, part.pass_number, self.course.seed, worth, tuple(profile))
                 )
-            if part.pass_number + 1 < part.end_pass:
-                result.remains = [Part(part.id, part.corner, part.walk, part.pass_number + 1, part.end_pass)]
+            if (following := part.pass_number + self.lease.tree.stride) < part.end_pass:
+                result.remains = [Part(part.id, part.corner, part.walk, following, part.end_pass)]
                 return result.remains[0]
         else:
             part = part._replace(

@@ -1,11 +1,11 @@
 """The state of a run that outlasts a process: what is counted, what was found, and what is left to search."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from e2par.engines import engine_for
-from e2par.errors import RunError
+from e2par.errors import InputError, RunError
 from e2par.puzzle.model import Board, Puzzle
 from e2par.runs.lease import Part, Result
 from e2par.runs.passes import Pass, PassTotals, add_counts
@@ -45,6 +45,7 @@ class Account:
     parts: dict[int, Part] = field(default_factory=dict)
     held: int = 0  # over all its parts
     tracks: defaultdict[Walk, Track] = field(default_factory=lambda: defaultdict(Track))
+    shares: frozenset[int] = frozenset()  # of the tree, that its parts and counts come from
 
     @property
     def passes(self) -> int:
@@ -71,7 +72,7 @@ class Changes:
 
 class Ledger:
     def __init__(self, puzzle: Puzzle, settings: Settings) -> None:
-        """A run with no part yet: follow with `open_parts`, or with what a run folder holds."""
+        """A run with no part yet: follow with `open_shares`, or with what a run folder holds."""
         self.puzzle, self.settings = puzzle, settings
         start = settings.goal.appraise(puzzle, puzzle.clues)
         self.accounts = {
@@ -79,6 +80,7 @@ class Ledger:
             for tree in trees_of(puzzle, settings)
         }
         self.searched = [account for account in self.accounts.values() if account.tree.derived_from is None]
+        self.active = self.searched  # in this invocation
         self.walks: dict[Walk, int] = {}  # numbered from 0 as they were first used
         self.solutions: list[Solution] = []  # the first `keep_solutions`
         self.kernel = ""
@@ -110,24 +112,29 @@ class Ledger:
     @property
     def finished(self) -> bool:
         """Nothing is left to search, at least within the limits."""
-        return self.status != "stopped" or all(a.exhausted or self.spent(a) for a in self.searched)
+        return self.status != "stopped" or all(a.exhausted or self.spent(a) for a in self.active)
 
     def spent(self, account: Account) -> bool:
         budget, passes = self.settings.placements, self.settings.passes
         return bool((budget and account.placements >= budget) or (passes and account.passes >= passes))
 
-    def open_parts(self) -> None:
-        """Each tree's one pass. Where there are many, they are opened as they are lent."""
-        if not self.settings.in_passes and (engine := engine_for(self.settings)):
-            for account in self.searched:
-                self.new_passes(account, engine.walk(self.settings), 1)
+    def focus(self, corners: Collection[int]) -> None:
+        """Spend this invocation on these placements, or on those that symmetry derives them from."""
+        if not self.settings.by_corner:
+            raise InputError("this run is one tree, so it has no corner placements to choose from")
+        for corner in sorted(set(corners) - self.accounts.keys()):
+            held = ", ".join(map(str, self.accounts))
+            raise InputError(f"this run has no corner placement {corner}; it has {held}")
+        wanted = {self.accounts[corner].tree.derived_from or corner for corner in corners}
+        self.active = [account for account in self.searched if account.tree.id in wanted]
 
     def new_passes(self, account: Account, walk: Walk, count: int) -> Part:
         self.walks.setdefault(walk, len(self.walks))
         track = account.tracks[walk]
-        part = Part(self.next_part, account.tree.id, walk, track.next_pass, track.next_pass + count)
+        first = track.next_pass or min(account.shares) - 1
+        track.next_pass = first + count * account.tree.stride
+        part = Part(self.next_part, account.tree.id, walk, first, track.next_pass)
         self.next_part += 1
-        track.next_pass += count
         self.put(part)
         return part
 
@@ -142,20 +149,18 @@ class Ledger:
         account.held -= account.parts.pop(part.id).held
         self.changes.parts[part.id] = None
 
+    def drop_parts(self, account: Account) -> None:
+        for part in list(account.parts.values()):
+            self._remove(part)
+
     def book(self, part: Part, result: Result) -> list[Part]:
         """Count a returned lease, and return the parts that remain of it. A RunError changes no count."""
         account = self.accounts[part.corner]
         self.cpu_seconds += result.cpu_seconds
         if account.exhausted:  # another pass covered the tree meanwhile
             return []
-        self._book_finds(account, result)  # first, because it may refuse the lease
-        self.changes.accounts.add(part.corner)
-        account.placements_by_depth = add_counts(account.placements_by_depth, result.placements_by_depth)
-        track = account.tracks[part.walk]
-        track.totals.add(result.pass_totals)
-        kept = result.passes[: KEPT_PASSES - track.kept]
-        track.kept += len(kept)
-        self.changes.passes += [(part.walk, one) for one in kept]
+        self.credit(account, result, result.placements_by_depth)
+        self.add_passes(account, part.walk, result.pass_totals, result.passes)
         self._remove(part)
         remains = result.remains[:1]
         for piece in result.remains[1:]:
@@ -166,12 +171,24 @@ class Ledger:
         if result.covered is not None:
             # Unfinished passes walked the same tree again. Leaving them out makes the count exact.
             account.placements_by_depth = add_counts(account.pass_totals.placements_by_depth, result.covered)
-            for other in list(account.parts.values()):
-                self._remove(other)
-        covered = result.covered is not None or not (part.walk.in_passes or account.parts)
-        account.exhausted = part.walk.complete and covered
-        account.placements = sum(account.placements_by_depth)
+            account.placements = sum(account.placements_by_depth)
+            self.drop_parts(account)
+        searched = not (part.walk.in_passes or account.parts) and account.shares == self.settings.own_shares
+        account.exhausted = part.walk.complete and (searched or result.covered is not None)
         return remains
+
+    def credit(self, account: Account, finds: Result, placements_by_depth: list[int]) -> None:
+        self._book_finds(account, finds)  # first, because it may refuse them
+        self.changes.accounts.add(account.tree.id)
+        account.placements_by_depth = add_counts(account.placements_by_depth, placements_by_depth)
+        account.placements = sum(account.placements_by_depth)
+
+    def add_passes(self, account: Account, walk: Walk, totals: PassTotals, singly: list[Pass]) -> None:
+        track = account.tracks[walk]
+        track.totals.add(totals)
+        kept = singly[: KEPT_PASSES - track.kept]
+        track.kept += len(kept)
+        self.changes.passes += [(walk, one) for one in kept]
 
     def _book_finds(self, account: Account, result: Result) -> None:
         tree, count, boards = account.tree, result.solutions, result.boards
@@ -233,7 +250,8 @@ class Ledger:
                 status="solved" if solved else "exhausted" if source.exhausted else unfinished,
                 seed=tree.seed,
                 placements=account.placements,
-                backtracks=account.placements - account.held,
+                # A shard holds placements that shard 1 made in dealing.
+                backtracks=max(account.placements - account.held, 0),
                 solutions=account.solutions,
                 max_placed=len(best.board),
                 placements_by_depth=tuple(account.placements_by_depth),

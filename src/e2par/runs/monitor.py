@@ -75,7 +75,7 @@ class Monitor:
     def live(self, counted: Summary) -> Summary:
         """The ledger's summary, brought up to the moment."""
         ledger = self._coordinator.ledger
-        going = {a.tree.id for a in ledger.searched if not (a.exhausted or ledger.spent(a))}
+        going = {a.tree.id for a in ledger.active if not (a.exhausted or ledger.spent(a))}
         corners = {
             c.id: replace(c, status="running")
             if c.status == "stopped" and (c.derived_from or c.id) in going
@@ -103,6 +103,7 @@ class Monitor:
         summary = replace(
             counted,
             status="running",
+            paused=self._coordinator.paused,
             corners=tuple(corners.values()),
             workers=len(self._workers),
             rate=sum(rates.values()),

@@ -38,7 +38,7 @@ class Rounds(Schedule):
 
     def lend(self, worker: int) -> Lease | None:
         seat, limit = self.seats[worker], self.ledger.settings.passes or UNLIMITED
-        short = [a for a in self.ledger.searched if not self.ledger.spent(a) and self._passes(a) < limit]
+        short = [a for a in self.ledger.active if not self.ledger.spent(a) and self._passes(a) < limit]
         if not short:
             return None
         width, scouting = self._width(worker)
@@ -95,7 +95,7 @@ class Rounds(Schedule):
         """The widest beam that the worker has room for."""
         key = seat.engine.name, max(self._memory(seat) - WORKER_BYTES, 0), seat.device_memory
         if key not in self._widest:
-            self._widest[key] = cast(WideEngine, seat.engine).widest(self.ledger.searched[0].tree, *key[1:])
+            self._widest[key] = cast(WideEngine, seat.engine).widest(self.ledger.active[0].tree, *key[1:])
         return self._widest[key]
 
     def _width(self, worker: int) -> tuple[int, bool]:
@@ -120,7 +120,7 @@ class Rounds(Schedule):
         width, passes = 16 * SCOUT_WIDTH, ROUNDS if self.ledger.settings.by_corner else len(self.seats)
         while width < most:
             walk = self._walk(seat, width)
-            if any(self._passes(account, walk) < passes for account in self.ledger.searched):
+            if any(self._passes(account, walk) < passes for account in self.ledger.active):
                 return width
             width *= 4
         return _rounded(most, 3)
@@ -133,7 +133,7 @@ class Rounds(Schedule):
         return (step, True) if step >= 2 * timed else (width, False)
 
     def _fitting_all(self, worker: int, most: int) -> tuple[int, bool]:
-        seat, accounts, limit = self.seats[worker], self.ledger.searched, self.ledger.settings.passes
+        seat, accounts, limit = self.seats[worker], self.ledger.active, self.ledger.settings.passes
         if seat.engine.name not in self._shared:
             passes = sum(max(limit - self._passes(a), 0) if limit else ROUNDS for a in accounts)
             peers = max(sum(s.engine is seat.engine for s in self.seats.values()), 1)
@@ -147,7 +147,7 @@ class Rounds(Schedule):
         return min(self._shared[seat.engine.name], _rounded(most, 1)), False
 
     def _sampled(self, walk: Walk) -> bool:
-        return any(self._passes(account, walk) for account in self.ledger.searched)
+        return any(self._passes(account, walk) for account in self.ledger.active)
 
 
 def _rounded(width: int, bits: int) -> int:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from e2par.errors import E2parError, RunError
-from e2par.runs.coordinator import Coordinator, Halt, Lend, Recall, Tick
+from e2par.runs.coordinator import Coordinator, Halt, Lend, Pause, Recall, Tick
 from e2par.runs.folder.store import Store, summarise
 from e2par.runs.monitor import Monitor
 from e2par.runs.schedule import Terms
@@ -32,6 +32,7 @@ def conduct(
     seconds: float | None = None,
     progress: ProgressCallback | None = None,
     stop: threading.Event | None = None,
+    pause: threading.Event | None = None,
 ) -> Summary:
     """Search until the run ends, `seconds` pass or `stop` is set. It saves on the way out, errors or not."""
     ledger = store.ledger
@@ -43,7 +44,7 @@ def conduct(
     # An exception from a caller's signal handler can land anywhere. A ledger that it tore is never saved.
     torn = False
 
-    def handle(event: Event | Tick | Halt) -> None:
+    def handle(event: Event | Tick | Halt | Pause) -> None:
         nonlocal torn
         torn = True
         try:
@@ -83,6 +84,8 @@ def conduct(
                 late = seconds is not None and time.monotonic() - started >= seconds
                 if not coordinator.halted and (late or interrupts or (stop and stop.is_set())):
                     handle(Halt())
+                if pause and pause.is_set() != coordinator.paused:
+                    handle(Pause(not coordinator.paused))
                 for event in events:
                     monitor.observe(event)
                     handle(event)

@@ -111,4 +111,5 @@ class Schedule:
             to_beat=account.best.worth,
             passes_wanted=KEPT_PASSES - account.tracks[part.walk].kept if part.walk.restart else 0,
             watch=self.terms.watch,
+            board=() if ledger.settings.start is None else account.best.board,
         )

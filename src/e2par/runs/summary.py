@@ -204,6 +204,7 @@ class Summary:
             "format": JSON_FORMAT,
             "run": str(self.run),
             "goal": self.goal,
+            "shard": self.settings.shard and str(self.settings.shard),
             "kernel": self.kernel,
             "devices": [{"name": device.name, "placements": device.placements} for device in self.devices],
             "order": self.settings.order,

@@ -22,7 +22,7 @@ class Turns(Schedule):
         walk = seat.engine.walk(self.ledger.settings)
         ready = [
             (self._committed(account), room, account)
-            for account in self.ledger.searched
+            for account in self.ledger.active
             if (walk.in_passes or self._next_part(account, walk)) and (room := self._room(account, walk)) > 0
         ]
         if not ready:
@@ -50,7 +50,7 @@ class Turns(Schedule):
     def worth_splitting(self) -> set[int]:
         """A restarting pass stays whole."""
         budget = self.ledger.settings.placements or UNLIMITED
-        accounts = () if self.ledger.settings.in_passes else self.ledger.searched
+        accounts = () if self.ledger.settings.in_passes else self.ledger.active
         return {a.tree.id for a in accounts if not a.exhausted and self._committed(a) < budget}
 
     def _committed(self, account: Account) -> int:
@@ -81,12 +81,12 @@ class Turns(Schedule):
         # The budget buys the first passes, whole, however many workers share them.
         part = self._next_part(account, walk)
         older = (p for p in account.parts.values() if p.walk == walk and (part is None or p.id < part.id))
-        promised = sum(_left(each, walk.length) for each in older)
+        promised = sum(_left(each, walk.length, account.tree.stride) for each in older)
         return budget - self._committed(account) + self._lent[account.tree.id][walk] - promised
 
 
-def _left(part: Part, length: int) -> int:
-    return (part.end_pass - part.pass_number) * length - part.placements
+def _left(part: Part, length: int, stride: int) -> int:
+    return (part.end_pass - part.pass_number) // stride * length - part.placements
 
 
 def _power_of_two(at_most: float) -> int:

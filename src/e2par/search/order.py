@@ -12,6 +12,8 @@ SCANS = tuple(
 )
 """Row by row or column by column, from each corner. A plain name starts at the top left."""
 
+BAND = "+band"
+
 
 def scan(puzzle: Puzzle, name: str) -> tuple[int, ...]:
     """Every cell of the board, in the order of one of SCANS."""
@@ -20,6 +22,27 @@ def scan(puzzle: Puzzle, name: str) -> tuple[int, ...]:
     if name.startswith("rows"):
         return tuple(row * puzzle.columns + column for row in rows for column in columns)
     return tuple(row * puzzle.columns + column for column in columns for row in rows)
+
+
+def _lines(puzzle: Puzzle, name: str) -> list[tuple[int, ...]]:
+    cells, length = scan(puzzle, name), puzzle.columns if name.startswith("rows") else puzzle.rows
+    return [cells[first : first + length] for first in range(0, len(cells), length)]
+
+
+def named_order(puzzle: Puzzle, name: str) -> tuple[int, ...] | None:
+    """One of SCANS. After it, "+band4" fills its first 4 lines crosswise, as one band."""
+    base, banded, size = name.partition(BAND)
+    if base not in SCANS or (banded and not size.isdecimal()):
+        return None
+    lines, band = _lines(puzzle, base), int(size or 0)
+    return tuple(cell for line in (*zip(*lines[:band], strict=True), *lines[band:]) for cell in line)
+
+
+def band_for(puzzle: Puzzle, name: str) -> int:
+    """The lines of a scan that hold its early clues and all their neighbours, or 0."""
+    lines, given = _lines(puzzle, name), {puzzle.cell(clue) for clue in puzzle.clues}
+    early = [at for at, line in enumerate(lines[: len(lines) // 3]) if given.intersection(line)]
+    return early[-1] + 2 if early else 0
 
 
 def searched(puzzle: Puzzle, cells: Sequence[int]) -> list[int]:

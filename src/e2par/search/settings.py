@@ -3,19 +3,30 @@
 A setting's one declaration gives its flag, its keyword, its checks, its stored form and its part in pooling.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import MISSING, dataclass, field, fields
-from typing import Any
+from typing import Any, NamedTuple
 
 from e2par.errors import InputError
 from e2par.options import Option, as_given, numbers, switch, whole, word_or
+from e2par.puzzle.model import Board, Clue, Puzzle
 from e2par.search.goal import GOALS, SOLVE, Goal
+from e2par.search.order import searched
 from e2par.search.restart import Restart
 
 SEED_LIMIT = 1 << 53  # so that every JSON reader holds a seed exactly
 KEPT_SOLUTIONS = 1000
 MAX_KEPT_SOLUTIONS = 100_000
+MAX_SHARES = 100
 KEPT_PASSES = 2000  # per corner and walk; later passes count only in the sums and histograms
+
+
+class Shard(NamedTuple):
+    number: int  # from 1
+    of: int
+
+    def __str__(self) -> str:
+        return f"{self.number}/{self.of}"
 
 
 def _setting(
@@ -33,6 +44,14 @@ def _setting(
     """
     about = {"option": option, "dump": dump, "load": load, "trait": trait, "limit": limit}
     return field(default=default, metadata=about)
+
+
+def _shard(value: Any) -> Shard:
+    pair = value.split("/") if isinstance(value, str) else value
+    if not isinstance(pair, Sequence) or len(pair) != 2:
+        raise InputError(f"{value!r} is not a shard such as 2/3")
+    shares = whole("the number of shards", 1, MAX_SHARES)(pair[1])
+    return Shard(whole("the shard", 1, shares)(pair[0]), shares)
 
 
 def _goal(name: Any) -> Goal:
@@ -143,6 +162,22 @@ class Settings:
         Option("--target 466", "For a score: stop at a board that scores this much.", whole("the target", 1)),
         limit=True,
     )
+    shard: Shard | None = _setting(
+        None,
+        Option("--shard 2/3", "Search this machine's share only. `e2par merge` joins the shares.", _shard),
+        load=_shard,
+    )
+    shares: int = _setting(1)  # that each tree is dealt into. A run with no `shard` searches them all
+    # The trees that a merge took over, with their seeds. Symmetry derives the others from these.
+    adopted: tuple[tuple[int, int], ...] = _setting((), load=lambda pairs: tuple(map(tuple, pairs)))
+    start: Board | None = _setting(  # the board that `improve` began with
+        None, load=lambda board: tuple(Clue(*clue) for clue in board), trait="starting board"
+    )
+    keep: bool = _setting(
+        False,
+        Option("--keep", "Hold the board's tiles in place, and only fill its gaps.", switch, False),
+        trait="--keep",
+    )
     shuffle_first_pass: bool = _setting(True, trait="shuffling")
     shuffle_top_left: bool = _setting(True, trait="shuffling")
 
@@ -151,9 +186,24 @@ class Settings:
         """Each tree is walked again and again, with a new seed."""
         return self.restart is not None or self.goal is not SOLVE
 
-    def traits(self) -> list[tuple[str, object]]:
-        """Each with its name for a message."""
-        return [(f.metadata["trait"], getattr(self, f.name)) for f in fields(self) if f.metadata["trait"]]
+    @property
+    def task(self) -> str:
+        """What the table of engines goes by."""
+        return self.goal.name if self.start is None else "improve"
+
+    @property
+    def own_shares(self) -> frozenset[int]:
+        return frozenset([self.shard.number] if self.shard else range(1, self.shares + 1))
+
+    def traits(self, puzzle: Puzzle) -> list[tuple[str, object]]:
+        """What runs must agree in before their counts are added, each with its name for a message."""
+        return [
+            ("puzzle", (puzzle.columns, puzzle.rows, puzzle.tiles)),
+            ("clues", set(puzzle.clues)),
+            *((f.metadata["trait"], getattr(self, f.name)) for f in fields(self) if f.metadata["trait"]),
+            ("use of symmetry", self.symmetry and not self.by_corner),
+            ("fill order", searched(puzzle, self.cells)),
+        ]
 
     def to_json(self) -> dict[str, Any]:
         return _converted(vars(self), "dump")
@@ -165,6 +215,10 @@ class Settings:
 
 
 LIMITS = tuple(f.name for f in fields(Settings) if f.metadata["limit"])
+
+
+def first_difference(ours: list[tuple[str, object]], theirs: list[tuple[str, object]]) -> str | None:
+    return next((name for (name, one), (_, other) in zip(ours, theirs, strict=True) if one != other), None)
 
 
 def _converted(values: dict[str, Any], way: str) -> dict[str, Any]:

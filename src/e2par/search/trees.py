@@ -36,6 +36,7 @@ class Tree:
     anchor: Anchor | None = None
     derived_from: int | None = None
     copies: tuple[Copy, ...] = ()
+    stride: int = 1  # from one pass's number to the next. Other shards make those between
 
     def pass_seed(self, number: int) -> int:
         return (self.seed + number) % SEED_LIMIT
@@ -46,11 +47,14 @@ class Tree:
 
 
 def trees_of(puzzle: Puzzle, settings: Settings) -> list[Tree]:
-    return _corner_trees(puzzle, settings) if settings.by_corner else _whole_trees(puzzle, settings)
+    trees = _corner_trees(puzzle, settings) if settings.by_corner else _whole_trees(puzzle, settings)
+    return [replace(tree, stride=settings.shares) for tree in sorted(trees, key=lambda tree: tree.id)]
 
 
 def _seed(settings: Settings, tree: int) -> int:
     """A hash, so that runs with neighbouring seeds share no pass."""
+    if tree in (adopted := dict(settings.adopted)):
+        return adopted[tree]
     name = f"{settings.seed} {'corner' if settings.by_corner else 'whole'} {tree}"
     return int.from_bytes(blake2b(name.encode(), digest_size=8).digest()) % SEED_LIMIT
 
@@ -64,6 +68,7 @@ def _corner_trees(puzzle: Puzzle, settings: Settings) -> list[Tree]:
                     f"there is no corner placement {number}: this puzzle has 1 to {len(placements)}"
                 )
         placements = [placement for placement in placements if placement.id in settings.corners]
+    placements = sorted(placements, key=lambda placement: placement.id not in dict(settings.adopted))
     trees: dict[int, Tree] = {}
     for target in placements:
         pinned = replace(puzzle, clues=puzzle.clues + target.clues)

@@ -10,7 +10,6 @@ from e2par.errors import InputError
 from e2par.puzzle.model import Board, Puzzle
 from e2par.runs.passes import Pass, PassTotals
 from e2par.runs.summary import CornerSummary, RunRecord
-from e2par.search.order import searched
 from e2par.search.settings import Settings
 
 
@@ -106,11 +105,7 @@ def _check_alike(first: RunRecord, other: RunRecord) -> None:
     def traits(run: RunRecord) -> list[tuple[str, object]]:
         puzzle, settings = run.summary.puzzle, run.summary.settings
         return [
-            ("puzzle", (puzzle.columns, puzzle.rows, puzzle.tiles)),
-            ("clues", set(puzzle.clues)),
-            *settings.traits(),
-            ("use of symmetry", settings.symmetry and not settings.by_corner),
-            ("fill order", searched(puzzle, settings.cells)),
+            *settings.traits(puzzle),
             ("search version", run.search_version),
         ]
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol
 from e2par.engines.protocol import Processor
 
 MAX_WORKERS = 4096
+HOLD = -1  # as a recall: keep the job, but stand still until the next recall, which may be 0
 
 
 class Link(Protocol):
@@ -19,7 +20,7 @@ class Link(Protocol):
         """Send cumulative progress, for display only. A job that is silent for long counts as hung."""
 
     def recalled(self) -> int:
-        """0, or else the job should return now, with its remaining work cut into this many pieces."""
+        """0, HOLD, or else the job should return now, with its remaining work cut into this many pieces."""
 
 
 class Job(Protocol):

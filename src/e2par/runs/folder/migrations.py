@@ -28,7 +28,7 @@ def _from_1(rows: Rows) -> Rows:
     ]
 
     def corner(row: Row) -> Row:
-        counters = json.loads(row["counters"])
+        counters = json.loads(row["counters"]) | {"shares": [1]}
         track = {
             "walk": 0,
             "next_pass": row["next_pass"],

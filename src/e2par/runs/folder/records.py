@@ -85,7 +85,11 @@ def _corner_row(account: Account, walks: dict[Walk, int]) -> Row:
         "exhausted": int(account.exhausted),
         "tracks": _text(tracks),
         "counters": _text(
-            {"placements_by_depth": account.placements_by_depth, "solutions": account.solutions}
+            {
+                "placements_by_depth": account.placements_by_depth,
+                "solutions": account.solutions,
+                "shares": sorted(account.shares),
+            }
         ),
         "best": _text(account.best.board),
     }
@@ -107,6 +111,7 @@ def ledger_of(rows: Rows) -> Ledger:
         account.exhausted, account.solutions = bool(row["exhausted"]), counters["solutions"]
         account.best = ledger.settings.goal.appraise(ledger.puzzle, _board(json.loads(row["best"])))
         account.placements_by_depth = counters["placements_by_depth"]
+        account.shares = frozenset(counters["shares"])
         account.placements = sum(account.placements_by_depth)
         for track in json.loads(row["tracks"]):
             totals = PassTotals(track["placements_by_depth"], Counter(dict(track["passes_by_worth"])))
