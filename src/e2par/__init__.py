@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from e2par.api import estimate, resume, solve, sweep
+    from e2par.api import estimate, improve, merge, resume, solve, sweep
     from e2par.errors import E2parError, InputError, RunError
     from e2par.formats.load import load_board, load_puzzle
     from e2par.formats.viewer import viewer_link
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _HOMES = {
-    "api": ("estimate", "resume", "solve", "sweep"),
+    "api": ("estimate", "improve", "merge", "resume", "solve", "sweep"),
     "errors": ("E2parError", "InputError", "RunError"),
     "formats.load": ("load_board", "load_puzzle"),
     "formats.viewer": ("viewer_link",),
@@ -40,9 +40,30 @@ _HOMES = {
 }
 
 __all__ = [
-    "Board", "Clue", "CornerSummary", "E2parError", "InputError", "Puzzle", "RunError", "Summary",
-    "board_svg", "check_board", "compare_corners", "corner_placements", "estimate", "generate", "load_board",
-    "load_puzzle", "read_run", "resume", "solve", "sweep", "viewer_link", "write_report",
+    "Board",
+    "Clue",
+    "CornerSummary",
+    "E2parError",
+    "InputError",
+    "Puzzle",
+    "RunError",
+    "Summary",
+    "board_svg",
+    "check_board",
+    "compare_corners",
+    "corner_placements",
+    "estimate",
+    "generate",
+    "improve",
+    "load_board",
+    "load_puzzle",
+    "merge",
+    "read_run",
+    "resume",
+    "solve",
+    "sweep",
+    "viewer_link",
+    "write_report",
 ]  # fmt: skip
 
 

@@ -9,12 +9,14 @@ from e2par.formats.load import load_puzzle
 from e2par.invocation import Invocation, PathLike, read_path
 from e2par.options import chosen, instance
 from e2par.planning import Order, check_goal, resolve_order, settings_for
-from e2par.puzzle.model import Puzzle
+from e2par.puzzle.model import Board, Puzzle
 from e2par.puzzle.soundness import validate
-from e2par.runs.folder.store import Store, UnwritableError, read_run, summarise
+from e2par.runs.folder.store import Store, UnwritableError, read_run, read_source, summarise
+from e2par.runs.merging import merged
 from e2par.runs.shares import open_shares
 from e2par.runs.summary import Summary
 from e2par.search.settings import LIMITS, Settings
+from e2par.starting_board import IMPROVE_SECONDS, fit_to_improve, given_board
 
 if TYPE_CHECKING:
     from e2par.estimates.estimate import Estimate, EstimateProgress
@@ -62,6 +64,32 @@ def sweep(
 def solve(puzzle: Puzzle | PathLike, **options: Unpack[SearchOptions]) -> Summary:
     """Search the puzzle as one tree, shared among the workers, and return the totals."""
     return _start(puzzle, by_corner=False, **options)
+
+
+def improve(
+    puzzle: Puzzle | PathLike,
+    board: Board | Summary | PathLike,
+    *,
+    keep: bool = False,
+    **options: Unpack[SearchOptions],
+) -> Summary:
+    """Fill the gaps of a board, or of a run's best, and look for a better one near it. It is a score run."""
+    loaded, given = _puzzle(puzzle), dict[str, Any](options)
+    start = fit_to_improve(loaded, given_board(loaded, board), keep)
+    if keep and len(start) == len(loaded.tiles):  # nothing can change
+        given["passes"] = 1
+    if all(given.get(limit) is None for limit in ("seconds", *LIMITS)):
+        given["seconds"] = IMPROVE_SECONDS
+    return _start(loaded, by_corner=False, start=start, keep=keep, **given | {"goal": "score"})
+
+
+def merge(runs: Iterable[PathLike], *, out: PathLike | None = None) -> Summary:
+    """Join shards or corner subsets into a new run folder. Whatever none has searched is left to search."""
+    several = isinstance(runs, Iterable) and not isinstance(runs, str)
+    ledger = merged([read_source(read_path("a run")(run)) for run in (runs if several else [runs])])
+    with Store.create(Invocation.taken_from({"out": out}).out, ledger) as store:
+        store.write_finds()
+        return summarise(ledger, store.path, tuple(store.solution_files))
 
 
 def _puzzle(given: Puzzle | PathLike) -> Puzzle:

@@ -12,7 +12,7 @@ from e2par.estimates.forecast import FINITE_IN_PRACTICE
 from e2par.estimates.theory import best_scan, theory
 from e2par.formats.load import load_order
 from e2par.options import chosen, whole
-from e2par.puzzle.model import Puzzle
+from e2par.puzzle.model import Board, Puzzle
 from e2par.puzzle.score import full_score
 from e2par.search.goal import SCORE, SOLVE, Goal
 from e2par.search.order import BAND, SCANS, band_for, check_order, named_order
@@ -51,7 +51,7 @@ def _listed_order(puzzle: Puzzle, order: Iterable[Sequence[int]]) -> tuple[int, 
     return cells
 
 
-def settings_for(puzzle: Puzzle, *, by_corner: bool, **given: Any) -> Settings:
+def settings_for(puzzle: Puzzle, *, by_corner: bool, start: Board | None = None, **given: Any) -> Settings:
     """`given` are the options that Settings declares."""
     choices = chosen(Settings, given)
     order = choices.pop("order")
@@ -62,11 +62,13 @@ def settings_for(puzzle: Puzzle, *, by_corner: bool, **given: Any) -> Settings:
     if seed is None:  # shards must agree on it, with no network between them
         seed = 0 if choices["shard"] else secrets.randbits(32)
     shares = choices["shard"].of if choices["shard"] else 1
-    settings = Settings(order, cells, seed, by_corner, shares=shares, **choices)
+    settings = Settings(order, cells, seed, by_corner, shares=shares, start=start, **choices)
     if settings.corners == ():
         raise InputError("no corner placement was chosen")
     if not (settings.keep_solutions or settings.find_all):
         raise InputError("a search for one solution must keep it; give --all, or keep at least 1")
+    if settings.keep and start is None:
+        raise TypeError("only improve() takes `keep`")
     check_goal(puzzle, settings)
     if settings.goal is SOLVE:
         settings = replace(settings, restart=_restart_rule(puzzle, settings, restart))

@@ -1,17 +1,24 @@
 """Budgets, passes, finds and the live summary, through the library."""
 
 import threading
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import pytest
-from runs.support import ENDLESS, MEDIUM, SMALL, counts, plain_search, saved_solutions
+from runs.support import ENDLESS, MEDIUM, SMALL, counts, plain_search, puzzle_file, saved_solutions
 
 import e2par
+from e2par import api
 from e2par._core import KERNELS, MAX_WIDTH
+from e2par.e2c.config import E2cConfig
+from e2par.e2c.run import run_e2c
+from e2par.invocation import Invocation
+from e2par.options import declared
 from e2par.puzzle.generate import stand_in
 from e2par.runs import ledger, schedule
+from e2par.search.settings import LIMITS, Settings
 
 pytestmark = pytest.mark.usefixtures("inline")
 
@@ -171,3 +178,69 @@ def test_bad_options_are_refused_and_leave_nothing(options):
 def test_numpy_numbers_are_accepted():
     summary = e2par.sweep(ENDLESS, corners=np.arange(1, 3), seed=np.int64(5), placements=np.float64(10))
     assert e2par.read_run(summary.run).summary.settings.corners == (1, 2)
+
+
+def test_files_and_text_are_accepted_as_on_the_command_line():
+    file, pairs = puzzle_file(SMALL), [(column, row) for column in range(1, 5) for row in range(1, 5)]
+    summary = e2par.sweep(Path(file), seconds="10m", corners="1,5-6", order=pairs, find_all=True, workers="2")
+    assert counts(summary) == counts(e2par.sweep(SMALL, corners=[1, 5, 6], order="columns", find_all=True))
+    for call in (
+        lambda: e2par.solve("absent.txt"),
+        lambda: e2par.solve(SMALL.tiles),
+        lambda: e2par.resume(7),
+    ):
+        with pytest.raises(e2par.InputError):
+            call()
+
+
+@pytest.mark.parametrize("options", [{"workers": 2.5}, {"workers": -1}, {"seed": -1}, {"seed": "x"}], ids=str)
+def test_estimate_checks_its_options_as_a_sweep_does(options):
+    with pytest.raises(e2par.InputError):
+        e2par.estimate(SMALL, **options)
+
+
+def test_the_typed_keywords_are_the_declared_options():
+    options = declared(Invocation).keys() | declared(Settings).keys()
+    assert api.SearchOptions.__annotations__.keys() | {"corners", "keep"} == options
+    assert api.ResumeOptions.__annotations__.keys() == {*declared(Invocation), *LIMITS} - {"out"}
+
+
+def test_resume_spends_an_invocation_on_the_chosen_corners():
+    run = e2par.sweep(ENDLESS, corners=[1, 2, 3], restart=100, placements=200).run
+    summary = e2par.resume(run, corners=[1, 3], placements=500)
+    assert [corner.placements for corner in summary.corners] == [500, 200, 500]
+    assert [corner.placements for corner in e2par.resume(run).corners] == [500] * 3
+    with pytest.raises(e2par.InputError, match="no corner placement 4"):
+        e2par.resume(run, corners=[4])
+    derived = next(
+        c for c in e2par.sweep(SMALL, out="all", find_all=True, placements=1).corners if c.derived_from
+    )
+    summary = e2par.resume("all", corners=[derived.id], placements=1e9)
+    assert summary.status == "stopped" and summary.corners[derived.id - 1].status == "exhausted"
+
+
+def test_passes_meet_early_clues_at_once():
+    puzzle, solution = e2par.generate(16, 16, seed=1)
+    clued = replace(puzzle, clues=tuple(c for c in solution if c.column in (3, 14) and c.row in (3, 14)))
+
+    def shallow_share(**options):
+        summary = e2par.sweep(clued, restart=3e5, placements=6e5, seed=1, **options)
+        return summary.settings.order, sum(summary.placements_by_depth[:60]) / summary.placements
+
+    (order, banded), (_, plain) = shallow_share(), shallow_share(order="rows")
+    assert order.endswith("+band4") and banded < 0.02 < plain
+    assert "band" not in e2par.sweep(clued, restart="never", placements=1).settings.order
+
+
+@pytest.mark.parametrize("order", ["rows+band2", "columns-bottom-right+band3", "rows+band9"])
+def test_a_banded_order_finds_every_solution(order):
+    summary = e2par.solve(SMALL, order=order, find_all=True, symmetry=False)
+    assert summary.placements_by_depth == plain_search(SMALL, summary.settings.cells).by_depth
+    assert summary.solutions == len(plain_search(SMALL).solutions)
+
+
+def test_an_e2c_sweep_gives_twins_different_trees():
+    (stop := threading.Event()).set()
+    run = run_e2c(ENDLESS, E2cConfig(), sweep=True, seed=1, stop=stop).run
+    corners = e2par.resume(run, placements=3000).corners
+    assert len({corner.placements_by_depth for corner in corners}) == 24

@@ -7,6 +7,8 @@ from e2par.search.settings import Settings
 
 ENGINES = {
     ("solve", "core"): "batch",
+    ("score", "core"): "beam",
+    ("improve", "core"): "improve",
 }
 """The folder of the engine that serves each task on each kind of worker."""
 

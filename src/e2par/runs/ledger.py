@@ -10,7 +10,7 @@ from e2par.puzzle.model import Board, Puzzle
 from e2par.runs.lease import Part, Result
 from e2par.runs.passes import Pass, PassTotals, add_counts
 from e2par.runs.summary import CornerSummary, Record, Status
-from e2par.search.goal import Find
+from e2par.search.goal import WORTHLESS, Find
 from e2par.search.settings import KEPT_PASSES, Settings
 from e2par.search.trees import Tree, trees_of
 from e2par.search.walk import Walk
@@ -74,7 +74,7 @@ class Ledger:
     def __init__(self, puzzle: Puzzle, settings: Settings) -> None:
         """A run with no part yet: follow with `open_shares`, or with what a run folder holds."""
         self.puzzle, self.settings = puzzle, settings
-        start = settings.goal.appraise(puzzle, puzzle.clues)
+        start = settings.goal.appraise(puzzle, settings.start or puzzle.clues)
         self.accounts = {
             tree.id: Account(tree, [0] * (len(puzzle.tiles) - len(tree.puzzle.clues)), start)
             for tree in trees_of(puzzle, settings)
@@ -88,7 +88,7 @@ class Ledger:
         self.workers_lost = 0
         self.next_part = 1
         self.timeline: list[tuple[float, int]] = [(0.0, 0)]
-        self.records: list[Record] = []
+        self.records = [Record(0.0, start.worth, 1)] if settings.start and start.worth > WORTHLESS else []
         self.changes = Changes(set(self.accounts))
 
     @property

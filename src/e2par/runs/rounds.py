@@ -102,22 +102,24 @@ class Rounds(Schedule):
         """Of the worker's next pass, and whether that is only a scout."""
         seat, settings = self.seats[worker], self.ledger.settings
         most, unlimited = max(self._most(seat), 1), self._seconds_left == float("inf")
-        if settings.width or (settings.passes and unlimited):
+        if settings.width or (settings.passes and unlimited and settings.start is None):
             width = min(settings.width or _rounded(min(USUAL_WIDTH, most), 1), most)
             awaited = not self.ledger.records and not self._scouts and width > 16 * SCOUT_WIDTH
             return (SCOUT_WIDTH, True) if awaited else (width, False)
+        if settings.start is not None:  # its passes are many and short, and end at each better board
+            return self._climbing(seat, most, SCOUT_WIDTH), False
         if worker not in self._timed:
             return min(SCOUT_WIDTH, most), True
         if unlimited:
-            return self._climbing(seat, most), False
+            return self._climbing(seat, most, 16 * SCOUT_WIDTH), False
         if settings.by_corner or settings.passes:
             return self._fitting_all(worker, most)
         width, timing = self._fitting(worker, self._seconds_left, most)
         return _rounded(width, 5), timing
 
-    def _climbing(self, seat: Seat, most: int) -> int:
+    def _climbing(self, seat: Seat, most: int, width: int) -> int:
         """The first of ever greater widths that lacks its passes, or else the widest."""
-        width, passes = 16 * SCOUT_WIDTH, ROUNDS if self.ledger.settings.by_corner else len(self.seats)
+        passes = ROUNDS if self.ledger.settings.by_corner else len(self.seats)
         while width < most:
             walk = self._walk(seat, width)
             if any(self._passes(account, walk) < passes for account in self.ledger.active):

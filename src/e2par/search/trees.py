@@ -86,6 +86,8 @@ def _corner_trees(puzzle: Puzzle, settings: Settings) -> list[Tree]:
 
 def _whole_trees(puzzle: Puzzle, settings: Settings) -> list[Tree]:
     """With symmetry, one corner tile keeps to the first corner searched; on a rectangle, to each of two."""
+    if settings.keep and settings.start:
+        puzzle = replace(puzzle, clues=settings.start)
     if not settings.symmetry:
         return [Tree(1, (), puzzle, settings.cells, _seed(settings, 1))]
     first, *others = (cell for cell in settings.cells if cell in corner_cells(puzzle))

@@ -13,6 +13,7 @@ from e2par.errors import InputError, RunError
 from e2par.formats.e2rs import clues_text, solution_text
 from e2par.runs.folder import database, finds, records
 from e2par.runs.ledger import Changes, Ledger
+from e2par.runs.merging import Source
 from e2par.runs.summary import BEST, RunRecord, Series, Summary
 
 DATABASE, LOCK = "run.sqlite", "run.lock"
@@ -159,6 +160,12 @@ def read_run(path: str | os.PathLike[str]) -> RunRecord:
         },
         tuple(ledger.timeline),
     )
+
+
+def read_source(path: Path) -> Source:
+    """A run as a merge takes it."""
+    checkpoint, ledger = _load(folder := _folder_of(path))
+    return Source(folder, ledger, {w: records.passes_of(checkpoint.rows, n) for w, n in ledger.walks.items()})
 
 
 def summarise(ledger: Ledger, path: Path, solution_files: tuple[Path, ...]) -> Summary:

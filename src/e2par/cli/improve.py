@@ -1,0 +1,38 @@
+"""e2par improve"""
+
+from typing import Annotated, Any
+
+import typer
+
+from e2par import api
+from e2par.cli.options import takes
+from e2par.cli.puzzle_options import board_keywords, reads_puzzle
+from e2par.cli.watching import Watch
+from e2par.formats.load import load_puzzle
+from e2par.starting_board import IMPROVE_SECONDS, given_board
+
+Start = Annotated[
+    str,
+    typer.Argument(metavar="BOARD|RUN", help="A board's file, a viewer link, or a run folder for its best."),
+]
+
+
+@reads_puzzle(load=False)
+@takes(
+    *("keep", "workers", "seconds", "target", "passes", "width", "memory", "seed"),
+    *("kernel", "out", "scheduler", "pin", "nice"),
+    seconds=f"Stop after 90s, 10m or 2h. Default: {IMPROVE_SECONDS}s, unless --target or --passes is given.",
+)
+def improve(puzzle: dict[str, Any], start: Start, options: dict[str, Any], as_json: bool) -> None:
+    """Fill a board's gaps, and then look for a better board near it.
+
+    It frees regions and rebuilds them, and never returns a worse board. `e2par resume` goes on.
+
+    \b
+    Example:
+      e2par improve e2.txt e2par-runs/20260301-091500 --clues centre --time 5m
+    """
+    loaded = load_puzzle(**puzzle)
+    board = given_board(loaded, start, **board_keywords(puzzle, start))
+    with Watch(options) as watch:
+        watch.finish(api.improve(loaded, board, progress=watch.progress, stop=watch.stop, **options), as_json)

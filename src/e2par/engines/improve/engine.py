@@ -1,0 +1,131 @@
+"""A pass is a series of rebuilds. It moves on to any board that is no worse, and ends at a better one."""
+
+import time
+from dataclasses import replace
+from random import Random
+
+from e2par.engines.beam.engine import ENGINE as BEAM
+from e2par.engines.beam.engine import QUICK_WIDTH, BeamWalker, wide_walk
+from e2par.engines.beam.search import Beam
+from e2par.engines.improve.regions import region
+from e2par.engines.protocol import Course, Processor, Walker, WideEngine
+from e2par.puzzle.model import Board
+from e2par.puzzle.score import full_score
+from e2par.search.goal import SCORE, WORTHLESS
+from e2par.search.restart import UNLIMITED
+from e2par.search.settings import Settings
+from e2par.search.trees import Tree
+from e2par.search.walk import Walk
+
+EFFORT = 3  # a pass makes the placements of about this many beams of its width over the whole board
+MAX_REBUILDS = 500  # in a pass. Small regions have too few boards to use up a great width
+
+
+class Improver(Walker):
+    def __init__(self, course: Course, kernel: str) -> None:
+        self._course, self._puzzle, self._kernel = course, course.tree.puzzle, kernel
+        self._deadline, self._dice = time.monotonic() + course.seconds, Random(course.seed)
+        self._board = course.board
+        self._worth = self._to_beat = SCORE.appraise(self._puzzle, course.board).worth
+        self._made = [0] * (len(self._puzzle.tiles) - len(self._puzzle.clues))  # by depth within each region
+        self._effort = EFFORT * course.walk["width"] * len(self._made)
+        self._rebuilds, self._winding_up = 0, False
+        self._rebuild: BeamWalker | None = None
+        self._begin()
+
+    def _begin(self) -> None:
+        spent = self.placements >= self._effort or self._rebuilds >= MAX_REBUILDS
+        if self._worth == WORTHLESS:  # the gaps come first
+            held = self._board
+        elif spent or self.cut_short or self.solutions:
+            return
+        else:
+            freed = region(self._puzzle, self._board, self._dice)
+            held = tuple(clue for clue in self._board if self._puzzle.cell(clue) not in freed)
+        share = (len(self._puzzle.tiles) - len(held)) / len(self._made)
+        most = self._course.walk["width"]
+        width = min(max(int(most * share**1.5), QUICK_WIDTH), most)
+        portable = self._kernel == "portable"
+        beam = Beam(replace(self._puzzle, clues=held), width, self._dice.getrandbits(64), portable=portable)
+        course = self._course._replace(seconds=max(self._deadline - time.monotonic(), 0))
+        self._rebuild, self._rebuilds = BeamWalker(course, beam, width), self._rebuilds + 1
+
+    @property
+    def placements(self) -> int:
+        return sum(self._made) + (self._rebuild.placements if self._rebuild else 0)
+
+    @property
+    def placements_by_depth(self) -> list[int]:
+        return list(self._made)
+
+    @property
+    def solutions(self) -> int:
+        return int(self._worth == full_score(self._puzzle))
+
+    @property
+    def worth(self) -> int:
+        return self._worth
+
+    @property
+    def ended(self) -> bool:
+        return self._rebuild is None
+
+    @property
+    def paused(self) -> bool:
+        return self.ended
+
+    @property
+    def cut_short(self) -> bool:
+        """A better board goes back at once, to be saved and to be shared with the other workers."""
+        return self._winding_up or self._worth > self._to_beat
+
+    @property
+    def share_done(self) -> float:
+        return min(max(self.placements / max(self._effort, 1), self._rebuilds / MAX_REBUILDS), 1.0)
+
+    def step(self, budget: int, limit: int = UNLIMITED, wanted: int = 0) -> int:
+        if not (rebuild := self._rebuild):
+            return 0
+        made = rebuild.step(budget)
+        if rebuild.ended:
+            for depth, placements in enumerate(rebuild.placements_by_depth):
+                self._made[depth] += placements
+            if rebuild.worth >= self._worth:
+                self._board, self._worth = rebuild.best(), rebuild.worth
+            self._rebuild = rebuild = None  # its memory goes before the next one's comes
+            self._begin()
+        return made
+
+    def wind_up(self) -> None:
+        if self._rebuild:
+            self._winding_up = True
+            self._rebuild.wind_up()
+
+    def found(self) -> list[Board]:
+        return [self._board] if self.solutions else []
+
+    def best(self) -> Board:
+        return self._board
+
+    def held(self) -> int:
+        return 0
+
+    def split(self, pieces: int) -> list[tuple[bytes, int]]:
+        return []  # it pauses only at its end
+
+
+class ImproveEngine(WideEngine):
+    name, version = "improve", 1
+
+    def walk(self, settings: Settings, width: int = 1) -> Walk:
+        return wide_walk(self, width)
+
+    def widest(self, tree: Tree, memory: int, device_memory: int | None) -> int:
+        # A region can have a longer frontier than the whole board, and so larger boards.
+        return BEAM.widest(tree, memory // 2, device_memory)
+
+    def start(self, course: Course, processor: Processor) -> Improver:
+        return Improver(course, processor.kernel)
+
+
+ENGINE = ImproveEngine()

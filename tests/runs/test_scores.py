@@ -1,0 +1,211 @@
+"""Score runs and `improve`, through the library."""
+
+import threading
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from runs.support import ENDLESS, MEDIUM, SMALL, Line, e2par_json, puzzle_file
+
+import e2par
+from e2par.engines import engine_named
+from e2par.planning import settings_for
+from e2par.puzzle.score import full_score
+from e2par.runs import lease
+from e2par.runs.coordinator import Coordinator, Lend, Pause, Recall, Tick
+from e2par.runs.lease import Result
+from e2par.runs.ledger import Ledger
+from e2par.runs.passes import PassTotals
+from e2par.runs.rounds import ROUNDS, WORKER_BYTES
+from e2par.runs.schedule import Terms
+from e2par.runs.shares import open_shares
+from e2par.workers.driver import HOLD, Joined, Returned
+
+pytestmark = pytest.mark.usefixtures("inline")
+
+HARD, SOLUTION = e2par.generate(10, 10, seed=1, clues=2)
+SCORE = {"goal": "score", "seed": 1}
+
+
+def score_of(puzzle, file):
+    check = e2par.check_board(puzzle, e2par.load_board(puzzle, file))
+    assert check.full and check.legal and not (check.border_faults or check.broken_clues)
+    return check.score
+
+
+def test_a_sweep_gives_every_corner_equal_passes_and_a_rescored_board():
+    summary = e2par.sweep(HARD, width=30, passes=2, workers=3, **SCORE)
+    printed = summary.to_json()
+    assert (printed["goal"], printed["status"], len(printed["corners"])) == ("score", "stopped", 24)
+    for corner in printed["corners"]:
+        assert corner["status"] == "stopped" and sum(corner["scores"].values()) == 2
+        file = summary.run / "best" / f"corner-{corner['id']:02}.clues"
+        assert corner["best_score"] == max(map(int, corner["scores"])) == score_of(HARD, file)
+    assert printed["best_score"] == score_of(HARD, printed["best_board"]) == summary.records[-1].worth
+
+
+def test_the_same_seed_and_width_give_the_same_board_on_any_workers_and_across_a_resume():
+    whole = e2par.solve(HARD, width=100, passes=5, **SCORE)
+    begun = e2par.solve(HARD, width=100, passes=2, workers=2, kernel="portable", **SCORE)
+    resumed = e2par.resume(begun.run, passes=5)
+    assert (resumed.best, resumed.passes_by_worth) == (whole.best, whole.passes_by_worth)
+    assert e2par.solve(HARD, width=100, passes=5, goal="score", seed=2).best != whole.best
+
+
+def test_a_board_with_no_break_is_a_solution():
+    summary = e2par.solve(MEDIUM, **SCORE)
+    assert (summary.status, summary.solutions, summary.best_score) == ("solved", 1, full_score(MEDIUM))
+    assert e2par.check_board(MEDIUM, e2par.load_board(MEDIUM, summary.solution_files[0])).solved
+
+
+def test_a_puzzle_with_no_solution_is_never_exhausted():
+    inner = next(n for n, tile in enumerate(SMALL.tiles) if 0 not in tile)
+    spoilt = replace(SMALL, tiles=(*SMALL.tiles[:inner], (30, 30, 31, 31), *SMALL.tiles[inner + 1 :]))
+    summary = e2par.sweep(spoilt, corners=[1, 2], width=10_000, passes=2, **SCORE)
+    assert {summary.status, *(corner.status for corner in summary.corners)} == {"stopped"}
+
+
+def test_a_target_stops_the_run_and_a_higher_one_goes_on():
+    summary = e2par.solve(HARD, target=100, **SCORE)
+    assert summary.status == "reached" and 100 <= summary.best_score < full_score(HARD)
+    assert e2par.resume(summary.run).to_json() == e2par.read_run(summary.run).summary.to_json()
+    higher = e2par.resume(summary.run, target=summary.best_score + 1)
+    assert higher.status in ("reached", "solved") and higher.best_score > summary.best_score
+
+
+def test_a_recalled_pass_gives_a_board_and_is_made_again(inline, monkeypatch):
+    whole, stop = e2par.solve(ENDLESS, width=4000, passes=1, **SCORE), threading.Event()
+    monkeypatch.setattr("e2par.engines.beam.engine.WIND_UP_SECONDS", 0)
+    with monkeypatch.context() as patch:
+        patch.setattr(Line, "recalled", lambda _: stop.set() or 1)
+        cut = e2par.solve(ENDLESS, width=4000, passes=1, stop=stop, **SCORE)
+    assert cut.passes == 0 and cut.best_score == score_of(ENDLESS, cut.best_board)
+    assert e2par.resume(cut.run).passes_by_worth == whole.passes_by_worth
+
+
+def test_a_false_score_fails_the_run(inline, monkeypatch):
+    real = lease.Lease.run
+    monkeypatch.setattr(lease.Lease, "run", lambda *both: replace(done := real(*both), worth=done.worth + 1))
+    with pytest.raises(e2par.RunError, match="failed its recheck"):
+        e2par.solve(HARD, out="run", **SCORE)
+    assert e2par.read_run("run").summary.best_board is None
+
+
+def test_a_width_beyond_the_memory_is_refused_with_one_that_fits():
+    with pytest.raises(e2par.InputError, match="the widest that fits is") as refusal:
+        e2par.solve(HARD, width=1e8, memory="100M", workers=2, **SCORE)
+    assert not list(Path().iterdir())
+    fits = int(str(refusal.value).split("fits is ")[1].split(".")[0].replace(",", ""))
+    with pytest.raises(e2par.InputError, match="does not fit"):
+        e2par.solve(HARD, width=fits + 1, memory="100M", workers=2, **SCORE)
+    assert e2par.solve(HARD, width=fits, memory="100M", workers=2, passes=1, **SCORE).passes == 1
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"width": 10},
+        {"passes": 1},
+        {"target": 10},
+        {"goal": "win"},
+        *(SCORE | each for each in ({"find_all": True}, {"restart": 100}, {"order": "rows"})),
+        *(SCORE | each for each in ({"target": 25}, {"width": 0}, {"memory": "lots"}, {"memory": "1M"})),
+    ],
+    ids=str,
+)
+def test_options_that_do_not_suit_the_goal_are_refused(options):
+    with pytest.raises(e2par.InputError):
+        e2par.solve(SMALL, **options)
+    assert not list(Path().iterdir())
+
+
+def simulated(by_corner, seconds, workers=2, memory=1 << 40, until=None, **options):
+    """The passes that are lent, as (corner, width), when each unit of width takes 0.1 ms."""
+    ledger = Ledger(HARD, settings_for(HARD, by_corner=by_corner, **SCORE, **options))
+    open_shares(ledger)
+    coordinator = Coordinator(ledger, Terms(4, 0.001, workers, memory, seconds))
+    agenda, lent = [(0.0, worker, Joined(worker, "portable")) for worker in range(workers)], []
+    while agenda and (now := min(agenda)[0]) < (until or seconds):
+        event = agenda.pop(agenda.index(min(agenda)))[2]
+        for command in [*coordinator.handle(Tick(now)), *coordinator.handle(event)]:
+            if isinstance(command, Lend):
+                part = command.lease.part
+                took = part.walk["width"] / 10_000
+                result = Result(pass_totals=PassTotals([], Counter([100])), seconds=took)
+                agenda.append((now + took, command.worker, Returned(command.worker, result)))
+                lent.append((part.corner, part.walk["width"]))
+    return ledger, lent
+
+
+@pytest.mark.parametrize("seconds", [5, 60, 86_400])
+def test_one_tree_spends_most_of_its_time_on_one_pass_a_worker(seconds):
+    widths = sorted(width for _, width in simulated(False, seconds, memory=1 << 50)[1])
+    assert 0.85 * seconds < widths[-2] / 10_000 <= widths[-1] / 10_000 <= seconds
+
+
+def test_with_no_limit_widths_grow_to_the_memory():
+    ledger, lent = simulated(False, float("inf"), memory=2 * (WORKER_BYTES + 10**8), until=1000)
+    widest = engine_named("beam").widest(ledger.searched[0].tree, 10**8, None)
+    widths = [width for _, width in lent]
+    assert widths == sorted(widths) and 0.75 * widest <= widths[-3] == widths[-1] <= widest
+
+
+@pytest.mark.parametrize(("seconds", "workers"), [(60, 2), (3600, 2), (600, 50)])
+def test_a_timed_sweep_gives_the_corners_enough_passes_of_one_width(seconds, workers):
+    ledger, _ = simulated(True, seconds, workers)
+    sampled = {walk for a in ledger.searched for walk, track in a.tracks.items() if track.totals.passes}
+    passes = [account.passes for account in ledger.searched]
+    assert len(sampled) == 1 and ROUNDS <= min(passes) <= max(passes) <= min(passes) + 3
+
+
+def test_a_pause_holds_a_pass_and_recalls_a_backtracker():
+    for options, pieces in ((SCORE, HOLD), ({}, 1)):
+        ledger = Ledger(HARD, settings_for(HARD, by_corner=True, **options))
+        open_shares(ledger)
+        coordinator = Coordinator(ledger, Terms(4, 0.001, 1, 1 << 30))
+        coordinator.handle(Joined(1, "portable"))
+        assert coordinator.handle(Pause(True)) == [Recall(1, pieces)]
+        assert coordinator.handle(Joined(2, "portable")) == [] and not coordinator.finished
+        *_, lend = sorted(commands := coordinator.handle(Pause(False)), key=lambda c: c.worker)
+        assert isinstance(lend, Lend) and (Recall(1, 0) in commands) == (pieces == HOLD)
+
+
+@pytest.mark.parametrize("tiles", [0, 1, 37, 80, 99])
+def test_improve_fills_the_gaps_and_with_keep_moves_no_tile(tiles):
+    start = e2par.solve(HARD, width=1, passes=1, **SCORE).best[:tiles]
+    kept = e2par.improve(HARD, start, keep=True, passes=1, seed=1)
+    assert set(start) <= set(kept.best) and kept.best_score == score_of(HARD, kept.best_board)
+
+
+def test_improve_betters_a_poor_board_and_never_worsens_a_good_one():
+    poor = e2par.solve(HARD, width=1, passes=1, **SCORE)
+    better = e2par.improve(HARD, poor.run, passes=1, seed=1)
+    assert score_of(HARD, better.best_board) == better.best_score > poor.best_score
+    assert [record.worth for record in better.records][:1] == [poor.best_score]
+    inner = [at for at, clue in enumerate(SOLUTION) if 0 not in HARD.edges(clue) and clue not in HARD.clues]
+    good = tuple(
+        c._replace(rotation=c.rotation ^ 2) if at == inner[9] else c for at, c in enumerate(SOLUTION)
+    )
+    again = e2par.improve(HARD, good, passes=1, width=1, seed=1)
+    assert again.best_score >= e2par.check_board(HARD, good).score
+    assert e2par.improve(HARD, good, keep=True).best == good
+    assert e2par.improve(HARD, SOLUTION).status == e2par.improve(HARD, SOLUTION[:90]).status == "solved"
+
+
+def test_improve_refuses_a_board_that_is_not_this_puzzles():
+    clue = HARD.clues[0]
+    for board, cause in (
+        ((SOLUTION[0], SOLUTION[0]._replace(column=10)), "twice"),
+        ((clue._replace(rotation=clue.rotation ^ 1),), "does not hold the clue"),
+        (e2par.solve(SMALL).run, "another puzzle"),
+    ):
+        with pytest.raises(e2par.InputError, match=cause):
+            e2par.improve(HARD, board)
+
+
+def test_the_commands_score_and_improve():
+    file = puzzle_file(ENDLESS)
+    first = e2par_json(f"solve {file} --goal score --width 2 --passes 1 --workers 1")
+    second = e2par_json(f"improve {file} {first['best_board']} --passes 1 --workers 1")
+    assert first["best_score"] < second["best_score"] == score_of(ENDLESS, second["best_board"])
