@@ -59,10 +59,9 @@ def test_a_board_with_no_break_is_a_solution():
     assert e2par.check_board(MEDIUM, e2par.load_board(MEDIUM, summary.solution_files[0])).solved
 
 
-def test_a_puzzle_with_no_solution_is_never_exhausted():
-    inner = next(n for n, tile in enumerate(SMALL.tiles) if 0 not in tile)
-    spoilt = replace(SMALL, tiles=(*SMALL.tiles[:inner], (30, 30, 31, 31), *SMALL.tiles[inner + 1 :]))
-    summary = e2par.sweep(spoilt, corners=[1, 2], width=10_000, passes=2, **SCORE)
+def test_corners_with_no_solution_are_never_exhausted():
+    barren = [c.id for c in e2par.sweep(MEDIUM, find_all=True).corners if not c.solutions]
+    summary = e2par.sweep(MEDIUM, corners=barren[:2], width=10_000, passes=2, **SCORE)
     assert {summary.status, *(corner.status for corner in summary.corners)} == {"stopped"}
 
 

@@ -23,7 +23,10 @@ def run_e2c(
     settings = settings_for(puzzle, by_corner=sweep, order="rows", seed=seed, restart=restart, symmetry=False)
     # Unshuffled, placements that differ only in their far corners would all walk one tree.
     settings = replace(
-        settings, shuffle_first_pass=config.initialrandomise or sweep, shuffle_top_left=config.shuffletl
+        settings,
+        made_by="e2c",
+        shuffle_first_pass=config.initialrandomise or sweep,
+        shuffle_top_left=config.shuffletl,
     )
     return Invocation(**options, watch=True).start(puzzle, settings)
 

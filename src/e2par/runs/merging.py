@@ -28,8 +28,13 @@ class _Holding(NamedTuple):
     account: Account
 
     @property
+    def done(self) -> bool:
+        """Nothing is left of its shares, though the run may lack others."""
+        return self.account.exhausted or not (self.source.ledger.settings.in_passes or self.account.parts)
+
+    @property
     def extent(self) -> tuple[bool, int, int]:
-        return self.account.exhausted, len(self.account.shares), self.account.placements
+        return self.done, len(self.account.shares), self.account.placements
 
 
 def merged(sources: Sequence[Source]) -> Ledger:
@@ -76,8 +81,8 @@ def _holdings(sources: Sequence[Source]) -> dict[int, list[_Holding]]:
     classes = {tree.id: tree.derived_from or tree.id for tree in whole}
 
     def extent(tree: int) -> tuple[int, int]:
-        accounts = [holding.account for holding in chosen[tree]]
-        return sum(len(a.shares) for a in accounts if a.exhausted), sum(a.placements for a in accounts)
+        held = chosen[tree]
+        return sum(len(h.account.shares) for h in held if h.done), sum(h.account.placements for h in held)
 
     furthest = {classes[tree]: tree for tree in sorted(chosen, key=lambda tree: (extent(tree), -tree))}
     return {tree: chosen[tree] for tree in sorted(furthest.values())}
@@ -92,7 +97,7 @@ def _disjoint(holdings: list[_Holding]) -> list[_Holding]:
             chosen.append(holding)
             continue
         theirs, pair = rival.account, f"{holding.source.path} and {rival.source.path}"
-        if theirs.exhausted and ours.shares <= theirs.shares:
+        if rival.done and ours.shares <= theirs.shares:
             continue
         if ours.tree.seed != theirs.tree.seed:
             raise InputError(
@@ -151,7 +156,7 @@ def _finds(ledger: Ledger, account: Account) -> Result:
 
 
 def _close(ledger: Ledger, account: Account, chosen: list[_Holding]) -> None:
-    done = [holding.account.exhausted for holding in chosen]
+    done = [holding.done for holding in chosen]
     if ledger.settings.in_passes:
         account.exhausted = any(done)  # a pass covered the whole tree
     else:

@@ -48,7 +48,7 @@ def _setting(
 
 def _shard(value: Any) -> Shard:
     pair = value.split("/") if isinstance(value, str) else value
-    if not isinstance(pair, Sequence) or len(pair) != 2:
+    if not isinstance(pair, Sequence) or len(pair) != 2 or not all(str(n).strip().isdecimal() for n in pair):
         raise InputError(f"{value!r} is not a shard such as 2/3")
     shares = whole("the number of shards", 1, MAX_SHARES)(pair[1])
     return Shard(whole("the shard", 1, shares)(pair[0]), shares)
@@ -178,6 +178,7 @@ class Settings:
         Option("--keep", "Hold the board's tiles in place, and only fill its gaps.", switch, False),
         trait="--keep",
     )
+    made_by: str = _setting("")  # a command that takes its settings from elsewhere than flags
     shuffle_first_pass: bool = _setting(True, trait="shuffling")
     shuffle_top_left: bool = _setting(True, trait="shuffling")
 
