@@ -147,9 +147,9 @@ def simulate(folder, workers, seconds, observe=lambda summary, pool: None, **opt
     with Store.create(folder, ledger) as store:
         pool, save = SimulatedPool(workers, sample), store.save
 
-        def timed_save():
+        def timed_save(last):
             wall, cpu = time.monotonic(), time.thread_time()
-            save()
+            save(last=last)
             wall, cpu = time.monotonic() - wall, time.thread_time() - cpu
             pool.offset += wall - cpu
             pool.checkpoints.append((wall, cpu))

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from e2par.puzzle.generate import generate
     from e2par.puzzle.model import Board, Clue, Puzzle
     from e2par.puzzle.score import check_board
-    from e2par.runs.folder.store import read_run
+    from e2par.runs.folder.holding import back_up
+    from e2par.runs.folder.reading import list_runs, read_run
     from e2par.runs.summary import CornerSummary, Summary
     from e2par.stats.compare import compare_corners
     from e2par.views.boards.svg import board_svg
@@ -32,7 +33,8 @@ _HOMES = {
     "puzzle.generate": ("generate",),
     "puzzle.model": ("Board", "Clue", "Puzzle"),
     "puzzle.score": ("check_board",),
-    "runs.folder.store": ("read_run",),
+    "runs.folder.holding": ("back_up",),
+    "runs.folder.reading": ("list_runs", "read_run"),
     "runs.summary": ("CornerSummary", "Summary"),
     "stats.compare": ("compare_corners",),
     "views.reports.html": ("write_report",),
@@ -48,6 +50,7 @@ __all__ = [
     "Puzzle",
     "RunError",
     "Summary",
+    "back_up",
     "board_svg",
     "check_board",
     "compare_corners",
@@ -55,6 +58,7 @@ __all__ = [
     "estimate",
     "generate",
     "improve",
+    "list_runs",
     "load_board",
     "load_puzzle",
     "merge",

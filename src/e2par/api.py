@@ -11,7 +11,9 @@ from e2par.options import chosen, instance
 from e2par.planning import Order, check_goal, resolve_order, settings_for
 from e2par.puzzle.model import Board, Puzzle
 from e2par.puzzle.soundness import validate
-from e2par.runs.folder.store import Store, UnwritableError, read_run, read_source, summarise
+from e2par.runs.folder.holding import UnwritableError
+from e2par.runs.folder.reading import read_run, read_source
+from e2par.runs.folder.store import Store
 from e2par.runs.merging import merged
 from e2par.runs.shares import open_shares
 from e2par.runs.summary import Summary
@@ -89,7 +91,7 @@ def merge(runs: Iterable[PathLike], *, out: PathLike | None = None) -> Summary:
     ledger = merged([read_source(read_path("a run")(run)) for run in (runs if several else [runs])])
     with Store.create(Invocation.taken_from({"out": out}).out, ledger) as store:
         store.write_finds()
-        return summarise(ledger, store.path, tuple(store.solution_files))
+        return store.summary()
 
 
 def _puzzle(given: Puzzle | PathLike) -> Puzzle:
@@ -133,7 +135,7 @@ def resume(
             store.ledger.focus(limits["corners"])
         open_shares(store.ledger)
         if store.ledger.finished:
-            return summarise(store.ledger, store.path, tuple(store.solution_files))
+            return store.summary()
         with invocation.driver(store.ledger) as driver:
             return invocation.conduct(store, driver)
 

@@ -7,7 +7,7 @@ from e2par.errors import InputError
 from e2par.formats.load import load_board
 from e2par.puzzle.model import Board, Puzzle, in_row_order
 from e2par.puzzle.score import check_board
-from e2par.runs.folder.store import read_run
+from e2par.runs.folder.reading import read_run
 from e2par.runs.summary import Summary
 
 IMPROVE_SECONDS = 30

@@ -1,3 +1,5 @@
+import tempfile
+
 import pytest
 from runs.support import Inline
 
@@ -6,8 +8,9 @@ from e2par.runs import run
 
 
 @pytest.fixture(autouse=True)
-def _in_an_empty_folder(tmp_path, monkeypatch):
+def _in_an_empty_folder(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path_factory.mktemp("temp")))  # where a rescue may go
 
 
 @pytest.fixture

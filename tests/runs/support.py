@@ -19,7 +19,7 @@ from e2par.formats.e2rs import tiles_text
 from e2par.puzzle.corners import corner_placements
 from e2par.puzzle.generate import generate
 from e2par.puzzle.model import GREY, SIDES, Clue, in_row_order
-from e2par.runs.folder import database, records
+from e2par.runs.folder import reading
 from e2par.workers.driver import Joined, Returned
 
 SMALL = generate(4, 4, seed=1, frame_colours=2, inner_colours=3)[0]
@@ -82,7 +82,7 @@ def plain_sweep(puzzle, cells=None):
 
 
 def saved_solutions(run):
-    ledger = records.ledger_of(database.read(run / "run.sqlite").rows)
+    _, ledger = reading.load(run)
     return [solution.board for solution in ledger.solutions]
 
 

@@ -19,7 +19,7 @@ from e2par.puzzle.generate import generate
 from e2par.runs import lease, schedule
 from e2par.runs.coordinator import MAX_LOSSES, Coordinator, Halt, Lend, Recall, Tick
 from e2par.runs.folder import records
-from e2par.runs.folder.store import summarise
+from e2par.runs.folder.reading import summarise
 from e2par.runs.ledger import Changes, Ledger
 from e2par.runs.monitor import Monitor
 from e2par.runs.schedule import Terms

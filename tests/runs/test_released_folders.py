@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import e2par
-from e2par.runs.folder import database
+from e2par.runs.folder import checkpoints
 from e2par.runs.folder.migrations import FORMAT_VERSION
 
 FOLDERS = sorted((Path(__file__).parents[1] / "fixtures").glob("format-*/*"))
@@ -54,18 +54,11 @@ def test_resuming_ends_as_the_release_did(expected):
 
 
 def test_a_migration_that_fails_leaves_the_old_run_whole(expected, monkeypatch):
-    def full_disk(table, values):
-        if table == "corners":
-            raise sqlite3.OperationalError("database or disk is full")
-        return 1
+    def full_disk(*_, **__):
+        raise OSError("the disk is full")
 
-    def commit(self, *arguments):
-        with monkeypatch.context() as patch:
-            patch.setattr(database, "_digest", full_disk)
-            real(self, *arguments)
-
-    real, before = database.Writer.commit, stored_format()
-    monkeypatch.setattr(database.Writer, "commit", commit)
+    before = stored_format()
+    monkeypatch.setattr(checkpoints.HeldFolder, "write", full_disk)
     with pytest.raises(e2par.RunError, match="disk is full"):
         e2par.resume(RUN, placements=expected["budget"])
     assert facts() == expected["before"] and stored_format() == before

@@ -4,19 +4,18 @@ import random
 import resource
 import shutil
 import sqlite3
-import subprocess
 import sys
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
-from runs.support import ENDLESS, MEDIUM, SMALL, counts, plain_sweep, saved_solutions
+from runs.support import MEDIUM, SMALL, counts, plain_sweep, saved_solutions
 
 import e2par
 from e2par.engines.batch.engine import Batch
 from e2par.formats.e2rs import clues_text, solution_text
 from e2par.runs import coordinator, ledger
-from e2par.runs.folder import database, finds, store
+from e2par.runs.folder import checkpoints, database, finds
 from e2par.workers.driver import Returned
 
 pytestmark = pytest.mark.usefixtures("inline")
@@ -148,17 +147,6 @@ def test_a_damaged_database_is_refused_or_reads_the_same(unfinished):
     assert refused > 300
 
 
-def test_a_crash_that_leaves_a_rollback_journal_is_recovered(unfinished):
-    """SQLite writes one as it turns its log on and off."""
-    crash = (
-        "import os, sqlite3; c = sqlite3.connect('run/run.sqlite'); c.execute('PRAGMA cache_size = 1');"
-        "c.execute('UPDATE parts SET snapshot = zeroblob(99999)'); os._exit(0)"
-    )
-    subprocess.run([sys.executable, "-c", crash], check=True)
-    assert Path("run/run.sqlite-journal").exists()
-    assert_finishes_exactly()
-
-
 def test_a_live_run_refuses_a_rival_and_serves_readers(eager):
     read = []
 
@@ -181,10 +169,10 @@ def test_a_live_run_refuses_a_rival_and_serves_readers(eager):
 
 def test_deleting_the_lock_lets_no_two_processes_write(eager):
     def rival():
-        (RUN / store.LOCK).unlink()
+        (RUN / checkpoints.LOCK).unlink()
         e2par.resume(RUN, placements=200)
 
-    with pytest.raises(e2par.RunError, match="another process has written"):
+    with pytest.raises(e2par.RunError, match="moved or deleted"):
         e2par.sweep(SMALL, out=RUN, progress=on_call(9, rival), **PLAIN)
     assert_finishes_exactly()
 
@@ -202,7 +190,7 @@ def test_an_exception_in_the_progress_callback_saves_the_run(inline, monkeypatch
     assert_finishes_exactly()
 
 
-@pytest.mark.parametrize(("owner", "name"), [(ledger.Ledger, "_remove"), (database.Writer, "commit")])
+@pytest.mark.parametrize(("owner", "name"), [(ledger.Ledger, "_remove"), (database.Image, "update")])
 @pytest.mark.parametrize("call", range(5, 12))
 def test_an_exit_from_a_callers_signal_handler_cannot_tear_a_checkpoint(
     eager, monkeypatch, owner, name, call
@@ -251,7 +239,7 @@ def files_up_to(size):
         resource.setrlimit(resource.RLIMIT_FSIZE, (soft, hard))
 
 
-@pytest.mark.parametrize("size", [0, 5000, 40_000, 150_000, 300_000])
+@pytest.mark.parametrize("size", [0, 5000, 30_000])
 def test_a_disk_that_fills_leaves_the_last_checkpoint_good(eager, size):
     with pytest.raises(e2par.RunError, match="cannot write to the run folder"), files_up_to(size) as fill:
         e2par.sweep(SMALL, out=RUN, corners=range(1, 9), progress=on_call(3, fill), **PLAIN)
@@ -289,25 +277,12 @@ def test_a_solution_that_was_written_is_named_when_its_checkpoint_fails():
 
 def test_an_unwritable_folder_reports_a_finished_run_and_refuses_another(unfinished):
     finished = e2par.sweep(SMALL, out="finished")
-    for lock in (RUN / store.LOCK, finished.run / store.LOCK):
+    for lock in (RUN / checkpoints.LOCK, finished.run / checkpoints.LOCK):
         lock.unlink()
         lock.mkdir()  # root may write anywhere, but not to this
     assert e2par.resume(finished.run).to_json() == finished.to_json()
     with pytest.raises(e2par.InputError, match="cannot write to the run folder"):
         e2par.resume(RUN, placements=1e9)
-
-
-def test_a_checkpoint_writes_only_what_changed(eager, monkeypatch):
-    real, written = database.Writer.commit, []
-
-    def commit(self, *arguments):
-        before = self._connection.total_changes
-        real(self, *arguments)
-        written.append(self._connection.total_changes - before)
-
-    monkeypatch.setattr(database.Writer, "commit", commit)
-    e2par.sweep(ENDLESS, placements=100, restart="never", symmetry=False)
-    assert len(written) > 24 and max(written[1:]) == 6  # a part, its corner, three rows of `run` and the seal
 
 
 def test_the_timeline_keeps_its_size_and_its_ends():

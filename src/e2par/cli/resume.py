@@ -1,20 +1,18 @@
 """e2par resume"""
 
-from pathlib import Path
-from typing import Annotated, Any
-
-import typer
+from typing import Any
 
 from e2par import api
 from e2par.cli.options import RESUME, takes
+from e2par.cli.runs import RunOrNewest, named_or_newest
 from e2par.cli.watching import Watch
 
 
 @takes(*RESUME, corners="Spend this invocation on these corner placements.")
 def resume(
-    run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.")],
     options: dict[str, Any],
     as_json: bool,
+    run: RunOrNewest = None,
 ) -> None:
     """Go on from a run folder, with any workers and any kernel.
 
@@ -24,5 +22,6 @@ def resume(
     Example:
       e2par resume e2par-runs/20260301-091500 --time 8h
     """
+    run = named_or_newest(run)
     with Watch(options) as watch:
         watch.finish(api.resume(run, progress=watch.progress, stop=watch.stop, **options), as_json)

@@ -14,8 +14,8 @@ from e2par.cli.puzzle_options import notice
 from e2par.errors import InputError
 from e2par.estimates.forecast import forecast
 from e2par.formats.viewer import viewer_link
-from e2par.runs.folder.finds import PICTURE, write_atomically
-from e2par.runs.folder.store import read_run
+from e2par.runs.folder.reading import read_run
+from e2par.runs.folder.store import save_picture
 from e2par.runs.summary import Summary
 from e2par.views.boards.svg import board_svg
 from e2par.views.live.view import DashboardScreen, LiveView, Screen
@@ -119,12 +119,7 @@ class Watch:
 
 
 def _picture(summary: Summary) -> Path | None:
-    path = summary.run / PICTURE
-    try:
-        write_atomically(path, board_svg(summary.puzzle, summary.best))
-    except OSError:  # the run is saved; only its picture is missing
-        return None
-    return path
+    return save_picture(summary, board_svg(summary.puzzle, summary.best))
 
 
 def _link(summary: Summary) -> str | None:

@@ -1,12 +1,13 @@
 """The state of a run that outlasts a process: what is counted, what was found, and what is left to search."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from e2par.errors import InputError, RunError
-from e2par.puzzle.model import Board, Puzzle
+from e2par.puzzle.model import Board, Clue, Puzzle
 from e2par.runs.lease import Part, Result
 from e2par.runs.passes import Pass, PassTotals, add_counts
 from e2par.runs.summary import CornerSummary, Record, Status
@@ -18,9 +19,19 @@ from e2par.search.walk import Walk
 TIMELINE_POINTS = 256
 
 
-class Solution(NamedTuple):
+@dataclass(init=False, slots=True)
+class Solution:
+    """Packed into 8 bytes a tile, since a run may keep very many."""
+
     corner: int
-    board: Board
+    _numbers: bytes
+
+    def __init__(self, corner: int, board: Board) -> None:
+        self.corner, self._numbers = corner, array("H", [n for clue in board for n in clue]).tobytes()
+
+    @property
+    def board(self) -> Board:
+        return tuple(map(Clue, *[iter(array("H", self._numbers))] * len(Clue._fields)))
 
 
 @dataclass
@@ -95,6 +106,10 @@ class Ledger:
     def solved(self) -> bool:
         """A solution has ended the run."""
         return not self.settings.find_all and bool(self.solutions)
+
+    @property
+    def best(self) -> Find:
+        return max((account.best for account in self.accounts.values()), key=lambda find: find.worth)
 
     @property
     def reached(self) -> bool:

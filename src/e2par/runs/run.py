@@ -11,7 +11,7 @@ from pathlib import Path
 
 from e2par.errors import E2parError, RunError
 from e2par.runs.coordinator import Coordinator, Halt, Lend, Pause, Recall, Tick
-from e2par.runs.folder.store import Store, summarise
+from e2par.runs.folder.store import Store
 from e2par.runs.monitor import Monitor
 from e2par.runs.schedule import Terms
 from e2par.runs.summary import Summary
@@ -60,21 +60,18 @@ def conduct(
             raise
         torn = False
 
-    def save() -> None:
+    def save(*, last: bool = False) -> None:
         nonlocal cpu_mark
         ledger.cpu_seconds -= cpu_mark - (cpu_mark := time.process_time())
-        store.save()
-
-    def summary() -> Summary:
-        return summarise(ledger, store.path, tuple(store.solution_files))
+        store.save(last=last)
 
     with _holding_interrupts(store.path) as interrupts:
-        save()  # a folder that cannot be written fails now, and from here on readers cannot get in the way
+        save()  # a folder that cannot be written fails now
         try:
             while not coordinator.finished and (elapsed := time.monotonic() - started) < abandon_at:
                 handle(Tick(earlier + elapsed))
                 if progress and elapsed >= next_progress:
-                    progress(monitor.live(summary()))
+                    progress(monitor.live(store.summary()))
                     next_progress = time.monotonic() - started + PROGRESS_SECONDS
                 try:
                     events = driver.poll(POLL_SECONDS)
@@ -98,8 +95,8 @@ def conduct(
         finally:
             if not torn:
                 ledger.seconds = earlier + time.monotonic() - started
-                save()
-    return replace(summary(), incidents=tuple(coordinator.incidents), devices=monitor.devices())
+                save(last=True)
+    return replace(store.summary(), incidents=tuple(coordinator.incidents), devices=monitor.devices())
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import Any
 
 from e2par.estimates.intervals import Interval, bootstrap_mean
-from e2par.runs.folder.store import read_run
+from e2par.runs.folder.reading import read_run
 from e2par.runs.summary import JSON_FORMAT, RunRecord
 from e2par.stats.merge import Pool, PooledCorner, merge
 from e2par.stats.verdict import MIN_PASSES, Verdict, deep_arrivals, judge, threshold_depth

@@ -10,6 +10,7 @@ import os
 import re
 import select
 import signal
+import struct
 import termios
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -81,3 +82,39 @@ def keyboard(fd: int) -> Iterator[Callable[[], str]]:
 def stop_signals() -> dict[int, int]:
     hang_up = [signal.SIGHUP] if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN else []
     return {number: number for number in (signal.SIGINT, signal.SIGTERM, *hang_up)}
+
+
+def sync_folder(path: os.PathLike[str]) -> None:
+    with suppress(OSError):  # not every file system can
+        fd = os.open(path, os.O_RDONLY)
+        try:
+            sync(fd)
+        finally:
+            os.close(fd)
+
+
+def _whole_file(command: int, fd: int, kind: int) -> int:
+    """Pass fcntl a `struct flock`, and return the kind of lock that it holds afterwards."""
+    layout = struct.Struct("h30x" if sys.platform == "linux" else "20xh10x")
+    return int(layout.unpack(fcntl.fcntl(fd, command, layout.pack(kind)))[0])
+
+
+def lock(fd: int) -> bool:
+    # Both kinds belong to the open file, where a plain POSIX lock goes when its process closes any handle to
+    # the file. Both also exclude plain POSIX locks, which flock on Linux does not.
+    try:
+        if sys.platform == "linux":
+            _whole_file(fcntl.F_OFD_SETLK, fd, fcntl.F_WRLCK)
+        else:
+            fcntl.flock(fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        return False
+    return True
+
+
+def is_locked(fd: int) -> bool:
+    return _whole_file(fcntl.F_GETLK, fd, fcntl.F_RDLCK) != fcntl.F_UNLCK
+
+
+def after_fork(action: Callable[[], None]) -> None:
+    os.register_at_fork(after_in_child=action)

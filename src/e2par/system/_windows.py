@@ -19,6 +19,7 @@ CLOSED_ERRORS = (errno.EPIPE, errno.EINVAL, errno.ECONNRESET)
 # From the Windows SDK.
 ENABLE_PROCESSED_OUTPUT, ENABLE_VIRTUAL_TERMINAL_PROCESSING = 0x1, 0x4
 CTRL_CLOSE_EVENT = 2
+LOCKFILE_FAIL_IMMEDIATELY, LOCKFILE_EXCLUSIVE_LOCK, ERROR_LOCK_VIOLATION = 0x1, 0x2, 33
 FILE_PIPE_LOCAL_INFORMATION, FILE_PIPE_CLOSING_STATE = 24, 4
 
 _kernel32 = ctypes.WinDLL("kernel32", use_last_error=True)
@@ -83,3 +84,31 @@ def stop_signals() -> dict[int, int]:
     for add in (False, True):
         _kernel32.SetConsoleCtrlHandler(_on_console_event, add)
     return {signal.SIGINT: signal.SIGINT, signal.SIGBREAK: signal.SIGINT, signal.SIGTERM: signal.SIGTERM}
+
+
+def sync_folder(path: os.PathLike[str]) -> None:
+    """Windows has no such call. NTFS logs its renames in order."""
+
+
+def _lock(fd: int, flags: int) -> bool:
+    """One byte far past the end, since nobody else can read a locked byte. Closing the file frees it."""
+    overlapped = (DWORD * 8)()
+    overlapped[4] = 1 << 30  # its Offset
+    if _kernel32.LockFileEx(_handle(fd), flags | LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, overlapped):
+        return True
+    if (error := ctypes.get_last_error()) != ERROR_LOCK_VIOLATION:
+        raise ctypes.WinError(error)
+    return False
+
+
+def lock(fd: int) -> bool:
+    return _lock(fd, LOCKFILE_EXCLUSIVE_LOCK)
+
+
+def is_locked(fd: int) -> bool:
+    """Windows cannot be asked, so this shares the lock until the file is closed."""
+    return not _lock(fd, 0)
+
+
+def after_fork(action: Callable[[], None]) -> None:
+    """Windows does not fork."""

@@ -28,6 +28,17 @@ def patiently(action: Callable[[], T]) -> T:
     return action()
 
 
+def write_draft(draft: Path, data: bytes, *, like: Path, durable: bool) -> None:
+    """Write a file that is to replace `like`, with its permissions."""
+    with patiently(lambda: draft.open("wb")) as file:
+        file.write(data)
+        file.flush()
+        if durable:
+            native.sync(file.fileno())
+    with suppress(OSError):  # there is no old file, or the file system has no permissions
+        shutil.copymode(like, draft)
+
+
 def write_atomically(path: Path, data: bytes, *, durable: bool = False) -> None:
     """A reader sees the old file or the whole new one. `durable` waits for the disk.
 
@@ -41,13 +52,7 @@ def write_atomically(path: Path, data: bytes, *, durable: bool = False) -> None:
         path = Path(os.path.realpath(path))
     draft = path.with_name(f".{path.name[-60:]}.draft")
     try:
-        with patiently(lambda: draft.open("wb")) as file:
-            file.write(data)
-            file.flush()
-            if durable:
-                native.sync(file.fileno())
-        with suppress(OSError):  # there is no old file, or the file system has no permissions
-            shutil.copymode(path, draft)
+        write_draft(draft, data, like=path, durable=durable)
         patiently(lambda: draft.replace(path))
     except BaseException:
         with suppress(OSError):

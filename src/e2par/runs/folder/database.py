@@ -1,10 +1,15 @@
-"""The run folder's SQLite file: sealed rows, in and out. docs/run-folder.md gives the format."""
+"""Sealed rows as a SQLite file, which is built in memory and never changed on disk.
+
+docs/run-folder.md gives the format.
+"""
 
 import json
 import sqlite3
 from collections.abc import Iterable
-from contextlib import closing, suppress
+from contextlib import closing
+from functools import reduce
 from hashlib import blake2b
+from operator import xor
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -30,14 +35,17 @@ TABLES = {
     ),
     "solutions": "number INTEGER PRIMARY KEY, corner INTEGER, board TEXT",
 }
-APPEND_ONLY = ("passes", "solutions")
+HISTORY = ("passes", "solutions")  # they only grow, and can be large
 _COLUMNS = {table: [column.split()[0] for column in text.split(",")] for table, text in TABLES.items()}
+# What a brief read takes of the history.
+_BRIEF = {"passes": "* FROM passes WHERE 0", "solutions": "number, corner, '[]' AS board FROM solutions"}
 
 
-class Checkpoint(NamedTuple):
+class Contents(NamedTuple):
     rows: Rows  # in the present format
-    seal: int  # of the rows as the file has them
+    seal: str  # of the rows as the file has them
     version: int = FORMAT_VERSION  # the file's format
+    follows: str | None = None  # the seal of the file that holds the history before these rows
 
 
 def _digest(table: str, values: Iterable[Any]) -> int:
@@ -49,116 +57,112 @@ def _values(table: str, row: Row) -> list[Any]:
     return [row[column] for column in _COLUMNS[table]]
 
 
-def connect(path: Path, mode: str, timeout: float) -> sqlite3.Connection:
-    """Mode "rw" needs the file to exist, and "rwc" creates it."""
-    return sqlite3.connect(sqlite_uri(path, mode=mode), uri=True, timeout=timeout)
+def read(path: Path, *, brief: bool = False, name: Path | None = None) -> Contents:
+    """The file's rows, or a refusal that calls it `name`. SQLite takes no lock, and looks for no log.
 
-
-def read(path: Path) -> Checkpoint:
-    """Every row of one checkpoint, even while the run goes on, or a refusal."""
+    A brief read leaves out the passes and the solutions' boards, and checks only the rest.
+    """
     try:
-        # Writable where it may be, so that SQLite can roll back what a crash left half done.
-        with closing(connect(path, "rw", 10)) as connection:
-            connection.execute("BEGIN")
-            (application,) = connection.execute("PRAGMA application_id").fetchone()
-            (version,) = connection.execute("PRAGMA user_version").fetchone()
-            if application != APPLICATION_ID or version < 1:
-                raise InputError(f"{path}: this is not an e2par run, or it is damaged")
-            if version > FORMAT_VERSION:
-                raise InputError(
-                    f"{path}: a newer e2par wrote this run (format {version}; this one reads up to "
-                    f"{FORMAT_VERSION}). Upgrade e2par"
-                )
-            (verdict,) = connection.execute("PRAGMA integrity_check(1)").fetchone()
-            if verdict != "ok":
-                raise sqlite3.DatabaseError(verdict.splitlines()[-1])
-            seals = connection.execute("SELECT digest FROM seal").fetchall()
-            connection.row_factory = sqlite3.Row
-            rows = {
-                table: [dict(row) for row in connection.execute(f"SELECT * FROM {table} ORDER BY 1")]
-                for table in TABLES
-            }
-    except (sqlite3.Error, UnicodeError, MemoryError) as error:
-        raise InputError(f"{path}: the run is damaged or unreadable: {error}") from None
-    seal = 0
-    for table, table_rows in rows.items():
-        for row in table_rows:
-            seal ^= _digest(table, row.values())
-    if seals != [(f"{seal:032x}",)]:
-        raise InputError(f"{path}: the run was edited or is damaged: its rows do not match their checksum")
-    try:
-        rows = migrated(rows, version)
-        rows = {t: [dict(zip(_COLUMNS[t], _values(t, row), strict=True)) for row in rows[t]] for t in TABLES}
+        with closing(sqlite3.connect(sqlite_uri(path, mode="ro", immutable="1"), uri=True)) as connection:
+            return _contents(connection, name or path, brief)
+    except (sqlite3.Error, UnicodeError) as error:
+        raise InputError(f"{name or path}: the run is damaged or unreadable: {error}") from None
+    except InputError:
+        raise
     except (LookupError, TypeError, ValueError) as error:
-        raise InputError(f"{path}: the run is damaged: {error!r}") from None
-    return Checkpoint(rows, seal, version)
+        raise InputError(f"{name or path}: the run is damaged: {error!r}") from None
 
 
-def create(path: Path, rows: Rows) -> Checkpoint:
-    with closing(connect(path, "rwc", 1)) as connection:
-        connection.executescript(
-            f"PRAGMA application_id = {APPLICATION_ID}; BEGIN;"
-            f"CREATE TABLE seal (digest TEXT); INSERT INTO seal VALUES ('{0:032x}'); COMMIT;"
+def _contents(connection: sqlite3.Connection, name: Path, brief: bool) -> Contents:
+    (application,) = connection.execute("PRAGMA application_id").fetchone()
+    (version,) = connection.execute("PRAGMA user_version").fetchone()
+    if application != APPLICATION_ID or version < 1:
+        raise InputError(f"{name}: this is not an e2par run, or it is damaged")
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"{name}: a newer e2par wrote this run (format {version}; this one reads up to "
+            f"{FORMAT_VERSION}). Upgrade e2par"
         )
-    with closing(Writer(path, Checkpoint(rows, 0, version=0), log=False)) as writer:
-        writer.commit({}, ())
-        return Checkpoint(rows, writer.seal)
+    if not brief and (verdict := connection.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
+        raise sqlite3.DatabaseError(verdict.splitlines()[-1])
+    connection.row_factory = sqlite3.Row
+
+    def select(what: str) -> list[Row]:
+        return [dict(row) for row in connection.execute(f"SELECT {what}")]
+
+    def digest(tables: Iterable[str]) -> int:
+        return reduce(xor, (_digest(table, row.values()) for table in tables for row in rows[table]), 0)
+
+    rows = {t: select(_BRIEF[t] if brief and t in HISTORY else f"* FROM {t} ORDER BY 1") for t in TABLES}
+    seals, state = select("* FROM seal"), digest(TABLES.keys() - HISTORY)
+    if brief:  # the seal of format 1 covers all rows or none
+        sound = len(seals) == 1 and (version == 1 or seals[0]["state"] == f"{state:032x}")
+    else:
+        sound = [seal["digest"] for seal in seals] == [f"{state ^ digest(HISTORY):032x}"]
+    if not sound:
+        raise InputError(f"{name}: the run was edited or is damaged: its rows do not match their checksum")
+    rows = migrated(rows, version)
+    rows = {t: [dict(zip(_COLUMNS[t], _values(t, row), strict=True)) for row in rows[t]] for t in TABLES}
+    return Contents(rows, seals[0]["digest"], version, seals[0].get("follows"))
 
 
-class Writer:
-    """Commits changed rows, and keeps the seal: the XOR of all rows' digests, so a lost row shows."""
+class Image:
+    """A database in memory. Its seal is the XOR of all rows' digests, so a lost row shows."""
 
-    def __init__(self, path: Path, start: Checkpoint, log: bool = True) -> None:
-        """A file of an older format is written afresh, as part of the first commit."""
-        self._migrated = start.rows if start.version < FORMAT_VERSION else None
-        self._digests = {
-            (table, row[_COLUMNS[table][0]]): _digest(table, _values(table, row))
-            for table in TABLES
-            if table not in APPEND_ONLY and not self._migrated
-            for row in start.rows[table]
-        }
-        self.seal = start.seal
-        self._connection = connect(path, "rw", 2)
-        try:
-            # With a write-ahead log, readers never hold up a checkpoint. A short one keeps the folder small.
-            if log:
-                self._connection.executescript("PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 256;")
-            self._connection.execute("PRAGMA synchronous = FULL")
-        except sqlite3.Error:
-            self._connection.close()
-            raise
+    def __init__(self, rows: Rows) -> None:
+        self._digests: dict[tuple[str, Any], int] = {}  # by table and key, but for the history
+        self._history = 0
+        self._connection = sqlite3.connect(":memory:")
+        if not hasattr(self._connection, "serialize"):
+            raise InputError(f"e2par needs SQLite 3.36 or later; this Python has {sqlite3.sqlite_version}")
+        self._connection.executescript(
+            f"PRAGMA auto_vacuum = FULL; PRAGMA application_id = {APPLICATION_ID};"
+            f"PRAGMA user_version = {FORMAT_VERSION};"
+            "CREATE TABLE seal (digest TEXT, state TEXT, follows TEXT); INSERT INTO seal DEFAULT VALUES;"
+            + "".join(f"CREATE TABLE {table} ({columns});" for table, columns in TABLES.items())
+        )
+        self.update(rows)
 
-    def commit(self, rows: Rows, finished_parts: Iterable[int]) -> None:
-        """One transaction. A row that is as it was is not written."""
-        seal, digests = self.seal, dict(self._digests)
+    def update(self, rows: Rows, finished_parts: Iterable[int] = ()) -> None:
+        """One transaction, so the image is a whole checkpoint wherever an exception lands."""
+        history, digests = self._history, dict(self._digests)
         with self._connection as connection:
-            connection.execute("BEGIN IMMEDIATE")
-            if self._migrated:
-                seal, rows = 0, {table: self._migrated[table] + rows.get(table, []) for table in TABLES}
-                for table, columns in TABLES.items():
-                    connection.execute(f"DROP TABLE IF EXISTS {table}")
-                    connection.execute(f"CREATE TABLE {table} ({columns})")
-                connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
             for table, table_rows in rows.items():
+                statement = f"REPLACE INTO {table} VALUES ({', '.join('?' * len(_COLUMNS[table]))})"
                 for values in (_values(table, row) for row in table_rows):
-                    old, new = digests.get((table, values[0]), 0), _digest(table, values)
-                    if new != old:
-                        marks = ", ".join("?" * len(values))
-                        connection.execute(f"REPLACE INTO {table} VALUES ({marks})", values)
-                        seal ^= old ^ new
-                    if table not in APPEND_ONLY:
-                        digests[table, values[0]] = new
+                    connection.execute(statement, values)
+                    if table in HISTORY:
+                        history ^= _digest(table, values)
+                    else:
+                        digests[table, values[0]] = _digest(table, values)
             for part in finished_parts:
-                seal ^= digests.pop(("parts", part), 0)
+                digests.pop(("parts", part), None)
                 connection.execute("DELETE FROM parts WHERE id = ?", (part,))
-            # The lock keeps rivals out, unless someone deletes its file.
-            swap = f"{seal:032x}", f"{self.seal:032x}"
-            if not connection.execute("UPDATE seal SET digest = ? WHERE digest = ?", swap).rowcount:
-                raise sqlite3.OperationalError("another process has written to it")
-        self.seal, self._digests, self._migrated = seal, digests, None
+            state = reduce(xor, digests.values(), 0)
+            seal = f"{state ^ history:032x}", f"{state:032x}"
+            connection.execute("UPDATE seal SET digest = ?, state = ?", seal)
+        self._history, self._digests = history, digests
+
+    def follow(self, seal: str) -> None:
+        with self._connection as connection:
+            connection.execute("UPDATE seal SET follows = ?", (seal,))
+
+    def forget_history(self) -> None:
+        self._connection.executescript("".join(f"DELETE FROM {table};" for table in HISTORY))
+        self._history = 0
+        self.update({})
+
+    @property
+    def seal(self) -> str:
+        return str(self._connection.execute("SELECT digest FROM seal").fetchone()[0])
+
+    @property
+    def size(self) -> int:
+        query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+        return int(self._connection.execute(query).fetchone()[0])
+
+    def __bytes__(self) -> bytes:
+        return self._connection.serialize()
 
     def close(self) -> None:
-        # Fold the log back in, so that the run is one file that opens on read-only media. If a reader or a
-        # full disk prevents that, the log stays beside it and nothing is lost.
-        with closing(self._connection), suppress(sqlite3.Error):
-            self._connection.executescript("PRAGMA busy_timeout = 100; PRAGMA journal_mode = DELETE;")
+        self._connection.close()

@@ -1,47 +1,63 @@
 """Solutions and best boards as plain files in the run folder."""
 
-import os
+from contextlib import suppress
 from pathlib import Path
 
+from e2par.errors import InputError
 from e2par.formats.e2c import e2o_text
 from e2par.formats.e2rs import clues_text, solution_text
-from e2par.puzzle.model import Board, Puzzle
+from e2par.formats.viewer import viewer_link
+from e2par.runs.ledger import Ledger
 from e2par.runs.summary import best_path
+from e2par.system.files import patiently
+from e2par.system.held_folder import HeldFolder
 
-SOLUTIONS, PICTURE = "solutions", "best.svg"
+SOLUTIONS, PICTURE, LINK = "solutions", "best.svg", "best-link.txt"
 
 
 def solution_path(run: Path, number: int) -> Path:
     return run / SOLUTIONS / f"solution-{number:04}.txt"
 
 
-def write_atomically(path: Path, text: str, *, durable: bool = False) -> None:
-    """A reader sees the old file or the whole new one. `durable` waits for the disk."""
-    data = text.encode()
-    if path.is_file() and path.read_bytes() == data:
-        return
-    path.parent.mkdir(exist_ok=True)
-    draft = path.with_name(f".{path.name}.draft")
-    try:
-        with draft.open("wb") as file:
-            file.write(data)
-            file.flush()
-            if durable:
-                os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError:
-        draft.unlink(missing_ok=True)
-        raise
+def write_text(folder: HeldFolder, name: str | Path, text: str) -> None:
+    """It does not wait for the disk: the database holds every find, and `resume` writes them again."""
+    data, path = text.encode(), folder.path / name
+    with suppress(OSError):
+        if path.read_bytes() == data:
+            return
+    folder.write(name, data)
 
 
-def write_solution(run: Path, number: int, puzzle: Puzzle, board: Board) -> Path:
-    """Only the first waits for the disk. The database holds them all, and `resume` writes them again."""
-    path = solution_path(run, number)
-    if puzzle.columns == puzzle.rows:
-        write_atomically(path.with_suffix(".E2O"), e2o_text(puzzle, board), durable=number == 1)
-    write_atomically(path, solution_text(puzzle, board), durable=number == 1)
-    return path
+class Finds:
+    """Keeps a folder's files in step with a ledger. The first `write` restores any that are missing."""
 
+    def __init__(self, folder: HeldFolder, ledger: Ledger) -> None:
+        self._folder, self._ledger = folder, ledger
+        self.solutions = 0  # that are written
+        self._bests = dict.fromkeys(ledger.accounts, ledger.puzzle.clues)
+        self._linked = ledger.puzzle.clues
 
-def write_best(run: Path, corner: int, board: Board) -> None:
-    write_atomically(best_path(run, corner), clues_text(board))
+    def write(self, *, last: bool) -> None:
+        """Raises OSError. Unless this is the last chance, a file that someone holds open waits its turn."""
+        if last:
+            patiently(self._write)
+        else:
+            with suppress(PermissionError):
+                self._write()
+
+    def _write(self) -> None:
+        folder, ledger, puzzle = self._folder, self._ledger, self._ledger.puzzle
+        for solution in ledger.solutions[self.solutions :]:
+            name, board = solution_path(Path(), self.solutions + 1), solution.board
+            if puzzle.columns == puzzle.rows:
+                write_text(folder, name.with_suffix(".E2O"), e2o_text(puzzle, board))
+            write_text(folder, name, solution_text(puzzle, board))
+            self.solutions += 1
+        for corner, account in ledger.accounts.items():
+            if (board := account.best.board) != self._bests[corner]:
+                write_text(folder, best_path(Path(), corner), clues_text(board))
+                self._bests[corner] = board
+        if (board := ledger.best.board) != self._linked:
+            with suppress(InputError):  # the viewer has too few colours
+                write_text(folder, LINK, f"{viewer_link(puzzle, board)}\n")
+            self._linked = board

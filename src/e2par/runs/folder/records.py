@@ -63,8 +63,8 @@ def changed_rows(ledger: Ledger, solutions_saved: int) -> Rows:
             for number, (walk, one) in enumerate(changes.passes, kept - len(changes.passes) + 1)
         ],
         "solutions": [
-            {"number": number, "corner": corner, "board": _text(board)}
-            for number, (corner, board) in enumerate(ledger.solutions[solutions_saved:], solutions_saved + 1)
+            {"number": number, "corner": solution.corner, "board": _text(solution.board)}
+            for number, solution in enumerate(ledger.solutions[solutions_saved:], solutions_saved + 1)
         ],
     }
 

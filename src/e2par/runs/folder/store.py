@@ -1,76 +1,57 @@
-"""The run folder: creating, locking, checkpointing and reading it."""
+"""A run that this process has to itself: opening it, saving it, and what happens when it cannot be saved."""
 
 import os
-import sqlite3
-import time
-from contextlib import suppress
-from itertools import count
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Self
 
 from e2par.engines import engine_named
 from e2par.errors import InputError, RunError
 from e2par.formats.e2rs import clues_text, solution_text
-from e2par.runs.folder import database, finds, records
+from e2par.runs.folder import finds, records
+from e2par.runs.folder.checkpoints import Checkpoint, Writer
+from e2par.runs.folder.database import Image
+from e2par.runs.folder.holding import establish, hold, rescue
+from e2par.runs.folder.migrations import FORMAT_VERSION
+from e2par.runs.folder.reading import cause_of, folder_of, load, summarise
 from e2par.runs.ledger import Changes, Ledger
-from e2par.runs.merging import Source
-from e2par.runs.summary import BEST, RunRecord, Series, Summary
+from e2par.runs.summary import Summary
+from e2par.system.files import patiently
+from e2par.system.held_folder import HeldFolder
 
-DATABASE, LOCK = "run.sqlite", "run.lock"
-DEFAULT_PARENT = Path("e2par-runs")
+PRINTED_SOLUTIONS = 2  # at most, when they can be saved nowhere
 
 
 class Store:
-    """A run that this process has to itself. Use it as a context."""
+    """Use it as a context."""
 
-    def __init__(
-        self, path: Path, lock: sqlite3.Connection, ledger: Ledger, start: database.Checkpoint
-    ) -> None:
-        self.path, self.ledger = path, ledger
-        self.solution_files: list[Path] = []
-        self._lock = lock
+    def __init__(self, path: Path, folder: HeldFolder, ledger: Ledger, start: Checkpoint) -> None:
+        self.ledger = ledger
+        self._named, self._absolute, self._folder = path, os.path.abspath(path), folder
         self._start = start
-        self._writer: database.Writer | None = None  # until the first save: a finished run is left as it is
+        self._writer: Writer | None = None  # until the first save: a finished run is left as it is
+        self._finds = finds.Finds(folder, ledger)
+        self._solution_files: dict[Path, list[Path]] = {}
         self._solutions_saved = len(ledger.solutions)
-        self._bests_due = {
-            corner for corner, a in ledger.accounts.items() if a.best.board != ledger.puzzle.clues
-        }
+        self._failure: RunError | None = None
 
     @classmethod
     def create(cls, path: Path | None, ledger: Ledger) -> Self:
-        """Make the folder, by default under e2par-runs/, with a first checkpoint that appears whole."""
-        try:
-            path = _new_folder() if path is None else path
-            path.mkdir(parents=True, exist_ok=True)
-        except (OSError, ValueError) as error:
-            raise InputError(
-                f"{path or DEFAULT_PARENT}: cannot make the run folder: {_cause(error)}"
-            ) from None
-        _refuse_existing(path)
-        lock = _lock(path)
-        try:
-            _refuse_existing(path)  # again, now that no rival can be creating it
-            draft = path / f".{DATABASE}.draft"
-            for leftover in path.glob(f"{draft.name}*"):
-                leftover.unlink()
-            rows = records.changed_rows(ledger, 0)
-            rows["run"] += records.defining_rows(ledger)
-            start = database.create(draft, rows)
-            draft.replace(path / DATABASE)
-        except BaseException as error:
-            lock.close()
-            if isinstance(error, OSError | sqlite3.Error):
-                raise InputError(f"{path}: cannot write to the run folder: {_cause(error)}") from None
-            raise
+        """In a new folder, by default under e2par-runs/."""
+        rows = records.changed_rows(ledger, 0)
+        rows["run"] += records.defining_rows(ledger)
+        with closing(Image(rows)) as image:
+            start = Checkpoint(rows, image.seal, FORMAT_VERSION, recent={})
+            path, folder = establish(path, image)
         ledger.changes = Changes()
-        return cls(path, lock, ledger, start)
+        return cls(path, folder, ledger, start)
 
     @classmethod
     def open(cls, path: Path) -> Self:
-        path = _folder_of(path)
-        lock = _lock(path)
+        path = folder_of(path)
+        folder = hold(path)
         try:
-            start, ledger = _load(path)
+            start, ledger = load(path)
             for walk in {part.walk for account in ledger.searched for part in account.parts.values()}:
                 if walk.version != (version := engine_named(walk.engine).version):
                     raise InputError(
@@ -78,165 +59,115 @@ class Store:
                         f"this one has version {version}"
                     )
         except BaseException:
-            lock.close()
+            folder.close()
             raise
-        return cls(path, lock, ledger, start)
+        return cls(path, folder, ledger, start)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._writer:
-            self._writer.close()
-        self._lock.close()
+        with self._folder:
+            if self._writer:
+                self._writer.close(fold=not self._failure and self._in_place())
 
-    def save(self) -> None:
-        """Commit a checkpoint, and then write the finds as files. Each is tried even if the other fails."""
-        try:
-            self._commit()
-        except sqlite3.Error as error:
-            with suppress(RunError):
-                self.write_finds()
-            raise self._failure(error) from None
-        if not os.path.isfile(self.path / DATABASE):  # SQLite goes on writing to a file that has no name
-            raise self._error(f"its {DATABASE} was moved or deleted while the run went on.")
-        self.write_finds()
+    @property
+    def path(self) -> Path:
+        """As the caller named it, unless the current folder has changed since."""
+        with suppress(OSError):
+            if os.path.abspath(self._named) == self._absolute:
+                return self._named
+        return self._folder.path
 
-    def _commit(self) -> None:
+    def summary(self) -> Summary:
+        files = self._solution_files.setdefault(path := self.path, [])
+        files += [finds.solution_path(path, n + 1) for n in range(len(files), self._finds.solutions)]
+        return summarise(self.ledger, path, tuple(files))
+
+    def save(self, *, last: bool = False) -> None:
+        """Write a checkpoint, and then the finds as files. After a failure, nothing more is written."""
+        if self._failure:
+            raise self._failure
         ledger = self.ledger
-        self._bests_due |= ledger.changes.bests
+        found = bool(ledger.changes.bests) or len(ledger.solutions) > self._solutions_saved
+        writer, saved, cause = self._update(), False, ""
+        try:
+            if self._in_place():
+                writer.write()
+                saved = True
+                self._finds.write(last=last)
+                return
+        except OSError as error:
+            cause = cause_of(error)
+        if not (cause and self._in_place()):
+            self._finds.solutions = 0
+            message = f"{self.path}: the run folder was moved or deleted, or replaced, while the run went on."
+            self._failure = self._rescued(writer, message)
+        elif found and not saved:
+            with suppress(OSError):  # there may be room for small files
+                self._finds.write(last=False)
+            self._failure = self._rescued(writer, self._unwritable(cause))
+        else:
+            self._failure = RunError(self._unwritable(cause) + self._solutions())
+        raise self._failure
+
+    def _in_place(self) -> bool:
+        return self._folder.in_place and (self._writer is None or self._writer.undisturbed)
+
+    def _update(self) -> Writer:
+        ledger = self.ledger
         ledger.mark_time()
         rows = records.changed_rows(ledger, self._solutions_saved)
         if self._writer is None:
-            self._writer = database.Writer(self.path / DATABASE, self._start)
+            self._writer = Writer(self._folder, self._start)
             del self._start
             rows["run"] += records.defining_rows(ledger)  # the limits may have changed
-        self._writer.commit(rows, [part for part, left in ledger.changes.parts.items() if left is None])
+        self._writer.update(rows, [part for part, left in ledger.changes.parts.items() if left is None])
         ledger.changes, self._solutions_saved = Changes(), len(ledger.solutions)
+        return self._writer
 
     def write_finds(self) -> None:
         """Bring the plain files up to date. After a crash, this restores any that are missing."""
-        ledger = self.ledger
         try:
-            for _, board in ledger.solutions[len(self.solution_files) :]:
-                number = len(self.solution_files) + 1
-                self.solution_files.append(finds.write_solution(self.path, number, ledger.puzzle, board))
-            for corner in sorted(self._bests_due):
-                finds.write_best(self.path, corner, ledger.accounts[corner].best.board)
-                self._bests_due.remove(corner)
+            self._finds.write(last=True)
         except OSError as error:
-            raise self._failure(error) from None
+            raise RunError(self._unwritable(cause_of(error)) + self._solutions()) from None
 
-    def _failure(self, error: Exception) -> RunError:
-        return self._error(f"{_cause(error)}. The last checkpoint is still good.")
+    def _unwritable(self, cause: str) -> str:
+        return f"{self.path}: cannot write to the run folder: {cause}. The last checkpoint is still good."
 
-    def _error(self, cause: str) -> RunError:
-        """It takes the place of the run's summary, so it must not hide a solution."""
-        lines = [f"{self.path}: cannot write to the run folder: {cause}"]
-        if self.solution_files:
-            lines.append(f"The run has found a solution: {self.solution_files[0]}")
-        for _, board in self.ledger.solutions[len(self.solution_files) :]:
-            lines += [
-                "This solution could not be written. Its edges:",
-                solution_text(self.ledger.puzzle, board),
-            ]
+    def _rescued(self, writer: Writer, message: str) -> RunError:
+        if saved := rescue(self._folder.path, writer.whole, self.ledger):
+            return RunError(f"{message}\nThe whole run, with its finds, is saved in {saved}, ready to resume")
+        best = f"\nThe best board, as clues:\n{clues_text(self.ledger.best.board).rstrip()}"
+        return RunError(message + (self._solutions() or best))
+
+    def _solutions(self) -> str:
+        """An error takes the place of the run's summary, so it must not hide a solution."""
+        lines, unwritten = [], self.ledger.solutions[self._finds.solutions :]
+        if self._finds.solutions:
+            lines.append(f"The run has found a solution: {finds.solution_path(self.path, 1)}")
+        for board in (solution.board for solution in unwritten[:PRINTED_SOLUTIONS]):
+            edges = solution_text(self.ledger.puzzle, board)
+            lines += ["This solution could not be written. Its edges:", edges]
             lines += ["Its tiles, as clues:", clues_text(board)]
-        return RunError("\n".join(line.rstrip() for line in lines))
+        if len(unwritten) > PRINTED_SOLUTIONS:
+            lines.append(f"Nor could {len(unwritten) - PRINTED_SOLUTIONS:,} more. Resuming recovers them.")
+        return "".join(f"\n{line.rstrip()}" for line in lines)
 
 
-def read_run(path: str | os.PathLike[str]) -> RunRecord:
-    """A live or finished run, as of its last checkpoint."""
-    folder = _folder_of(Path(path))
-    checkpoint, ledger = _load(folder)
-    files = (finds.solution_path(folder, number + 1) for number in range(len(ledger.solutions)))
-    return RunRecord(
-        summarise(ledger, folder, tuple(filter(Path.is_file, files))),
-        {
-            walk: Series(
-                records.passes_of(checkpoint.rows, number),
-                {corner: a.tracks[walk].totals for corner, a in ledger.accounts.items() if walk in a.tracks},
-            )
-            for walk, number in ledger.walks.items()
-        },
-        tuple(ledger.timeline),
-    )
-
-
-def read_source(path: Path) -> Source:
-    """A run as a merge takes it."""
-    checkpoint, ledger = _load(folder := _folder_of(path))
-    return Source(folder, ledger, {w: records.passes_of(checkpoint.rows, n) for w, n in ledger.walks.items()})
-
-
-def summarise(ledger: Ledger, path: Path, solution_files: tuple[Path, ...]) -> Summary:
-    return Summary(
-        ledger.status,
-        path,
-        ledger.puzzle,
-        ledger.settings,
-        ledger.kernel,
-        ledger.seconds,
-        ledger.cpu_seconds,
-        tuple(ledger.corner_summaries()),
-        solution_files,
-        workers_lost=ledger.workers_lost,
-        records=tuple(ledger.records),
-    )
-
-
-def _load(folder: Path) -> tuple[database.Checkpoint, Ledger]:
-    checkpoint = database.read(folder / DATABASE)
+def save_picture(summary: Summary, svg: str) -> Path | None:
+    """Add the picture to a run that has ended, if its folder can be written and still holds that run."""
+    path = summary.run / finds.PICTURE
+    with suppress(OSError):
+        if path.read_bytes() == svg.encode():
+            return path
     try:
-        return checkpoint, records.ledger_of(checkpoint.rows)
-    except (LookupError, TypeError, ValueError) as error:
-        raise InputError(f"{folder / DATABASE}: the run is damaged: {error!r}") from None
-
-
-def _folder_of(path: Path) -> Path:
-    folder = path.parent if path.name == DATABASE else path
-    if not os.path.isfile(folder / DATABASE):
-        cause = f"it holds no {DATABASE}" if os.path.isdir(folder) else "there is no such folder"
-        raise InputError(f"{folder}: not a run folder: {cause}")
-    return folder
-
-
-def _refuse_existing(path: Path) -> None:
-    # SQLite would play a stray log into the new database.
-    for name in (DATABASE, f"{DATABASE}-wal", finds.SOLUTIONS, BEST, finds.PICTURE):
-        if os.path.lexists(path / name):
-            advice = "Go on with `e2par resume`, or name" if name == DATABASE else "Name"
-            raise InputError(f"{path} already holds a run's {name}. {advice} another folder")
-
-
-def _new_folder() -> Path:
-    DEFAULT_PARENT.mkdir(exist_ok=True)
-    stamp = time.strftime("%Y%m%d-%H%M%S")
-    for attempt in count(1):
-        path = DEFAULT_PARENT / (stamp if attempt == 1 else f"{stamp}-{attempt}")
-        with suppress(FileExistsError):
-            path.mkdir()
-            break
+        with hold(folder_of(summary.run)) as folder:
+            _, ledger = load(folder.path, brief=True)
+            if (ledger.seconds, ledger.best.board) != (summary.seconds, summary.best):
+                return None
+            patiently(lambda: finds.write_text(folder, finds.PICTURE, svg))
+    except (OSError, InputError):
+        return None
     return path
-
-
-def _lock(folder: Path) -> sqlite3.Connection:
-    """SQLite's file lock on an empty file: portable, and the system drops it when the holder dies."""
-    connection = None
-    try:
-        connection = database.connect(folder / LOCK, "rwc", 0.2)
-        connection.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE;")
-    except sqlite3.Error as error:
-        if connection:
-            connection.close()
-        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-            raise InputError(f"{folder}: another e2par process is running this run") from None
-        raise UnwritableError(f"{folder}: cannot write to the run folder: {error}") from None
-    return connection
-
-
-class UnwritableError(InputError):
-    """The run may still be read."""
-
-
-def _cause(error: Exception) -> str:
-    return getattr(error, "strerror", None) or str(error)

@@ -1,0 +1,146 @@
+"""Finding and reading runs. Nothing here locks, makes or changes a file in one."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from e2par.errors import InputError
+from e2par.runs.folder import checkpoints, finds, records
+from e2par.runs.folder.checkpoints import DATABASE, LATEST, LOCK, Checkpoint
+from e2par.runs.ledger import Ledger
+from e2par.runs.merging import Source
+from e2par.runs.summary import RunRecord, Series, Summary
+from e2par.system.held_folder import is_held
+
+DEFAULT_PARENT = Path("e2par-runs")
+
+
+class ListedRun(NamedTuple):
+    run: Path
+    saved: float  # when, in seconds since the epoch
+    summary: Summary | None  # None if it cannot be read
+    error: str | None = None
+
+
+def read_run(path: str | os.PathLike[str]) -> RunRecord:
+    """A live or finished run, as of its last checkpoint."""
+    folder = folder_of(Path(path))
+    checkpoint, ledger = load(folder)
+    return RunRecord(
+        summarise(ledger, folder, _solution_files(folder, ledger)),
+        {
+            walk: Series(
+                records.passes_of(checkpoint.rows, number),
+                {corner: a.tracks[walk].totals for corner, a in ledger.accounts.items() if walk in a.tracks},
+            )
+            for walk, number in ledger.walks.items()
+        },
+        tuple(ledger.timeline),
+    )
+
+
+def read_source(path: Path) -> Source:
+    """A run as a merge takes it."""
+    checkpoint, ledger = load(folder := folder_of(path))
+    return Source(folder, ledger, {w: records.passes_of(checkpoint.rows, n) for w, n in ledger.walks.items()})
+
+
+def glance(path: Path) -> RunRecord:
+    """A run with no series of passes, which is far cheaper to read. While it is held, it is "running"."""
+    folder = folder_of(path)
+    running = is_running(folder)  # first, so that a run which has ended shows its last checkpoint
+    _, ledger = load(folder, brief=True)
+    summary = summarise(ledger, folder, _solution_files(folder, ledger))
+    if running and summary.status == "stopped":
+        corners = (replace(c, status="running") if c.status == "stopped" else c for c in summary.corners)
+        summary = replace(summary, status="running", corners=tuple(corners))
+    return RunRecord(summary, {}, tuple(ledger.timeline))
+
+
+def read_summary(path: Path) -> Summary:
+    return glance(path).summary
+
+
+def is_running(path: Path) -> bool:
+    return is_held(_unchecked_folder(path) / LOCK)
+
+
+def saved_at(path: Path) -> float:
+    """The time of the last checkpoint in seconds since the epoch, or 0. It is cheap enough to poll."""
+    stamps = checkpoints.stamps(_unchecked_folder(path)).values()
+    return max((time for time, size, _ in stamps if size), default=0) / 1e9
+
+
+def list_runs(folder: str | os.PathLike[str] | None = None) -> list[ListedRun]:
+    """The runs in a folder, by default e2par-runs/. The one saved last comes first."""
+
+    def listed(run: Path) -> ListedRun:
+        try:
+            return ListedRun(run, saved_at(run), read_summary(run))
+        except InputError as error:
+            return ListedRun(run, saved_at(run), None, str(error))
+
+    return [listed(run) for run in _runs_in(None if folder is None else Path(folder))]
+
+
+def newest_run() -> Path:
+    for run in _runs_in(None):
+        return run
+    raise InputError(f"there is no run under {DEFAULT_PARENT}/. Name a run folder")
+
+
+def _runs_in(parent: Path | None) -> list[Path]:
+    if parent is None and not os.path.lexists(parent := DEFAULT_PARENT):
+        return []
+    try:
+        runs = [path for path in (parent, *parent.iterdir()) if os.path.isfile(path / DATABASE)]
+    except (OSError, ValueError) as error:
+        raise InputError(f"{parent}: cannot list the folder: {cause_of(error)}") from None
+    return sorted(runs, key=lambda run: (saved_at(run), run), reverse=True)
+
+
+def summarise(ledger: Ledger, path: Path, solution_files: tuple[Path, ...]) -> Summary:
+    return Summary(
+        ledger.status,
+        path,
+        ledger.puzzle,
+        ledger.settings,
+        ledger.kernel,
+        ledger.seconds,
+        ledger.cpu_seconds,
+        tuple(ledger.corner_summaries()),
+        solution_files,
+        workers_lost=ledger.workers_lost,
+        records=tuple(ledger.records),
+    )
+
+
+def _solution_files(folder: Path, ledger: Ledger) -> tuple[Path, ...]:
+    files = (finds.solution_path(folder, number + 1) for number in range(len(ledger.solutions)))
+    return tuple(filter(os.path.isfile, files))
+
+
+def load(folder: Path, *, brief: bool = False) -> tuple[Checkpoint, Ledger]:
+    """A brief ledger is only fit to summarise."""
+    checkpoint = checkpoints.read(folder, brief=brief)
+    try:
+        return checkpoint, records.ledger_of(checkpoint.rows)
+    except (LookupError, TypeError, ValueError) as error:
+        raise InputError(f"{folder / DATABASE}: the run is damaged: {error!r}") from None
+
+
+def _unchecked_folder(path: Path) -> Path:
+    return path.parent if path.name in (DATABASE, LATEST) else path
+
+
+def folder_of(path: Path) -> Path:
+    folder = _unchecked_folder(path)
+    if not os.path.isfile(folder / DATABASE):
+        cause = f"it holds no {DATABASE}" if os.path.isdir(folder) else "there is no such folder"
+        raise InputError(f"{folder}: not a run folder: {cause}")
+    return folder
+
+
+def cause_of(error: Exception) -> str:
+    return getattr(error, "strerror", None) or str(error)
