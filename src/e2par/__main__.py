@@ -13,6 +13,11 @@ def main() -> None:
     # Until a run takes the signals over, there is nothing to save.
     signal.signal(signal.SIGINT, _exit_on)
     signal.signal(signal.SIGTERM, _exit_on)
+    try:
+        from e2par.system.memory import end_briefly_when_out
+    except (ImportError, MemoryError) as error:
+        sys.exit(f"e2par: cannot start, perhaps for want of memory: {error!r}")
+    end_briefly_when_out()
     from e2par.cli.app import run_app
 
     run_app()

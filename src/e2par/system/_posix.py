@@ -8,6 +8,7 @@ import errno
 import fcntl
 import os
 import re
+import resource
 import select
 import signal
 import struct
@@ -118,3 +119,8 @@ def is_locked(fd: int) -> bool:
 
 def after_fork(action: Callable[[], None]) -> None:
     os.register_at_fork(after_in_child=action)
+
+
+def memory_cap() -> int | None:
+    limits = (resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA))
+    return min((limit for limit in limits if limit != resource.RLIM_INFINITY), default=None)

@@ -112,3 +112,7 @@ def is_locked(fd: int) -> bool:
 
 def after_fork(action: Callable[[], None]) -> None:
     """Windows does not fork."""
+
+
+def memory_cap() -> int | None:
+    return None
