@@ -114,10 +114,10 @@ def test_a_terminal_that_hangs_up_saves_and_exits(start):
 def test_a_hang_up_outranks_the_closed_terminal_that_was_noticed_first():
     watch = Watch({"workers": 1})
     watch._on_closed()
-    assert watch.stop.is_set() and watch._exit_code == 141
-    watch._on_signal(signal.SIGHUP, None)
-    watch._on_signal(signal.SIGTERM, None)
-    assert watch._exit_code == 129
+    assert watch.stop.is_set() and watch.exit_code == 141
+    watch._on_signal(signal.SIGHUP)
+    watch._on_signal(signal.SIGTERM)
+    assert watch.exit_code == 129
 
 
 def test_ctrl_z_gives_the_screen_back_until_the_job_continues(start, monkeypatch):
@@ -167,7 +167,7 @@ def test_after_sigkill_the_workers_leave_and_no_lock_remains(start):
 
 def test_suspending_the_whole_job_is_not_a_hang(start):
     impatient = (
-        "import signal; from e2par.runs import pool; from e2par.__main__ import main;"
+        "import signal; from e2par.workers import pool; from e2par.__main__ import main;"
         "signal.signal(signal.SIGCONT, lambda *_: setattr(pool, 'HANG_SECONDS', 2.5)); main()"
     )
     process = start([sys.executable, "-c", impatient, *SWEEP.split(), "--json"])

@@ -39,8 +39,12 @@ def test_80x24_shows_every_corner_and_the_board(changes):
     summary = with_settings(summary_of(placed=192, **changes), placements=10**11)
     screen = text(summary, Terminal(**ASCII))
     for corner in summary.corners:
-        assert re.search(" +".join(map(str, (corner.id, *corner.tiles))) + r" +(run|wait) +5\d\.\dG", screen)
-    assert [line[-16:] for line in screen.split("\n")[1:9]] == ["#" * 16] * 6 + ["." * 16] * 2
+        assert re.search(
+            " +".join(map(str, (corner.id, *corner.tiles))) + r" +(running|waiting) +5\d\.\dG", screen
+        )
+    assert [line[-16:] for line in screen.split("\n")[1:10]] == ["Best: 192 tiles "] + ["#" * 16] * 6 + [
+        "." * 16
+    ] * 2
     for fact in ("50m 00s", f"{summary.placements:,}", "412M/s", "192 of 256", "198%", "120 MB", "seed 7"):
         assert fact in screen
     assert ("2 workers lost" in screen) == ("2.00G/s" in screen) == bool(changes)

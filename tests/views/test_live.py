@@ -6,6 +6,8 @@ from contextlib import suppress
 import pytest
 from views.synthetic import summary_of
 
+from e2par.views.live.dashboard_screen import DashboardScreen
+from e2par.views.live.outlook import Outlook
 from e2par.views.live.stream import ENTER, LEAVE
 from e2par.views.live.view import LiveView
 
@@ -24,9 +26,9 @@ def test_a_terminal_is_drawn_on_and_restored(monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     with open(master, "rb"), open(slave, "w", encoding="cp1252") as stream:
         monkeypatch.setattr(sys, "stderr", stream)
-        with LiveView(on_closed=lambda: None) as view:
+        with LiveView(DashboardScreen(Outlook()), on_closed=lambda: None) as view:
             view.update(summary_of())
-            frame = read_until(master, "Ctrl-C")
+            frame = read_until(master, "help")
         assert frame.startswith(ENTER) and frame.isascii() and "412M/s" in frame
         assert read_until(master, LEAVE).endswith(LEAVE)
 
@@ -35,7 +37,7 @@ def test_a_pipe_gets_plain_lines(monkeypatch):
     reader, writer = os.pipe()
     with open(reader) as lines, open(writer, "w") as stream:
         monkeypatch.setattr(sys, "stderr", stream)
-        with LiveView(on_closed=lambda: None) as view:
+        with LiveView(DashboardScreen(Outlook()), on_closed=lambda: None) as view:
             view.update(summary_of())
             assert lines.readline().startswith("[50m 00s] 1.24T placements, 412M/s")
 
@@ -51,7 +53,7 @@ def test_a_full_pipe_holds_up_neither_leaving_nor_noticing_a_closed_one(monkeypa
     with open(unread, "rb"), open(full, "w") as stderr, open(out, "w") as stdout:
         monkeypatch.setattr(sys, "stderr", stderr)
         monkeypatch.setattr(sys, "stdout", stdout)
-        with LiveView(on_closed=closed.set) as view:
+        with LiveView(DashboardScreen(Outlook()), on_closed=closed.set) as view:
             view.update(summary_of())
             assert not closed.wait(0.4)
             os.close(gone)

@@ -72,7 +72,7 @@ def test_e2c_redraws_on_time_and_for_records_past_showafter():
     screen = E2cScreen(E2cConfig(displayafter=30, showafter=60, displaypartial=True))
 
     def tiles_shown(record, now):
-        lines = screen.log(watched(record), {}, now)
+        lines = screen.log(watched(record), now)
         return (
             sum(
                 word.isdigit()
@@ -90,7 +90,7 @@ def test_e2c_redraws_on_time_and_for_records_past_showafter():
 
 def test_e2c_screen_fits_80x24():
     summary = watched(256)
-    text = "\n".join(E2cScreen(E2cConfig()).frame(summary, {}, Terminal(colours=None)))
+    text = "\n".join(E2cScreen(E2cConfig()).frame(summary, Terminal(colours=None)))
     assert " ".join(str(code(placed)) for placed in summary.best) in " ".join(text.split())
     assert "(1) 1,014.64 [3,000.00]" in text and "5,000 (4,000)" in text
     assert text.count("=") == 9

@@ -37,7 +37,7 @@ def e2c(
     config = read_config(path, notice)
     puzzle = load_puzzle(config.piecefile, board=config.boardfile, notify=notice)
     with Watch(options, screen=E2cScreen(config)) as watch:
-        summary = run_e2c(puzzle, config, sweep=sweep, progress=watch.progress, stop=watch.stop, **options)
+        summary = run_e2c(puzzle, config, sweep=sweep, **watch.controls, **options)
     if summary.solution_files:
         file = export_solution(summary, path if path.is_dir() else path.parent)
         notice(f"Wrote {plain(file)}")

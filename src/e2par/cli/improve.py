@@ -35,4 +35,4 @@ def improve(puzzle: dict[str, Any], start: Start, options: dict[str, Any], as_js
     loaded = load_puzzle(**puzzle)
     board = given_board(loaded, start, **board_keywords(puzzle, start))
     with Watch(options) as watch:
-        watch.finish(api.improve(loaded, board, progress=watch.progress, stop=watch.stop, **options), as_json)
+        watch.finish(api.improve(loaded, board, **watch.controls, **options), as_json)

@@ -24,4 +24,4 @@ def resume(
     """
     run = named_or_newest(run)
     with Watch(options) as watch:
-        watch.finish(api.resume(run, progress=watch.progress, stop=watch.stop, **options), as_json)
+        watch.finish(api.resume(run, **watch.controls, **options), as_json)

@@ -19,4 +19,4 @@ def solve(puzzle: Puzzle, options: dict[str, Any], as_json: bool) -> None:
       e2par solve puzzle.txt --all
     """
     with Watch(options) as watch:
-        watch.finish(api.solve(puzzle, progress=watch.progress, stop=watch.stop, **options), as_json)
+        watch.finish(api.solve(puzzle, **watch.controls, **options), as_json)

@@ -33,9 +33,7 @@ def sweep(puzzle: Puzzle | None, options: dict[str, Any], as_json: bool) -> None
     if warning := symmetry_warning(puzzle or stand_in(), options):
         notice(warning)
     with Watch(options, note="" if puzzle else STAND_IN) as watch:
-        watch.finish(
-            api.sweep(puzzle or stand_in(), progress=watch.progress, stop=watch.stop, **options), as_json
-        )
+        watch.finish(api.sweep(puzzle or stand_in(), **watch.controls, **options), as_json)
 
 
 def symmetry_warning(puzzle: Puzzle, options: dict[str, Any]) -> str:

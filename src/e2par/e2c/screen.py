@@ -9,7 +9,6 @@ from e2par.puzzle.model import Board, Puzzle
 from e2par.runs.lease import LivePass
 from e2par.runs.summary import Summary
 from e2par.views.live.log_lines import Events
-from e2par.views.live.progress import Sizes
 from e2par.views.terminal import BADGE, BOLD, CYAN, DIM, RED, YELLOW, Terminal, fit
 
 NO_PASS = LivePass(0.0, 0, 0, 0, (), ())
@@ -40,9 +39,13 @@ class E2cScreen:
         self._record, self._next = record, now + self._config.displayafter
         return True
 
-    def frame(self, summary: Summary, sizes: Sizes, terminal: Terminal) -> list[str]:
+    def press(self, key: str, summary: Summary) -> None:
+        """E2C has one view."""
+
+    def frame(self, summary: Summary, terminal: Terminal) -> list[str]:
         stats, grid, settings = self._blocks(summary, terminal)
         title = f"{terminal.paint(' e2par e2c ', BADGE)} workers: {summary.workers}, kernel: {summary.kernel}"
+        title += "  " + terminal.paint("paused: p goes on" if summary.paused else "p pause, q quit", DIM)
         if summary.workers_lost or summary.incidents:
             trouble = ": ".join([f"{summary.workers_lost} lost", *summary.incidents[-1:]])
             title += "  " + terminal.paint(terminal.safe(trouble), RED)
@@ -50,7 +53,7 @@ class E2cScreen:
         lines = [title, *gap, *stats, *gap, *grid, *gap, *settings] + [""] * terminal.height
         return [fit(line, terminal.width) for line in lines[: terminal.height]]
 
-    def log(self, summary: Summary, sizes: Sizes, now: float) -> list[str]:
+    def log(self, summary: Summary, now: float) -> list[str]:
         first, lines = self._seen is None, []
         if self.due(summary, now):
             stats, grid, settings = self._blocks(summary, LOG)

@@ -125,6 +125,11 @@ class Summary:
     def __repr__(self) -> str:
         return f"{_short_repr(self, 'status', 'goal', *_HEADLINES)[:-1]} run={str(self.run)!r}>"
 
+    def _repr_html_(self) -> str:
+        from e2par.views.notebook import summary_html
+
+        return summary_html(self)
+
     @property
     def goal(self) -> str:
         return self.settings.goal.name

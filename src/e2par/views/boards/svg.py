@@ -1,17 +1,20 @@
 """A board as a picture. It has no ids and no style sheet, so that a page can hold many."""
 
+import textwrap
 from collections import defaultdict
 from html import escape
 
 from e2par.puzzle.model import EAST, GREY, SOUTH, Board, Puzzle
 from e2par.puzzle.score import check_board, full_score
+from e2par.runs.summary import Summary
 from e2par.views.palette import RGB, palette, seen
-from e2par.views.text import plain
+from e2par.views.scores import scores_by_walk, scoring
+from e2par.views.text import many, plain
 
 _CELL = 40
 _HALF = _CELL // 2
 _MARGIN = 6
-_LEGEND = 28
+_LEGEND, _LINE, _CHARACTER, _NARROWEST = 28, 14, 6, 330
 _OUTWARDS = ((0, -1), (1, 0), (0, 1), (-1, 0))  # by side
 _RED = "#e00000"
 
@@ -32,11 +35,22 @@ _MOTIFS = (
 
 
 def board_svg(puzzle: Puzzle, board: Board) -> str:
-    """The board with its tile numbers. Clues are framed, and mismatches barred in red."""
+    """The board with its tile numbers. Clues are framed, and breaks barred in red."""
+    return _svg(puzzle, board, [])
+
+
+def run_svg(summary: Summary) -> str:
+    """A run's best board, over its scores so far."""
+    scores = scores_by_walk(summary)[:3] if scoring(summary) else []
+    return _svg(summary.puzzle, summary.best, [f"Scores at {line}" for line in scores])
+
+
+def _svg(puzzle: Puzzle, board: Board, captions: list[str]) -> str:
     result = check_board(puzzle, board)
     board = tuple(clue for clue in board if clue not in result.foreign)
     width, height = puzzle.columns * _CELL, puzzle.rows * _CELL
-    caption = f"{result.placed} of {len(puzzle.tiles)} tiles, score {result.score} of {full_score(puzzle)}"
+    facts = f"{result.placed} of {len(puzzle.tiles)} tiles, score {result.score} of {full_score(puzzle)}"
+    facts += f", {many(len(result.mismatches), 'break')}" if result.mismatches else ""
     fills, motifs = _sides(puzzle, board)
     grid = [f"M{x} 0v{height}" for x in range(0, width + 1, _CELL)]
     grid += [f"M0 {y}h{width}" for y in range(0, height + 1, _CELL)]
@@ -50,18 +64,25 @@ def board_svg(puzzle: Puzzle, board: Board) -> str:
         f'<text x="{x}" y="{y + 3}"{_number_ink((x, y) in given)}>{clue.tile}</text>'
         for clue, (x, y) in centres.items()
     )
-    name = escape(plain(puzzle.name)).encode("ascii", "xmlcharrefreplace").decode()
-    page = max(width, 300) + 2 * _MARGIN, height + 2 * _MARGIN + _LEGEND
+    below = [line for text in captions for line in textwrap.wrap(text, max(width, _NARROWEST) // _CHARACTER)]
+    page = max(width, _NARROWEST) + 2 * _MARGIN, height + 2 * _MARGIN + _LEGEND + _LINE * len(below)
+    words = "".join(
+        f'<text y="{height + 20 + _LINE * row}">{_text(line)}</text>' for row, line in enumerate(below, 1)
+    )
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="-{_MARGIN} -{_MARGIN} {page[0]} {page[1]}" '
         f'width="{page[0]}" height="{page[1]}" role="img" font-family="sans-serif" font-size="9">'
-        f"<title>{name}: {caption}</title>"
+        f"<title>{_text(puzzle.name)}: {facts}</title>"
         f'<path d="M-{_MARGIN}-{_MARGIN}h{page[0]}v{page[1]}h-{page[0]}z" fill="#fff"/>'
         f'<path d="M0 0h{width}v{height}H0z" fill="#f4f4f4"/>{fills}'
         f"{_stroke(''.join(grid), '#444', 0.6)}{_clue_frames(frames)}{motifs}{_mismatch_bars(bars)}"
         f"{_stroke(discs, '#fff', 18)}{_stroke(''.join(f'M{x} {y}h0' for x, y in given), '#000', 19)}"
-        f'<g text-anchor="middle">{numbers}</g>{_legend(height + 20, caption)}</svg>\n'
+        f'<g text-anchor="middle">{numbers}</g>{_legend(height + 20, facts)}{words}</svg>\n'
     )
+
+
+def _text(text: str) -> str:
+    return escape(plain(text)).encode("ascii", "xmlcharrefreplace").decode()
 
 
 def _centre(column: int, row: int) -> tuple[int, int]:
@@ -129,6 +150,6 @@ def _mismatch_bars(path: str) -> str:
 def _legend(y: int, caption: str) -> str:
     return (
         f'{_clue_frames(f"M2 {y - 9}h10v10h-10z")}<text x="17" y="{y}">clue</text>'
-        f'{_mismatch_bars(f"M50 {y - 4}h14")}<text x="72" y="{y}">mismatch</text>'
-        f'<text x="132" y="{y}">{caption}</text>'
+        f'{_mismatch_bars(f"M50 {y - 4}h14")}<text x="72" y="{y}">break</text>'
+        f'<text x="112" y="{y}">{caption}</text>'
     )

@@ -1,16 +1,19 @@
 """A board in the terminal, in as much detail as its space allows."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import groupby, zip_longest
 from typing import NamedTuple
 
 from e2par.puzzle.model import EAST, GREY, NORTH, SOUTH, WEST, Board, Puzzle
+from e2par.puzzle.score import check_board
 from e2par.views.palette import RGB, palette
 from e2par.views.terminal import RESET, Terminal, colour_code
 
 FACE, EMPTY, EMPTY_TOO = (18, 18, 18), (38, 38, 38), (48, 48, 48)
 NUMBER, CLUE = (200, 204, 212), (255, 255, 255)
+BREAK, WHOLE, WHOLE_TOO = (215, 0, 0), (0, 95, 135), (0, 95, 175)
 FOLD_ABOVE = 3  # a board this many times longer than it is wide may be cut into strips
 
 
@@ -19,6 +22,13 @@ class Tile(NamedTuple):
     edges: tuple[RGB, ...]
     colour: RGB  # for where there is room for only one
     clue: bool
+    breaks: frozenset[int]  # sides
+    quiet: bool  # its board has breaks, and a small picture shows little else
+
+    @property
+    def mark(self) -> str:
+        """For its east and south breaks, so that each break is marked once."""
+        return ("", "|", "_", "+")[(EAST in self.breaks) + 2 * (SOUTH in self.breaks)]
 
 
 class Glyph(NamedTuple):
@@ -34,11 +44,16 @@ class Scale(NamedTuple):
     height: int
     rows: int
     draw: Callable[[list[Tile | None], RGB, Terminal], list[list[Glyph]]]
+    marks: str = "X"  # with which it shows a break
 
 
 class Picture(NamedTuple):
     lines: tuple[str, ...] = ()  # all of one width
     width: int = 0
+    marks: str = ""  # that show its breaks, if it has any
+
+
+CROSS = Glyph("X", CLUE, BREAK)
 
 
 def _halves(top: RGB, bottom: RGB) -> Glyph:
@@ -53,6 +68,8 @@ def _number(tile: Tile, width: int) -> list[Glyph]:
 def _dots(tiles: list[Tile | None], empty: RGB, terminal: Terminal) -> list[list[Glyph]]:
     """Two tiles to a character."""
     top, bottom = (*tiles, None)[:2]
+    if any(tile and tile.mark for tile in tiles):
+        return [[CROSS]]
     if terminal.blocks and terminal.colours:
         upper = top.colour if top else EMPTY
         if len(tiles) == 1:
@@ -60,29 +77,37 @@ def _dots(tiles: list[Tile | None], empty: RGB, terminal: Terminal) -> list[list
         return [[_halves(upper, bottom.colour if bottom else EMPTY)]]
     either = top or bottom
     glyph = ("·▀▄█" if terminal.blocks else '."o#')[bool(top) + 2 * bool(bottom)]
+    if either and either.quiet:  # an X is lost among solid glyphs
+        glyph = ":"
     return [[Glyph(glyph, either.colour if either else NUMBER, None)]]
 
 
 def _squares(tiles: list[Tile | None], empty: RGB, terminal: Terminal) -> list[list[Glyph]]:
     tile = tiles[0]
+    if tile and tile.mark:
+        sides = "_" if SOUTH in tile.breaks else " ", "|" if EAST in tile.breaks else " "
+        return [[CROSS._replace(text=text) for text in sides]]
     if terminal.colours:
         return [[Glyph(" ", FACE, tile.colour if tile else empty)] * 2]
-    return [[Glyph(text, FACE, None) for text in ("[]" if tile else " .")]]
+    text = " ." if not tile else "o " if tile.quiet else "[]"
+    return [[Glyph(character, FACE, None) for character in text]]
 
 
 def _numbers(tiles: list[Tile | None], empty: RGB, terminal: Terminal) -> list[list[Glyph]]:
     tile = tiles[0]
-    text = f"{tile.number:>3}{'*' if tile.clue else ' '}" if tile else "  . "
-    return [[Glyph(character, tile.colour if tile else NUMBER, FACE) for character in text]]
+    text = f"{tile.number:>3}{tile.mark or ('*' if tile.clue else ' ')}" if tile else "  . "
+    ink = NUMBER if not tile else BREAK if tile.mark else tile.colour
+    return [[Glyph(character, ink, FACE) for character in text]]
 
 
 def _lattice(tiles: list[Tile | None], empty: RGB, terminal: Terminal) -> list[list[Glyph]]:
-    """A number with its east and south edges. Neighbours match, so theirs supply the other two."""
+    """A number with its east and south edges. Its neighbours supply the other two."""
     tile = tiles[0]
     if not tile:
         return [[Glyph(" ", FACE, FACE), Glyph("·", (90, 94, 104), FACE), *[Glyph(" ", FACE, FACE)] * 2],
                 [Glyph(" ", FACE, FACE)] * 4]  # fmt: skip
-    east, south = Glyph("┃", tile.edges[EAST], FACE), Glyph("━", tile.edges[SOUTH], FACE)
+    east = CROSS if EAST in tile.breaks else Glyph("┃", tile.edges[EAST], FACE)
+    south = CROSS if SOUTH in tile.breaks else Glyph("━", tile.edges[SOUTH], FACE)
     return [[*_number(tile, 3), east], [south] * 3 + [Glyph(" ", FACE, FACE)]]
 
 
@@ -103,12 +128,17 @@ def _wedges(size: int) -> Scale:
         colours = {None: FACE} | dict(enumerate(tile.edges))
         lines = [[_halves(colours[top], colours[bottom]) for top, bottom in line] for line in sides]
         lines[size // 4][size // 2 - 2 : size // 2 + 2] = _number(tile, 4)
+        middle = size // 2 - 1, size // 2
+        spots = {WEST: [(size // 4, 0)], EAST: [(size // 4, -1)]}
+        spots |= {NORTH: [(0, x) for x in middle], SOUTH: [(-1, x) for x in middle]}
+        for row, column in (spot for broken in tile.breaks for spot in spots[broken]):
+            lines[row][column] = CROSS
         return lines
 
     return Scale(size, size // 2, 1, draw)
 
 
-PLAIN_SCALES = (Scale(4, 1, 1, _numbers), Scale(2, 1, 1, _squares), Scale(1, 1, 2, _dots))
+PLAIN_SCALES = (Scale(4, 1, 1, _numbers, "| _ +"), Scale(2, 1, 1, _squares, "| _"), Scale(1, 1, 2, _dots))
 SCALES = (_wedges(10), _wedges(6), Scale(4, 2, 1, _lattice), *PLAIN_SCALES[1:])
 
 Strips = list[tuple[range, range]]
@@ -163,23 +193,41 @@ def _block(scale: Scale, tiles: tuple[Tile | None, ...], empty: RGB, terminal: T
     return [_line(glyphs, terminal) for glyphs in scale.draw(list(tiles), empty, terminal)]
 
 
+def _tiles(puzzle: Puzzle, board: Board) -> dict[tuple[int, int], Tile]:
+    """By column and row, from 0."""
+    colours, clues = palette(puzzle), {clue.tile for clue in puzzle.clues}
+    breaks: defaultdict[int, set[int]] = defaultdict(set)
+    for mismatch in check_board(puzzle, board).mismatches:
+        breaks[mismatch.first.tile].add(mismatch.side)
+        breaks[mismatch.second.tile].add((mismatch.side + 2) % 4)
+    tiles = {}
+    for placed in board:
+        edges, clue = puzzle.edges(placed), placed.tile in clues
+        if breaks:
+            colour = (WHOLE, WHOLE_TOO)[(placed.column + placed.row) % 2]
+        else:
+            colour = CLUE if clue else colours[edges[SOUTH if edges[SOUTH] != GREY else NORTH]]
+        sides = frozenset(breaks.get(placed.tile, ()))
+        tile = Tile(placed.tile, tuple(colours[edge] for edge in edges), colour, clue, sides, bool(breaks))
+        tiles[placed.column - 1, placed.row - 1] = tile
+    return tiles
+
+
+def board_text(puzzle: Puzzle, board: Board) -> list[str]:
+    """Tile numbers in ASCII, within 80 columns, and a key to the marks of any breaks."""
+    picture = board_picture(puzzle, board, Terminal(80, len(puzzle.tiles), colours=None, blocks=False))
+    key = ["Breaks: | to the right of the tile, _ below it, + both."] if picture.marks else []
+    return [*(line.rstrip() for line in picture.lines), *key]
+
+
 @lru_cache(maxsize=2)
 def board_picture(puzzle: Puzzle, board: Board, space: Terminal) -> Picture:
-    """The most detailed picture that fits `space`, of a board whose edges all match. Clues are white."""
+    """The most detailed picture that fits `space`. Clues are white, and a character marks each break."""
     choice = _choose(puzzle, space)
     if not choice:
         return Picture()
     scale, strips, width = choice
-    colours, clues = palette(puzzle), {clue.tile for clue in puzzle.clues}
-    tiles = {}
-    for placed in board:
-        edges = puzzle.edges(placed)
-        inner = next(edges[side] for side in (SOUTH, NORTH) if edges[side] != GREY)
-        clue = placed.tile in clues
-        tile = Tile(
-            placed.tile, tuple(colours[edge] for edge in edges), CLUE if clue else colours[inner], clue
-        )
-        tiles[placed.column - 1, placed.row - 1] = tile
+    tiles = _tiles(puzzle, board)
 
     def strip(columns: range, rows: range) -> Iterator[str]:
         for top in range(0, len(rows), scale.rows):
@@ -199,4 +247,4 @@ def board_picture(puzzle: Puzzle, board: Board, space: Terminal) -> Picture:
     else:
         blank = " " * scale.width * puzzle.columns
         lines = [" ".join(row) for row in zip_longest(*(strip(*each) for each in strips), fillvalue=blank)]
-    return Picture(tuple(lines), width)
+    return Picture(tuple(lines), width, scale.marks if any(t.breaks for t in tiles.values()) else "")

@@ -1,79 +1,141 @@
 """One frame of the dashboard."""
 
-import math
 import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise, zip_longest
+from itertools import zip_longest
 
 from e2par.runs.summary import Summary
-from e2par.views.boards.terminal import board_picture, detail
+from e2par.views.boards.terminal import Picture, board_picture, detail
+from e2par.views.live.charts import charts
 from e2par.views.live.corner_table import GUTTER, NARROWEST, corner_table
-from e2par.views.live.progress import Sizes, run_progress
+from e2par.views.live.keys import SORTS, Choices, keys_on_offer
+from e2par.views.live.progress import Sizes
+from e2par.views.live.totals import PANEL_HEIGHT, PANEL_WIDTH, totals
 from e2par.views.live.usage import Usage
-from e2par.views.terminal import BADGE, BOLD, CYAN, DIM, GREEN, RED, SEAM, YELLOW, Terminal, fit, length
+from e2par.views.scores import breaks, scoring, worth_text
+from e2par.views.terminal import BADGE, BOLD, DIM, GREEN, RED, SEAM, YELLOW, Terminal, fit, length
 from e2par.views.text import many
-from e2par.views.units import count, duration, rate
+from e2par.views.units import count
 
-PANEL_WIDTH, PANEL_HEIGHT = 52, 8  # the room that the totals want
-LABEL = 11
+NARROWEST_LABEL = 16
+
+COLUMNS = (
+    "A pass is one try at a corner, with a seed of its own. A corner's mean is that of its passes' best "
+    "boards, over passes of one length or width. The line through it is a 95% interval. Some of 24 lines "
+    "stand apart by chance: `e2par stats` says whether the corners differ."
+)
 
 
 def dashboard(
-    summary: Summary, sizes: Sizes, usage: Usage | None, terminal: Terminal, notes: Sequence[str] = ()
+    summary: Summary,
+    sizes: Sizes,
+    usage: Usage | None,
+    terminal: Terminal,
+    notes: Sequence[str] = (),
+    choices: Choices | None = None,
 ) -> list[str]:
-    """Lines that fit the terminal: a title, the totals, the corners and the best board, and the settings."""
-    width, height = terminal.width, terminal.height
+    """Lines that fit the terminal: a title, the totals, the corners and a board, and the footer."""
+    width, height, choices = terminal.width, terminal.height, choices or Choices()
     roomy = height >= 30
-    head = [_title(summary, terminal)] + [""] * roomy
-    foot = _footer(summary, terminal, 1 + roomy) if height >= 12 else []
-    body = _body(
-        summary, sizes, usage, replace(terminal, height=max(0, height - len(head) - len(foot))), notes
-    )
+    head = [_title(summary, terminal, choices), *([""] if roomy else [])]
+    foot = _footer(summary, terminal, choices, roomy=roomy) if height >= 12 else []
+    space = replace(terminal, height=max(0, height - len(head) - len(foot)))
+    if choices.help:
+        body = [fit(line, width) for line in _help(summary, space, notes, choices)]
+    else:
+        body = _body(summary, sizes, usage, space, notes, choices)
+    body = (body + [""] * space.height)[: space.height]
     return [fit(line, width) for line in head] + body + [fit(line, width) for line in foot]
 
 
 def _body(
-    summary: Summary, sizes: Sizes, usage: Usage | None, terminal: Terminal, notes: Sequence[str]
+    summary: Summary,
+    sizes: Sizes,
+    usage: Usage | None,
+    terminal: Terminal,
+    notes: Sequence[str],
+    choices: Choices,
 ) -> list[str]:
     """The board stands beside both totals and corners, or else beside the totals with the corners below."""
     width, height, puzzle = terminal.width, terminal.height, summary.puzzle
     rows = len(summary.corners) if len(summary.corners) > 1 else 0
     groups = max(1, (width + GUTTER) // (NARROWEST + GUTTER))
     top = max(PANEL_HEIGHT, height - (-(-rows // groups) + 1 if rows else 0))
-    tall = replace(terminal, width=width - min(PANEL_WIDTH, width // 2) - 2)
-    short = replace(tall, height=min(top, height))
-    beside = PANEL_HEIGHT + rows + 1 <= height and detail(puzzle, tall) >= detail(puzzle, short)
-    picture = board_picture(puzzle, summary.best, tall if beside else short)
+    tall = replace(terminal, width=width - min(PANEL_WIDTH, width // 2) - 2, height=height - 1)
+    short = replace(tall, height=min(top, height) - 1)
+    beside = PANEL_HEIGHT + rows + 2 <= height and detail(puzzle, tall) >= detail(puzzle, short)
+    picture = _labelled_board(summary, tall if beside else short, choices)
     left = replace(terminal, width=width - picture.width - 2 * bool(picture.width))
 
-    panel = _totals(summary, sizes, usage, left)
-    wrapped = [line for note in notes for line in textwrap.wrap(terminal.safe(note), max(left.width, 1))]
-    room = height - rows - 2 if beside else top
-    panel += [terminal.paint(line, YELLOW) for line in wrapped[: max(0, room - len(panel))]]
+    panel = totals(summary, sizes, usage, left)
+    room = (height - rows - 2 if beside else top) - len(panel)
+    for note in notes:  # whole or not at all; the help has them all
+        if len(wrapped := _wrapped(note, left)) <= room:
+            panel += [terminal.paint(line, YELLOW) for line in wrapped]
+            room -= len(wrapped)
     below: list[str] = []
     if beside:
-        panel += ["", *corner_table(summary, sizes, left)] if rows else []
-        panel += _extras(summary, replace(left, height=height - len(panel)))
+        panel += ["", *corner_table(summary, sizes, left, choices)] if rows else []
+        panel += charts(summary, replace(left, height=height - len(panel)))
     elif rows:
+        panel += charts(summary, replace(left, height=len(picture.lines) - len(panel)))
         used = max(len(panel), len(picture.lines))
         used += used < top
         panel += [""] * (used - len(panel))
-        below = corner_table(summary, sizes, replace(terminal, height=height - used))
+        below = corner_table(summary, sizes, replace(terminal, height=height - used), choices)
     seam = SEAM if terminal.colours else ""
     lines = [
         fit(text, left.width) + (f"  {seam}{tiles}" if tiles else "")
         for text, tiles in zip_longest(panel, picture.lines, fillvalue="")
     ]
-    return (lines + below + [""] * height)[:height]
+    return lines + below
 
 
-def _title(summary: Summary, terminal: Terminal) -> str:
+def _wrapped(text: str, terminal: Terminal) -> list[str]:
+    return textwrap.wrap(terminal.safe(text), max(terminal.width, 1))
+
+
+def _labelled_board(summary: Summary, space: Terminal, choices: Choices) -> Picture:
+    """One line taller than `space`."""
+    corner = next((c for c in summary.corners if c.id == choices.corner), summary.best_corner)
+    picture = board_picture(summary.puzzle, corner.best, space)
+    if not picture.lines:
+        return picture
+    width = max(picture.width, min(NARROWEST_LABEL, space.width))
+    name, short = (f"Corner {corner.id}", f"#{corner.id}") if choices.corner else ("Best board", "Best")
+    whose = f"{name}, corner {corner.id}" if summary.settings.by_corner and not choices.corner else name
+    worth = worth_text(summary, corner)
+    if breaks(summary, corner) == 0:
+        brief = "solution"
+    elif scoring(summary):
+        brief = f"{corner.best_score} {picture.marks}=break" if picture.marks else "none yet"
+    else:
+        brief = f"{corner.max_placed} tiles"
+    marks = f" marked {picture.marks}" if picture.marks else ""
+    labels = (
+        f"{whose}: {worth}{marks}",
+        f"{name}: {worth}{marks}",
+        f"{name}: {brief}",
+        f"{short}: {brief}",
+        f"{short} {brief}",
+    )
+    label = next((label for label in labels if len(label) <= width), labels[-1])
+    lines = (
+        space.paint(fit(label, width), BOLD),
+        *(line + " " * (width - picture.width) for line in picture.lines),
+    )
+    return Picture(lines, width)
+
+
+def _title(summary: Summary, terminal: Terminal, choices: Choices) -> str:
     puzzle, paint = summary.puzzle, terminal.paint
-    badge = paint(f" e2par {'sweep' if summary.settings.by_corner else 'solve'} ", BADGE)
+    command = "improve" if summary.settings.start else "sweep" if summary.settings.by_corner else "solve"
+    badge = paint(f" e2par {'watch' if choices.watching else command} ", BADGE)
     clues = many(len(puzzle.clues), "clue", zero="no")
-    shape = f" {puzzle.columns}x{puzzle.rows}, {clues} "
-    status = paint(summary.status, f"{BOLD};{GREEN if summary.status == 'running' else YELLOW}")
+    shape = f" {puzzle.columns}x{puzzle.rows}, {clues}{', for a score' if scoring(summary) else ''} "
+    state = "paused: p goes on" if summary.paused else summary.status
+    status = paint(state, f"{BOLD};{GREEN if state == 'running' else YELLOW}")
     name = terminal.safe(puzzle.name)
     room = terminal.width - length(badge + shape + status) - 2
     name = fit(name, max(0, min(length(name), room)))
@@ -81,96 +143,46 @@ def _title(summary: Summary, terminal: Terminal) -> str:
     return f"{badge} {paint(name, BOLD)}{shape}{paint(rule, DIM)} {status}"
 
 
-def _totals(summary: Summary, sizes: Sizes, usage: Usage | None, terminal: Terminal) -> list[str]:
-    """At most PANEL_HEIGHT - 1 lines."""
-    paint, width = terminal.paint, terminal.width
-    progress = run_progress(summary, sizes)
-    exhausted = sum(corner.status == "exhausted" for corner in summary.corners)
-    second = [
-        (
-            "Max placed",
-            paint(f"{summary.max_placed}", f"{BOLD};{YELLOW}") + f" of {len(summary.puzzle.tiles)}",
-        ),
-        ("Solutions", paint(f"{summary.solutions:,}", f"{BOLD};{GREEN}" if summary.solutions else BOLD)),
-        ("Passes", f"{summary.passes:,}" if summary.settings.restart else "no restarts"),
-        ("Exhausted", f"{exhausted} of {len(summary.corners)}"),
-        ("Memory", f"{usage.memory / 1e6:,.0f} MB" if usage else "-"),
-    ]
-    column = min(width - LABEL - max(length(value) for _, value in second), max(width // 2, 36))
-    exact = len(f"{summary.placements:,}") <= column - LABEL - 2
-    cpu = "-" if not usage or usage.cores is None else f"{usage.cores:.0%}"
-    first = [
-        ("Run time", paint(duration(summary.seconds), BOLD)),
-        ("Placements", paint(f"{summary.placements:,}" if exact else count(summary.placements), BOLD)),
-        ("Backtracks", f"{summary.backtracks:,}" if exact else count(summary.backtracks)),
-        ("Rate", paint(rate(summary.rate), f"{BOLD};{CYAN}")),
-        ("CPU", cpu + " locally" * bool(summary.hosts and cpu != "-")),
-    ]
-
-    def entry(label: str, value: str) -> str:
-        return paint(label.ljust(LABEL), DIM) + value
-
-    if column < LABEL + 9:
-        return [entry(*pair) for pair in (*first[:4], *second[:2], ("Progress", str(progress)))]
-    lines = [fit(entry(*one), column) + entry(*two) for one, two in zip(first, second, strict=True)]
-    if progress.of != "tiles":
-        room = min(width - LABEL - len(str(progress)) - 1, 40)
-        bar = terminal.bar(progress.share, room, CYAN) + " " if room > 3 else ""
-        lines.append(entry("Progress", f"{bar}{progress}"))
-    if summary.hosts:
-        lines.append(entry("Hosts", terminal.wrap(_hosts(summary, terminal), width - LABEL, 1)[0]))
-    return lines
-
-
-def _hosts(summary: Summary, terminal: Terminal) -> list[str]:
-    hosts = sorted(summary.hosts, key=lambda host: -host.rate)
-    return [f"{terminal.safe(h.name)} x{h.workers} {terminal.paint(rate(h.rate), CYAN)}" for h in hosts]
-
-
-def _extras(summary: Summary, terminal: Terminal) -> list[str]:
-    """For the room under the corners: the hosts that one line cannot hold, and placements by depth."""
-    lines = []
-    hosts = _hosts(summary, terminal)
-    if terminal.height > 3 and len(terminal.wrap(hosts, terminal.width - LABEL, 2)) > 1:
-        lines += ["", terminal.paint("Rates by host", DIM)]
-        lines += terminal.wrap(hosts, terminal.width, terminal.height - 3)
-    rows = min(terminal.height - len(lines) - 4, 12)
-    if rows < 3 or not terminal.blocks or not any(depths := summary.placements_by_depth):
-        return lines
-    width = min(terminal.width, len(depths) * max(1, terminal.width // len(depths)))
-    starts = [column * len(depths) // width for column in range(width + 1)]
-    logs = [math.log1p(max(depths[a : max(b, a + 1)])) for a, b in pairwise(starts)]
-    scale = rows * 8 / max(logs)
-    eighths = [math.ceil(log * scale) for log in logs]
-    lines += ["", terminal.paint(f"Placements by depth, log scale to {count(max(depths))}", DIM)]
-    for row in reversed(range(rows)):
-        lines.append(terminal.paint("".join(" ▁▂▃▄▅▆▇█"[max(0, min(8, e - row * 8))] for e in eighths), CYAN))
-    return [*lines, terminal.paint(f"1{len(depths):>{width - 1}}", DIM)]
-
-
-def _settings(summary: Summary) -> list[str]:
+def _settings(summary: Summary, terminal: Terminal) -> list[str]:
     settings, restart = summary.settings, summary.settings.restart
     items = [
-        many(summary.workers, "worker"),
-        summary.kernel,
-        f"order {settings.order}",
+        summary.workers and many(summary.workers, "worker"),
+        settings.shard and f"shard {settings.shard}",
+        not scoring(summary) and summary.kernel,
+        settings.cells and f"order {settings.order}",
         f"seed {settings.seed}",
         settings.find_all and "all solutions",
         restart and (f"restart {count(restart.length)}" if restart.length else str(restart)),
         settings.placements and f"budget {count(settings.placements)}",
+        settings.target and f"target {settings.target}",
         settings.symmetry and "symmetry",
     ]
-    return [item for item in items if isinstance(item, str)]
+    return [terminal.safe(item) for item in items if item]
 
 
-def _footer(summary: Summary, terminal: Terminal, most: int) -> list[str]:
-    """The settings on at most `most` lines, then one line more."""
-    notes = [terminal.paint(text, DIM) for text in ("Ctrl-C saves and stops", terminal.safe(summary.run))]
-    lost = summary.workers_lost
-    if lost or summary.incidents:
-        notes = [terminal.paint(f"{many(lost, 'worker')} lost", f"{BOLD};{RED}")] * bool(lost)
-        notes += [terminal.paint(terminal.safe(text), YELLOW) for text in summary.incidents[-1:]]
-    else:
-        most += 1
-    lines = terminal.wrap(map(terminal.safe, _settings(summary)), terminal.width, most)
-    return lines if len(lines) == most and not (lost or summary.incidents) else [*lines, "  ".join(notes)]
+def _keys(summary: Summary, choices: Choices) -> list[tuple[str, str, str]]:
+    return keys_on_offer(watching=choices.watching, corners=len(summary.corners) > 1)
+
+
+def _footer(summary: Summary, terminal: Terminal, choices: Choices, *, roomy: bool) -> list[str]:
+    """Trouble takes the place of the settings. One line has room for only the last of the keys."""
+    paint, width, lost = terminal.paint, terminal.width, summary.workers_lost
+    keys = [f"{paint(key, BOLD)} {paint(word, DIM)}" for key, word, _ in _keys(summary, choices)]
+    items = [paint(f"sorted by {choices.sort}", YELLOW)] if choices.sort != SORTS[0] else []
+    trouble = [paint(f"{many(lost, 'worker')} lost", f"{BOLD};{RED}")] if lost else []
+    trouble += [paint(terminal.safe(text), YELLOW) for text in summary.incidents[-1:]]
+    settings = _settings(summary, terminal)
+    if not roomy:
+        rest = terminal.wrap(items + settings, width - length(keys[-1]) - 2, 1)
+        return [f"{keys[-1]}  {'  '.join(trouble) if trouble else rest[0]}"]
+    lines = terminal.wrap([*settings, paint(terminal.safe(summary.run), DIM)], width, 1)
+    return [*lines, *(["  ".join(trouble)] if trouble else []), *terminal.wrap(keys + items, width, 1)]
+
+
+def _help(summary: Summary, terminal: Terminal, notes: Sequence[str], choices: Choices) -> list[str]:
+    lines = ["", *(f"  {terminal.paint(f'{key:5}', BOLD)}{text}" for key, _, text in _keys(summary, choices))]
+    compared = summary.settings.by_corner and summary.settings.in_passes
+    about = [f"Run folder: {summary.run}", f"Settings: {', '.join(_settings(summary, terminal))}", *notes]
+    for paragraph in (about, [COLUMNS] if compared else []):
+        lines += ["", *(line for text in paragraph for line in _wrapped(text, terminal))]
+    return lines

@@ -1,7 +1,9 @@
 """Progress as plain lines, for a log file or a pipe."""
 
 from e2par.runs.summary import Summary
+from e2par.views.boards.terminal import board_text
 from e2par.views.live.progress import Sizes, run_progress
+from e2par.views.scores import scores_by_walk, scoring, worth_text
 from e2par.views.text import plain
 from e2par.views.units import count, duration, rate
 
@@ -10,8 +12,19 @@ FIRST_GAP, GROWTH, LONGEST_GAP = 2.0, 1.5, 600.0  # seconds between lines
 
 def progress_line(summary: Summary, sizes: Sizes) -> str:
     progress = run_progress(summary, sizes)
-    exhausted = sum(corner.status == "exhausted" for corner in summary.corners)
     items = [
+        *(_of_a_score if scoring(summary) else _of_a_search)(summary),
+        str(progress) if progress.of != "tiles" else "",
+        f"workers lost {summary.workers_lost}" if summary.workers_lost else "",
+        *(f"{plain(source.name)} {rate(source.rate)}" for source in summary.devices),
+        *(f"{plain(host.name)} {rate(host.rate)}" for host in summary.hosts),
+    ]
+    return f"[{duration(summary.seconds)}] " + ", ".join(filter(None, items))
+
+
+def _of_a_search(summary: Summary) -> list[str]:
+    exhausted = sum(corner.status == "exhausted" for corner in summary.corners)
+    return [
         f"{count(summary.placements)} placements",
         rate(summary.rate),
         f"{count(summary.backtracks)} backtracks",
@@ -19,20 +32,29 @@ def progress_line(summary: Summary, sizes: Sizes) -> str:
         f"solutions {summary.solutions:,}",
         f"passes {summary.passes:,}" if summary.settings.restart else "",
         f"{exhausted}/{len(summary.corners)} corners exhausted" if summary.settings.by_corner else "",
-        str(progress) if progress.of != "tiles" else "",
-        f"workers lost {summary.workers_lost}" if summary.workers_lost else "",
-        *(f"{plain(host.name)} {rate(host.rate)}" for host in summary.hosts),
     ]
-    return f"[{duration(summary.seconds)}] " + ", ".join(filter(None, items))
+
+
+def _of_a_score(summary: Summary) -> list[str]:
+    widest = max(summary.beams, key=lambda beam: (beam.width, beam.share), default=None)
+    return [
+        f"best score {worth_text(summary, summary.best_corner)}"
+        if summary.best_board
+        else "no full board yet",
+        rate(summary.rate),
+        f"passes {summary.passes:,}" + "".join(f" ({line})" for line in scores_by_walk(summary, 4)[:1]),
+        f"{len(summary.beams)} under way (width {widest.width:,} at {widest.share:.0%})" if widest else "",
+    ]
 
 
 class Events:
-    """A line for each new incident, and one for the first solution."""
+    """A line for each new incident and each better score, and one for the first solution."""
 
     def __init__(self) -> None:
         self._incidents: tuple[str, ...] = ()
         self._lost = 0
         self._solved = False
+        self._score = 0
 
     def lines(self, summary: Summary) -> list[str]:
         old, new = self._incidents, summary.incidents
@@ -41,6 +63,9 @@ class Events:
         seen = next(n for n in range(min(most, len(old)), -1, -1) if old[len(old) - n :] == new[:n])
         texts = list(new[seen:])
         self._incidents, self._lost = new, summary.workers_lost
+        if scoring(summary) and summary.best_board and summary.best_score > self._score:
+            self._score = summary.best_score
+            texts.append(f"score {worth_text(summary, summary.best_corner)}: {summary.best_board}")
         # A solution is announced only once it is rechecked and on disk.
         if not self._solved and summary.solution_files:
             self._solved = True
@@ -49,16 +74,23 @@ class Events:
 
 
 class Log:
-    """Events as they happen, and a progress line at once and then ever less often."""
+    """Events as they happen, and a progress line at once and then ever less often.
+
+    In a score run, the best board follows that line if it is a new one.
+    """
 
     def __init__(self) -> None:
         self._events = Events()
         self._next = -float("inf")
         self._gap = FIRST_GAP
+        self._drawn = 0  # the score of the last board
 
     def lines(self, summary: Summary, sizes: Sizes, now: float) -> list[str]:
         lines = self._events.lines(summary)
         if now >= self._next:
             self._next, self._gap = now + self._gap, min(self._gap * GROWTH, LONGEST_GAP)
             lines.insert(0, progress_line(summary, sizes))
+            if scoring(summary) and summary.best_board and summary.best_score > self._drawn:
+                self._drawn = summary.best_score
+                lines += board_text(summary.puzzle, summary.best)
         return lines

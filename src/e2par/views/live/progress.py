@@ -12,8 +12,11 @@ Sizes = Mapping[int, float]
 NEARLY = 0.99  # the most that an estimate may claim
 
 
+Whole = Literal["tree", "budget", "passes", "tiles"]
+
+
 class Progress(NamedTuple):
-    of: Literal["tree", "budget", "tiles"]
+    of: Whole
     share: float
     label: str
     seconds_left: float | None = None
@@ -33,7 +36,7 @@ def _goal(summary: Summary, sizes: Sizes, corner: CornerSummary) -> float:
     return max(sizes.get(corner.id, summary.settings.placements or 0), corner.placements)
 
 
-def _part(of: Literal["tree", "budget"], done: float, goal: float, ended: bool, left: float) -> Progress:
+def _part(of: Whole, done: float, goal: float, ended: bool, left: float) -> Progress:
     share = 1.0 if ended else min(done / max(goal, 1), NEARLY if of == "tree" else 1)
     return Progress(of, share, f"{int(share * 100)}%", max(left, 1) if left and not ended else None)
 
@@ -63,6 +66,9 @@ def corner_progress(summary: Summary, sizes: Sizes) -> list[Progress]:
 
 
 def run_progress(summary: Summary, sizes: Sizes) -> Progress:
+    if limit := summary.settings.passes:
+        done = [min(c.passes, limit) for c in summary.corners if c.derived_from is None]
+        return _part("passes", sum(done), limit * len(done), False, 0)
     unfinished = [c for c in summary.corners if c.status != "exhausted" and c.derived_from is None]
     sized = bool(sizes) and all(corner.id in sizes for corner in unfinished)
     if not sized and not summary.settings.placements:

@@ -1,35 +1,14 @@
 """Writing to a stream that may stall or close, from a thread that may be abandoned."""
 
-import errno
 import os
-import select
 import sys
-from contextlib import suppress
-from typing import TextIO
 
+from e2par.system import console
 from e2par.views.terminal import SEAM, Terminal, colour_system, length
 
 ENTER, LEAVE = "\x1b[?1049h", "\x1b[0m\x1b[?7h\x1b[?25h\x1b[?1049l"  # the alternate screen
 # The cursor and wrapping are off only within a frame, so that SIGKILL leaves a usable shell.
 BEGIN_FRAME, END_FRAME = "\x1b[?25l\x1b[?7l", "\x1b[?7h\x1b[?25h"
-CLOSED = (errno.EPIPE, errno.EIO, errno.ECONNRESET)
-
-
-def descriptor(stream: TextIO | None) -> int | None:
-    try:
-        return stream.fileno() if stream else None
-    except (OSError, ValueError):
-        return None
-
-
-def hung_up(descriptors: list[int]) -> bool:
-    """Whether any has lost its reader. Where there is no poll, only a write finds out."""
-    if not hasattr(select, "poll"):
-        return False
-    poll = select.poll()
-    for each in descriptors:
-        poll.register(each, 0)
-    return any(events & (select.POLLERR | select.POLLHUP) for _, events in poll.poll(0))
 
 
 class Stream:
@@ -37,18 +16,19 @@ class Stream:
 
     def __init__(self) -> None:
         self._stream = sys.stderr
-        self._fd = descriptor(sys.stderr)
+        self._fd = console.descriptor(sys.stderr)
         self._encoding = getattr(sys.stderr, "encoding", None) or "ascii"
         self._shown: list[str] | None = None  # None: not on the alternate screen
         self.closed = False
 
+    @property
+    def showing(self) -> bool:
+        return self._shown is not None
+
     def terminal(self) -> Terminal | None:
         """The terminal as it is now, unless there is none that this job may draw on."""
-        if self._fd is None or not os.isatty(self._fd) or os.environ.get("TERM") in ("dumb", "unknown"):
+        if self._fd is None or not console.drawable(self._fd):
             return None
-        with suppress(OSError, AttributeError):
-            if os.tcgetpgrp(self._fd) != os.getpgrp():
-                return None
         try:
             width, height = os.get_terminal_size(self._fd)
         except OSError:
@@ -60,12 +40,11 @@ class Stream:
         data = text.encode(self._encoding, "replace")
         try:
             if self._fd is not None:
-                while data:
-                    data = data[os.write(self._fd, data) :]
+                console.write(self._fd, data)
             elif self._stream:
                 self._stream.write(data.decode(self._encoding))
         except OSError as error:
-            self.closed |= error.errno in CLOSED
+            self.closed |= console.is_closed(error)
 
     def show(self, lines: list[str], *, afresh: bool) -> None:
         """Send what differs from the last frame; `afresh` also wipes whatever else was printed."""

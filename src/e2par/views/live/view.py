@@ -3,22 +3,21 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from threading import Event, Lock, Thread
+from contextlib import ExitStack, contextmanager
+from threading import Event, Lock, RLock, Thread
 from typing import Protocol, Self
 
 from e2par.runs.summary import Summary
-from e2par.views.live.dashboard import dashboard
-from e2par.views.live.log_lines import Log
-from e2par.views.live.progress import Sizes
-from e2par.views.live.stream import Stream, descriptor, hung_up
-from e2par.views.live.usage import UsageMeter
+from e2par.system.console import descriptor, hung_up, keyboard
+from e2par.views.live.keys import keys_in
+from e2par.views.live.stream import Stream
 from e2par.views.terminal import Terminal
 
-TICK = 0.25  # seconds between looks for a resize or a closed stream
+TICK = 0.25  # seconds between looks for a key, a resize or a closed stream
 PATIENCE = 0.3  # the longest wait on leaving
 REPAINT = 10.0  # seconds between whole frames
-SHARE_OF_A_CORE = 0.006  # that frames may take
+SHARE_OF_A_CORE = 0.003  # that frames may take
+LONGEST_REST = 3.0  # seconds, after a costly frame
 
 
 class Screen(Protocol):
@@ -27,45 +26,49 @@ class Screen(Protocol):
     def due(self, summary: Summary, now: float) -> bool:
         """Whether to draw a frame now. The first answer is yes."""
 
-    def frame(self, summary: Summary, sizes: Sizes, terminal: Terminal) -> list[str]:
+    def press(self, key: str, summary: Summary) -> None:
+        """Take a key. A frame follows."""
+
+    def frame(self, summary: Summary, terminal: Terminal) -> list[str]:
         """One line for each of the terminal's."""
 
-    def log(self, summary: Summary, sizes: Sizes, now: float) -> list[str]:
+    def log(self, summary: Summary, now: float) -> list[str]:
         """Off a terminal: the plain lines to print now, if any."""
 
 
-class DashboardScreen:
+class _Keyboard:
+    """Taken when first read, and given back on `release`, from any thread."""
+
     def __init__(self) -> None:
-        self.notes: tuple[str, ...] = ()
-        self._meter, self._log = UsageMeter(), Log()
-        self._next = -float("inf")
+        self._stack = ExitStack()
+        self._typed: Callable[[], str] | None = None
+        self.lock = RLock()  # a signal's handler may interrupt its holder
 
-    def due(self, summary: Summary, now: float) -> bool:
-        if now < self._next:
-            return False
-        self._next = now + 0.95  # just short of a second, to catch the summary that comes then
-        return True
+    def read(self) -> str:
+        self._typed = self._typed or self._stack.enter_context(keyboard())
+        return self._typed()
 
-    def frame(self, summary: Summary, sizes: Sizes, terminal: Terminal) -> list[str]:
-        return dashboard(summary, sizes, self._meter.read(), terminal, self.notes)
-
-    def log(self, summary: Summary, sizes: Sizes, now: float) -> list[str]:
-        return self._log.lines(summary, sizes, now)
+    def release(self) -> None:
+        with self.lock:
+            if self._typed:
+                self._typed()  # or what is still unread would go to the shell
+            self._typed = None
+            self._stack.close()
 
 
 class LiveView:
     """A context that shows the latest summary: full screen on a terminal, and as plain lines elsewhere.
 
-    `on_closed` is called once, from another thread, if standard output or error loses its reader.
-    Anything else printed to the terminal within the context is wiped.
+    Other threads call `on_key` for each key, and `on_closed` once if standard output or error loses its
+    reader. Anything else printed to the terminal within the context is wiped.
     """
 
     def __init__(
-        self, *, sizes: Sizes | None = None, on_closed: Callable[[], None], screen: Screen | None = None
+        self, screen: Screen, *, on_closed: Callable[[], None], on_key: Callable[[str], object] = str
     ) -> None:
-        self.sizes: Sizes = sizes or {}
-        self._on_closed = on_closed
-        self._screen = screen or DashboardScreen()
+        self._screen, self._on_closed, self._on_key = screen, on_closed, on_key
+        self._keyboard = _Keyboard()
+        self._wanted = Event()  # a frame, at once
         self._summary: Summary | None = None
         self._stream = Stream()
         self._started, self._stopped = Event(), Event()
@@ -81,11 +84,15 @@ class LiveView:
     def __exit__(self, *_: object) -> None:
         self._stopped.set()
         self._started.set()
+        self._wanted.set()
+        self._keyboard.release()
         self._watcher.join(PATIENCE)
 
     def update(self, summary: Summary) -> None:
-        self._summary = summary
+        before, self._summary = self._summary, summary
         self._started.set()
+        if before and before.paused != summary.paused:
+            self._wanted.set()
 
     @contextmanager
     def hidden(self) -> Iterator[None]:
@@ -94,7 +101,9 @@ class LiveView:
         try:
             if between_frames:  # or else the terminal has stalled
                 self._stream.restore()
-            yield
+            with self._keyboard.lock:
+                self._keyboard.release()
+                yield
         finally:
             if between_frames:
                 self._showing.release()
@@ -107,11 +116,22 @@ class LiveView:
                 if self._stream.closed or hung_up(descriptors):
                     self._on_closed()
                     break
+                self._read_keys()
         finally:
             self._stopped.wait()
             self._drawer.join(PATIENCE / 2)
             # On a stalled terminal this queues ahead of the caller's results, which would else be wiped.
             self._stream.restore()
+
+    def _read_keys(self) -> None:
+        """Only while the screen is ours: with its progress in a file, a run leaves the keyboard alone."""
+        with self._keyboard.lock:
+            typed = self._keyboard.read() if self._stream.showing and not self._stopped.is_set() else ""
+        for key in keys_in(typed):
+            self._on_key(key)
+            if self._summary:
+                self._screen.press(key, self._summary)
+            self._wanted.set()
 
     def _draw(self) -> None:
         self._started.wait()
@@ -125,25 +145,31 @@ class LiveView:
         shown: Terminal | None = None
         rest_until = repaint_at = 0.0
         while summary := self._summary:
+            wanted = self._wanted.is_set()
+            if wanted:
+                self._wanted.clear()
             last = self._stopped.is_set()
             if last:
                 summary = self._summary or summary
             now, started, terminal = time.monotonic(), time.thread_time(), self._stream.terminal()
             if terminal is None:
                 self._stream.restore()
-                if lines := self._screen.log(summary, self.sizes, now):
+                if lines := self._screen.log(summary, now):
                     self._stream.write("\n".join(lines) + "\n")
-            elif not last and ((now >= rest_until and self._screen.due(summary, now)) or terminal != shown):
-                frame = self._screen.frame(summary, self.sizes, terminal)
+            elif not last and (
+                (now >= rest_until and self._screen.due(summary, now)) or terminal != shown or wanted
+            ):
+                frame = self._screen.frame(summary, terminal)
                 afresh = terminal != shown or now >= repaint_at
                 repaint_at = now + REPAINT if afresh else repaint_at
                 with self._showing:
                     # The job may have been suspended, and sent to the background, since the frame began.
                     if not self._stopped.is_set() and self._stream.terminal():
                         self._stream.show(frame, afresh=afresh)
-                # A new size costs once, and need not hold up the frames that follow.
-                rest_until = now + (time.thread_time() - started) / SHARE_OF_A_CORE * (terminal == shown)
+                # A new size or a key costs once, and need not hold up the frames that follow.
+                rest = (time.thread_time() - started) / SHARE_OF_A_CORE
+                rest_until = now + (min(rest, LONGEST_REST) if terminal == shown and not wanted else 0)
             shown = terminal
             if last:
                 return
-            self._stopped.wait(TICK)
+            self._wanted.wait(TICK)

@@ -2,21 +2,46 @@
 
 from pathlib import Path
 
-from e2par.runs.summary import CornerSummary, Summary
+from e2par.runs.summary import Summary
+from e2par.views.boards.terminal import board_text
+from e2par.views.means import corner_means
+from e2par.views.scores import breaks, scores_by_walk, scoring, worth_text
 from e2par.views.text import aligned, many, plain, shell_word
 from e2par.views.units import duration, rate
 
+WIDTHS_SHOWN = 4
+_LABEL = 14
+
 
 def summary_text(summary: Summary, *, picture: Path | None, link: str | None) -> str:
-    """The long parts come first, so that the verdict, the totals and the finds stay on a small screen."""
-    blocks = [_labelled([("Viewer", link or "")]), _table(summary), [_verdict(summary)]]
-    blocks.append(_labelled(_totals(summary) + _finds(summary, picture)))
-    if summary.status == "stopped":
-        blocks.append([_how_to_go_on(summary)])
+    """The long parts come first, so that the verdict, the totals and the finds stay on a small screen.
+
+    `link` becomes a hyperlink, so it is only for a terminal.
+    """
+    board = board_text(summary.puzzle, summary.best) if scoring(summary) and summary.best_board else []
+    facts = _labelled(totals(summary) + _finds(summary, picture))
+    if link:
+        facts.append(
+            f"{'Viewer':<{_LABEL}}\x1b]8;;{link}\x1b\\Open the best board in a browser\x1b]8;;\x1b\\"
+        )
+    blocks = [_table(summary), board, [verdict(summary)], facts, _how_to_go_on(summary)]
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
-def _verdict(summary: Summary) -> str:
+def verdict(summary: Summary) -> str:
+    return _score_verdict(summary) if scoring(summary) else _search_verdict(summary)
+
+
+def _score_verdict(summary: Summary) -> str:
+    if not summary.best_board:
+        return "Stopped before any full board was found."
+    if breaks(summary, summary.best_corner) == 0:
+        return f"Solved: the best board scores {summary.best_score} and has no break, so it is a solution."
+    how = f"Reached the target of {summary.settings.target}" if summary.status == "reached" else "Stopped"
+    return f"{how}: the best score is {worth_text(summary, summary.best_corner)}."
+
+
+def _search_verdict(summary: Summary) -> str:
     found = many(summary.solutions, "solution") if summary.solutions else "no solution"
     if summary.status == "solved":
         return f"Solved: the search stopped after finding {found}."
@@ -24,6 +49,7 @@ def _verdict(summary: Summary) -> str:
         return f"{summary.status.title()}: {found} so far, and the search is not complete."
     clues, chosen = len(summary.puzzle.clues), summary.settings.corners
     limits = [f"corner placement{'s' * (len(chosen) > 1)} {', '.join(map(str, chosen))}"] if chosen else []
+    limits += [f"shard {summary.settings.shard} of the search"] if summary.settings.shard else []
     limits += [f"boards that hold the {many(clues, 'clue')} given"] if clues else []
     if not limits:
         return f"Exhausted: the whole tree was searched, and the puzzle has {found}."
@@ -31,39 +57,73 @@ def _verdict(summary: Summary) -> str:
 
 
 def _labelled(entries: list[tuple[str, str]]) -> list[str]:
-    return [f"{label:<13} {plain(value)}" for label, value in entries if value]
+    return [f"{label:<{_LABEL}}{plain(value)}" for label, value in entries if value]
 
 
-def _totals(summary: Summary) -> list[tuple[str, str]]:
+def totals(summary: Summary) -> list[tuple[str, str]]:
+    """Labels and values. An empty label goes on from the last, and an empty value is not to be shown."""
     puzzle, settings = summary.puzzle, summary.settings
-    speed = f" ({rate(summary.placements / summary.seconds)})" if summary.seconds else ""
     lost, clues = summary.workers_lost, many(len(puzzle.clues), "clue", zero="no")
+    speed = f" ({rate(summary.placements / summary.seconds)})" if summary.seconds else ""
+    if scoring(summary):
+        chosen = f"{'improve a board' if settings.start else 'goal score'}, seed {settings.seed}"
+        scores = scores_by_walk(summary, 5)[:WIDTHS_SHOWN]
+        own = [
+            ("Passes", f"{summary.passes:,}"),
+            *_listed("Scores", scores),
+            ("Best score", _record(summary)),
+        ]
+    else:
+        chosen = f"order {settings.order}, seed {settings.seed}, kernel {summary.kernel}"
+        own = [
+            ("Backtracks", f"{summary.backtracks:,}"),
+            ("Max placed", f"{summary.max_placed} of {len(puzzle.tiles)}"),
+            ("Solutions", f"{summary.solutions:,}"),
+            ("Passes", f"{summary.passes:,}" if settings.restart else ""),
+        ]
     return [
         ("Puzzle", f"{puzzle.name}, {puzzle.columns}x{puzzle.rows}, {clues}"),
-        ("Settings", f"order {settings.order}, seed {settings.seed}, kernel {summary.kernel}"),
+        ("Settings", chosen + (f", shard {settings.shard}" if settings.shard else "")),
         ("Run time", f"{duration(summary.seconds)} ({duration(summary.cpu_seconds)} of CPU)"),
         ("Placements", f"{summary.placements:,}{speed}"),
-        ("Backtracks", f"{summary.backtracks:,}"),
-        ("Max placed", f"{summary.max_placed} of {len(puzzle.tiles)}"),
-        ("Solutions", f"{summary.solutions:,}"),
-        ("Passes", f"{summary.passes:,}" if settings.restart else ""),
+        *_listed("Devices", [f"{d.name}: {many(d.placements, 'placement')}" for d in summary.devices]),
+        *own,
         ("Workers lost", f"{lost:,}; lost work is searched again and counted once" if lost else ""),
         ("Last incident", summary.incidents[-1] if summary.incidents else ""),
     ]
 
 
+def _listed(label: str, values: list[str]) -> list[tuple[str, str]]:
+    return [("" if index else label, value) for index, value in enumerate(values)]
+
+
+def _record(summary: Summary) -> str:
+    if not (summary.best_board and summary.records):
+        return ""
+    where = f", in corner {summary.best_corner.id}" if summary.settings.by_corner else ""
+    return f"{summary.best_score}, found at {duration(summary.records[-1].seconds)}{where}"
+
+
+def corner_columns(summary: Summary) -> dict[str, list[str]]:
+    """By heading. A column with nothing to say is left out."""
+    corners, means, score = summary.corners, corner_means(summary), scoring(summary)
+    columns = {
+        "#": [str(c.id) for c in corners],
+        "tiles": [" ".join(map(str, c.tiles)) for c in corners],
+        "state": [c.status if c.derived_from is None else f"from {c.derived_from}" for c in corners],
+        "placements": [f"{c.placements:,}" for c in corners],
+        "passes": [f"{c.passes:,}" for c in corners if summary.settings.in_passes],
+        "best" if score else "max": [str(c.worth) if c.worth >= 0 else "-" for c in corners],
+        "mean": [f"{means[c.id].value:.1f}" if c.id in means else "-" for c in corners if means],
+        "solutions": [f"{c.solutions:,}" for c in corners if not score],
+    }
+    return {heading: cells for heading, cells in columns.items() if cells and summary.settings.by_corner}
+
+
 def _table(summary: Summary) -> list[str]:
-    if not summary.settings.by_corner:
+    if not (columns := corner_columns(summary)):
         return []
-
-    def row(corner: CornerSummary) -> list[str]:
-        state = corner.status if corner.derived_from is None else f"from {corner.derived_from}"
-        counts = (corner.placements, corner.backtracks, corner.max_placed, corner.solutions, corner.passes)
-        return [str(corner.id), " ".join(map(str, corner.tiles)), state, *(f"{n:,}" for n in counts)]
-
-    heading = ["#", "tiles", "state", "placements", "backtracks", "max", "solutions", "passes"]
-    rows = [cells[: 8 if summary.settings.restart else 7] for cells in (heading, *map(row, summary.corners))]
-    lines = [aligned(rows[0], rows[1:], left=("tiles", "state"))]
+    lines = [aligned(list(columns), zip(*columns.values(), strict=True), left=("tiles", "state"))]
     if any(corner.derived_from is not None for corner in summary.corners):
         lines.append('"from N" is a turn or copy of corner placement N: derived from it, not searched.')
     return lines
@@ -73,28 +133,37 @@ def _finds(summary: Summary, picture: Path | None) -> list[tuple[str, str]]:
     files, kept = summary.solution_files, summary.settings.keep_solutions
     entries = [("Run folder", str(summary.run))]
     if len(files) == 1:
-        entries.append(("Solution", str(files[0])))
+        entries.append(("Solution file", str(files[0])))
     elif files:
-        entries.append(("Solutions", f"{len(files):,} in {files[0].parent}, starting with {files[0].name}"))
+        entries.append(("Written to", f"{files[0].parent}: {len(files):,} files, from {files[0].name}"))
     if len(files) < summary.solutions:
         written = f"Only the first {len(files):,} of" if files else "None of"
         limit = f"; --keep-solutions sets how many (now {kept:,})" if len(files) >= kept else ""
         entries.append(("", f"{written} the {many(summary.solutions, 'solution')} were written{limit}."))
-    searched = [c for c in summary.corners if c.derived_from is None and c.placements and c.best]
-    if searched:
-        best = max(searched, key=lambda corner: len(corner.best))
-        entries.append(("Best board", str(summary.run / "best" / f"corner-{best.id:02}.clues")))
-        entries.append(("", "Each corner's best board is in that folder." if len(searched) > 1 else ""))
+    if summary.best_board:
+        entries.append(("Best board", str(summary.best_board)))
+        entries.append(
+            ("", "Each corner's best board is in that folder." if len(summary.corners) > 1 else "")
+        )
     return [*entries, ("Picture", str(picture or ""))]
 
 
-def _how_to_go_on(summary: Summary) -> str:
-    command = f"e2par resume {shell_word(summary.run)}"
+def _how_to_go_on(summary: Summary) -> list[str]:
+    command, passes = f"e2par resume {shell_word(summary.run)}", summary.settings.passes
+    if summary.status == "reached" and breaks(summary, summary.best_corner):
+        return [f"To aim higher: {command} --target {summary.best_score + 1}"]
+    if summary.status == "exhausted" and summary.settings.shard:
+        return [f"To join the shards: e2par merge {shell_word(summary.run)} OTHER... --out DIR"]
+    if summary.status != "stopped":
+        return []
     budget = summary.settings.placements
     unfinished = [c for c in summary.corners if c.status != "exhausted" and c.derived_from is None]
+    if passes and all(corner.passes >= passes for corner in unfinished):
+        more = 2 * max(corner.passes for corner in unfinished)
+        return [f"The passes are done. To go on with more: {command} --passes {more}"]
     if budget and unfinished and all(corner.placements >= budget for corner in unfinished):
         # A resume may have set the budget far below what is done already.
         while budget <= max(corner.placements for corner in unfinished):
             budget *= 2
-        return f"The budget is spent. To go on with a larger one: {command} --placements {budget}"
-    return f"To go on: {command}"
+        return [f"The budget is spent. To go on with a larger one: {command} --placements {budget}"]
+    return [f"To go on: {command}"]
