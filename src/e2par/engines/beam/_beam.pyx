@@ -8,13 +8,11 @@ from libc.string cimport memset
 cdef extern from "beam.h" nogil:
     enum:
         MAX_TILES
+        MAX_FITS
 
     ctypedef struct BeamTile:
         uint8_t labels[4]
-        int weight, twin
-
-    ctypedef struct BeamOdds:
-        pass
+        int twin
 
     ctypedef struct BeamStep:
         int shape
@@ -22,16 +20,17 @@ cdef extern from "beam.h" nogil:
         int slots[4]
         int spent[4]
         int met[4]
-        int lean, look, crowd, dead, noise
+        int look, dead, noise
         uint32_t width
 
     ctypedef struct BeamPlan:
-        int n_steps, n_labels, n_slots, price, optimism
+        int n_steps, n_labels, n_slots, n_tallies, price, optimism
         BeamStep *steps
         BeamTile *tiles
         uint16_t *tallies
-        int32_t log_fits[65]
-        const BeamOdds *odds
+        int32_t *log_fits
+        const int32_t *ways
+        const int32_t *scarcity
 
     ctypedef struct Beam:
         pass
@@ -52,6 +51,7 @@ KERNELS = ("avx2", "portable") if beam_has_avx2() else ("portable",)
 cdef int copy_sizes(BeamPlan *to, plan, widths) except -1:
     memset(to, 0, sizeof(BeamPlan))
     to.n_steps, to.n_labels, to.n_slots = len(plan.steps), len(plan.tallies), plan.slots
+    to.n_tallies = len(plan.ways)
     for depth, (step, width) in enumerate(zip(plan.steps, widths, strict=True)):
         to.steps[depth].shape, to.steps[depth].width = step.shape, width
     return 0
@@ -63,14 +63,14 @@ cdef int copy_plan(BeamPlan *to, plan, widths) except -1:
     for depth, step in enumerate(plan.steps):
         row = &to.steps[depth]
         row.fixed, row.slots, row.spent, row.met = step.fixed, step.slots, step.spent, step.met
-        row.crowd, row.lean, row.look = step.crowd, step.pace.lean, step.pace.look
-        row.dead, row.noise = step.pace.dead, step.pace.noise
+        row.look, row.dead, row.noise = step.pace.look, step.pace.dead, step.pace.noise
     for index, tile in enumerate(plan.tiles):
-        to.tiles[index].labels = tile.labels
-        to.tiles[index].weight, to.tiles[index].twin = tile.weight, tile.twin
+        to.tiles[index].labels, to.tiles[index].twin = tile.labels, tile.twin
     for label, tally in enumerate(plan.tallies):
         to.tallies[label] = tally
-    to.log_fits, to.price, to.optimism = plan.log_fits, plan.price, plan.optimism
+    for fits in range(MAX_FITS + 1):
+        to.log_fits[fits] = plan.log_fits[fits]
+    to.price, to.optimism = plan.price, plan.optimism
     return 0
 
 
@@ -85,7 +85,7 @@ cdef class Pass:
     """One pass over a plan. It frees its memory as soon as it is done."""
 
     cdef BeamPlan plan
-    cdef const int32_t[::1] odds
+    cdef const int32_t[::1] ways, scarcity
     cdef Beam *beam
     cdef bint stepping
     cdef uint64_t by_depth[MAX_TILES]
@@ -94,8 +94,8 @@ cdef class Pass:
 
     def __cinit__(self, plan, widths, uint64_t seed, bint avx2):
         copy_plan(&self.plan, plan, widths)
-        self.odds = plan.odds
-        self.plan.odds = <const BeamOdds *>&self.odds[0]
+        self.ways, self.scarcity = plan.ways, plan.scarcity
+        self.plan.ways, self.plan.scarcity = &self.ways[0], &self.scarcity[0]
         if self.plan.n_steps:
             self.beam = beam_new(&self.plan, seed, avx2)
             if not self.beam:

@@ -13,12 +13,11 @@ step whose `shape` is its grey sides. On each side, the step:
 - adds `spent[side]` to the tally of the move's label;
 - writes the move's label to `slots[side]`, if the side is east or south and the slot is not 0.
 
-The child's rank, where `fits` free moves would make no break at the next step, and `north` and `west` are the
-odds of the labels that meet it there, is:
+Say that `fits` free tiles would make no break at the next step, where labels `north` and `west` meet it. Then
+the child's rank, up to a constant and to how nearly a kernel works out the look, is:
 
-    sum(odds[tally].ways for tally in tallies) - price * breaks
-    + lean * sum(weights of the placed tiles) / NAT + a random part of noise
-    + look * max(log_fits[fits] + north.match + west.match + crowd, north.miss, west.miss) / NAT
+    sum(ways[tally] for tally in tallies) - price * breaks + a random part of noise
+    + look * (log_fits[fits] + scarcity[tallies[north]] + scarcity[tallies[west]]) / NAT
     - (0 if fits else dead)
 
 A break is allowed at any step. Its price keeps it out of the beam for as long as there are better children.
@@ -32,7 +31,7 @@ from itertools import count
 from math import log
 from typing import NamedTuple
 
-from e2par.engines.beam.odds import NAT, NEVER, nats
+from e2par.engines.beam.odds import NAT, nats
 from e2par.engines.beam.order import choose_order
 from e2par.engines.beam.schedule import Pace, schedule
 from e2par.engines.beam.tallies import Census, Kind, kind_of
@@ -55,7 +54,7 @@ from e2par.puzzle.tiles import upright
 MAX_WIDTH = 10**9
 PRICE = 5.5
 OPTIMISM = 0.5
-LOG_FITS = (NEVER, *(nats(log(fits)) for fits in range(1, 65)))
+NO_FIT = 0.1  # what a cell with no fit is worth, as a part of a fit
 
 Sides = tuple[int, ...]
 
@@ -63,7 +62,6 @@ Sides = tuple[int, ...]
 class Tile(NamedTuple):
     number: int  # in the puzzle
     labels: Sides
-    weight: int  # the worth of placing it early
     twin: int  # the next identical tile, which need not be tried until this one is placed; or 0
 
 
@@ -74,7 +72,6 @@ class Step(NamedTuple):
     slots: Sides
     spent: Sides
     met: Sides
-    crowd: int  # makes the look at the next cell about 0 if it has as many fits as theory expects
     pace: Pace
 
 
@@ -86,11 +83,12 @@ class Plan:
     steps: tuple[Step, ...]
     slots: int
     tallies: tuple[int, ...]  # of the empty board, by label
-    odds: "array[int]"  # four to a tally: ways, match, miss and 0
+    ways: "array[int]"  # by tally
+    scarcity: "array[int]"
     full_score: int  # of a board with no breaks but those between clues
     price: int
     optimism: int  # a board's breaks are tried if a usual best break, with this added, would be kept
-    log_fits: tuple[int, ...] = LOG_FITS
+    log_fits: tuple[int, ...]
 
     def widths(self, width: int) -> list[int]:
         """The most boards that a beam of this width keeps after each step. The last step keeps the best."""
@@ -98,7 +96,7 @@ class Plan:
         widths, possible = [], 1
         for step in self.steps[:-1]:
             greys = step.shape.bit_count()
-            possible = min(possible * _moves(free, greys), width)
+            possible = min(possible * free[greys] * (1 if greys else 4), width)
             free[greys] -= 1
             widths.append(min(possible, -(-width * step.pace.share // NAT)))
         return [*widths, 1] if self.steps else []
@@ -123,29 +121,23 @@ def make_plan(puzzle: Puzzle) -> Plan:
     n_slots = 1 + max((max(sides) for sides in slots.values()), default=0)
     odds, units, tallies = census.tables(n_slots, has_inside=min(puzzle.columns, puzzle.rows) > 2)
 
-    free = Counter(tile.labels.count(GREY) for tile in tiles)
-    colours = Counter(rim for _, rim in census.labels)
-    steps = []
-    paces = schedule([tile.labels for tile in tiles])
-    for cell, after, pace in zip(cells, [*cells[1:], None], paces, strict=False):
-        outline = layout.outlines[cell]
-        free[outline.count(GREY)] -= 1
-        shape = sum(1 << side for side in SIDES if outline[side] == GREY)
-        crowd = 0 if after is None else _crowd(layout.outlines[after], fixed[after], free, colours)
-        steps.append(
-            Step(cell, shape, fixed[cell], tuple(slots[cell]), *layout.changes(cell, units), crowd, pace)
-        )
+    steps = tuple(
+        Step(cell, layout.shape(cell), fixed[cell], tuple(slots[cell]), *layout.changes(cell, units), pace)
+        for cell, pace in zip(cells, schedule([tile.labels for tile in tiles]), strict=True)
+    )
+    log_fits = tuple(nats(log(fits + NO_FIT)) for fits in range(65))
     return Plan(
         puzzle,
         turn,
         tiles,
-        tuple(steps),
+        steps,
         n_slots,
         tuple(tallies),
-        odds,
+        *odds,
         layout.full_score(),
         nats(PRICE),
         nats(OPTIMISM),
+        log_fits,
     )
 
 
@@ -162,6 +154,9 @@ class _Layout:
     def __init__(self, puzzle: Puzzle, turn: int) -> None:
         self.around, self.outlines = _grid(puzzle.columns, puzzle.rows, turn)
         self.clues = {puzzle.cell(clue): turned(puzzle.edges(clue), turn) for clue in puzzle.clues}
+
+    def shape(self, cell: int) -> int:
+        return sum(1 << side for side in SIDES if self.around[cell][side] is None)
 
     def facing(self, cell: int, side: int, other: int) -> Kind:
         """The kind of a placed tile's half-edge, while the `other` cell across it is empty."""
@@ -221,24 +216,5 @@ def _free_tiles(puzzle: Puzzle, census: Census) -> tuple[Tile, ...]:
         if (earlier := latest.get(upright(edges))) is not None:
             tiles[earlier] = tiles[earlier]._replace(twin=len(tiles))
         latest[upright(edges)] = len(tiles)
-        tiles.append(
-            Tile(number, tuple(census.add(edges[side], kind_of(edges, side)) for side in SIDES), 0, 0)
-        )
+        tiles.append(Tile(number, tuple(census.add(edges[side], kind_of(edges, side)) for side in SIDES), 0))
     return tuple(tiles)
-
-
-def _moves(free: Counter[int], greys: int) -> int:
-    """The moves for a cell, from the number of free tiles by grey sides."""
-    return free[greys] * (1 if greys else 4)
-
-
-def _crowd(outline: list[int], fixed: Sides, free: Counter[int], colours: Counter[bool]) -> int:
-    """The log of the ways to give a cell's placed neighbours a half-edge each, over the cell's moves."""
-    ways = 1
-    for side in SIDES:
-        rim, _ = kind_of(outline, side)
-        if side in (NORTH, WEST) and outline[side] != GREY:
-            ways *= free[1] + free[2] if rim else max(4 * free[0], free[1])
-        elif fixed[side]:
-            ways *= colours[rim]
-    return nats(log(ways / _moves(free, outline.count(GREY))))

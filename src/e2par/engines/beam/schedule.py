@@ -20,7 +20,6 @@ Curve = tuple[tuple[float, float], ...]
 # By plenty.
 LOOK: Curve = ((-0.3, 1), (0.3, 0.2))
 DEAD: Curve = ((-0.3, 0), (0.3, 2))
-LEAN: Curve = ((0.3, 0), (1, 1))
 SHARE: Curve = ((0.2, 1), (0.55, 0.125))
 # By cells left, and by the part of the cells that is filled.
 LAST_SHARE: Curve = ((5, 0.25), (25, 1))
@@ -32,7 +31,6 @@ class Pace(NamedTuple):
     """One step of the schedule. Factors and ranks are in units of NAT."""
 
     share: int  # the factor of the beam's width that is kept
-    lean: int  # the factor of the placed tiles' weights in a rank
     look: int  # the factor of the look at the next cell
     dead: int  # the rank that is lost if nothing fits there
     noise: int  # the most that a seed adds to a move's rank
@@ -48,10 +46,8 @@ def schedule(tiles: Sequence[Sequence[int]]) -> list[Pace]:
         plenty = log(max(total * left / cells * chance * chance, 1e-9))
         share = _at(SHARE, plenty) * _at(LAST_SHARE, left) if cells > SMALL else 1
         noise = _at(NOISE, 1 - left / cells)
-        paces.append(
-            Pace(*map(nats, (share, _at(LEAN, plenty), _at(LOOK, plenty), _at(DEAD, plenty), noise)))
-        )
-    return [*paces, Pace(NAT, 0, 0, 0, 0)][:cells]  # full boards rank by their breaks alone
+        paces.append(Pace(*map(nats, (share, _at(LOOK, plenty), _at(DEAD, plenty), noise))))
+    return [*paces, Pace(NAT, 0, 0, 0)][:cells]  # full boards rank by their breaks alone
 
 
 def _at(curve: Curve, x: float) -> float:

@@ -76,7 +76,7 @@ class Beam:
 def bytes_needed(puzzle: Puzzle | Plan, width: int) -> int:
     """The most memory that a beam of this width takes."""
     plan = _planned(puzzle)
-    return pass_bytes(plan, plan.widths(_checked(width))) + len(plan.odds) * plan.odds.itemsize
+    return pass_bytes(plan, plan.widths(_checked(width))) + 2 * len(plan.ways) * plan.ways.itemsize
 
 
 def widest(puzzle: Puzzle | Plan, memory: int) -> int:

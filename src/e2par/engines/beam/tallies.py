@@ -10,7 +10,7 @@ from array import array
 from collections import Counter
 from collections.abc import Sequence
 
-from e2par.engines.beam.odds import FIELDS, GREY_ODDS, paired_odds, pooled_odds
+from e2par.engines.beam.odds import Odds, paired_odds, pooled_odds
 from e2par.puzzle.model import GREY
 
 SLACK = 0.3  # the weight of a half-edge that is left unmatched
@@ -44,22 +44,24 @@ class Census:
         self._halves[label, bound] += 1
         return label
 
-    def tables(self, frontier: int, *, has_inside: bool) -> tuple["array[int]", dict[Kind, int], list[int]]:
+    def tables(self, frontier: int, *, has_inside: bool) -> tuple[Odds, dict[Kind, int], list[int]]:
         """The odds, what each kind of half-edge adds to a tally, and each label's tally.
 
         Up to `frontier` more half-edges can be bound at once than are now.
         """
-        odds, units, starts = GREY_ODDS[:], {}, {}
+        odds, units, starts = Odds(array("i", [0]), array("i", [0])), {}, {}
         for rim, slack in ((True, RIM_SLACK), (False, SLACK)):
             loose, bound = self._most(rim=rim)
             bound += 0 if rim else min(loose, frontier | 3)
-            starts[rim] = len(odds) // FIELDS
+            starts[rim] = len(odds.ways)
             paired = (rim or has_inside) and (loose + 1) * (bound + 1) <= MAX_PAIRED
-            odds += (
+            table = (
                 paired_odds(loose, bound, slack, mingle=not rim)
                 if paired
                 else pooled_odds(loose + bound, slack)
             )
+            odds.ways.extend(table.ways)
+            odds.scarcity.extend(table.scarcity)
             units[rim, False], units[rim, True] = bound + 1 if paired else 1, 1
         tallies = [
             starts[rim] + self._halves[label, False] * units[rim, False] + self._halves[label, True]

@@ -42,8 +42,9 @@ static void end_level(Beam *beam) {
 }
 
 static void start_level(Beam *beam) {
-    Option *options = beam->building;
-    beam->building = beam->ranking, beam->ranking = options;
+    Level *level = beam->building;
+    beam->building = beam->ranking, beam->ranking = level;
+    prepare_building(beam, beam->depth);
     beam->scanned = 0;
     if (!is_last(beam)) prepare_ranking(beam, beam->depth + 1);
     if (stores_trails(beam, beam->depth + 1)) unmark_history(&beam->history);
@@ -164,13 +165,12 @@ static void plant(Beam *beam) {
     beam->depth = -1;
     char *page = page_at(beam, new_page(beam));
     Board *board = memset(page, 0, beam->stride);
-    memcpy(board->tallies, plan->tallies, (size_t)plan->n_labels * sizeof *plan->tallies);
+    for (int label = 0; label < plan->n_labels; label++) board->promise += plan->ways[board->tallies[label] = plan->tallies[label]];
     for (int tile = 0; tile < plan->n_steps; tile++) {
-        const int twin = plan->tiles[tile].twin;
-        board->free[tile / 64] ^= (uint64_t)1 << tile % 64;
-        board->free[twin / 64] ^= (uint64_t)(twin > 0) << twin % 64;
+        flip_tile(&board->free, tile);
+        if (plan->tiles[tile].twin) flip_tile(&board->free, plan->tiles[tile].twin);
     }
-    beam->history.count = 1, beam->history.trails[0] = beam->history.before[0] = 0;
+    beam->history.count = 1, beam->history.trails[0] = board->trail, beam->history.before[0] = 0;
     prepare_ranking(beam, 0);
     open_offers(beam->offered, next_width(beam), 0);
     beam->kernel->meet(beam, page, beam->last_count = 1);
@@ -188,8 +188,7 @@ Beam *beam_new(const BeamPlan *plan, uint64_t seed, int avx2) {
     (void)avx2;
     beam->seed = seed, beam->width = UINT32_MAX;
     for (uint32_t i = 0; i < beam->n_spare; i++) beam->spare[i] = beam->n_spare - 1 - i;
-    for (int shape = 0; shape < SHAPES; shape++)
-        if (beam->shapes[shape]) sort_moves(beam, shape);
+    prepare_tables(beam);
     plant(beam);
     return beam;
 }
@@ -199,5 +198,5 @@ int beam_depth(const Beam *beam) { return beam->depth; }
 int beam_best(const Beam *beam, uint16_t *moves) {
     const Board *board = board_at(beam, page_at(beam, beam->parent_pages[0]), 0);
     read_history(&beam->history, board, beam->depth, moves);
-    return board->breaks;
+    return -board->promise / beam->plan->price; /* every tally is empty, and has one way */
 }

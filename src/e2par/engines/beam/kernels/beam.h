@@ -6,24 +6,23 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { NORTH, EAST, SOUTH, WEST, MAX_TILES = 256, MAX_MOVES = 4 * MAX_TILES, MAX_LABELS = 128, NAT = 256 };
+enum { NORTH, EAST, SOUTH, WEST, MAX_TILES = 256, MAX_MOVES = 4 * MAX_TILES, MAX_LABELS = 128, MAX_FITS = 32, NAT = 256 };
 
 /* These mirror the classes of plan.py, which describes their fields. */
-typedef struct { uint8_t labels[4]; int weight, twin; } BeamTile;
-typedef struct { int32_t ways, match, miss, unused; } BeamOdds;
+typedef struct { uint8_t labels[4]; int twin; } BeamTile;
 typedef struct {
     int shape, fixed[4], slots[4], spent[4], met[4];
-    int lean, look, crowd, dead, noise;
+    int look, dead, noise;
     uint32_t width;
 } BeamStep;
 
 typedef struct {
-    int n_steps, n_labels, n_slots, price, optimism; /* there are as many tiles as steps */
+    int n_steps, n_labels, n_slots, n_tallies, price, optimism; /* there are as many tiles as steps */
     BeamStep steps[MAX_TILES];
     BeamTile tiles[MAX_TILES];
     uint16_t tallies[MAX_LABELS];
-    int32_t log_fits[65];
-    const BeamOdds *odds;
+    int32_t log_fits[MAX_FITS + 1];
+    const int32_t *ways, *scarcity; /* n_tallies of each */
 } BeamPlan;
 
 typedef struct Beam Beam;

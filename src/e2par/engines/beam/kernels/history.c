@@ -4,6 +4,12 @@
 
 #include "state.h"
 
+static int count_bits(uint64_t bits) {
+    bits -= bits >> 1 & 0x5555555555555555u;
+    bits = (bits & 0x3333333333333333u) + (bits >> 2 & 0x3333333333333333u);
+    return (int)(((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0fu) * 0x0101010101010101u >> 56);
+}
+
 static uint32_t words_of(const History *history) { return (history->count + 63) / 64; }
 
 /* Call this, then `mark_node` for every board of a level, and then collect. */
@@ -51,9 +57,9 @@ void store_trail(History *history, Board *board) {
 
 /* The board has `depth` moves. The last level stores no trail. */
 void read_history(const History *history, const Board *board, int depth, uint16_t *moves) {
-    uint64_t trail = board->trail;
+    Trail trail = board->trail;
     for (uint32_t node = board->before; depth--;) {
-        moves[depth] = (uint16_t)(trail % MAX_MOVES), trail >>= MOVE_BITS;
+        moves[depth] = trail.moves[depth % TRAIL];
         if (depth % TRAIL == 0) trail = history->trails[node], node = history->before[node];
     }
 }

@@ -1,155 +1,129 @@
 /* Building and ranking, a page at a time. No branch in an inner loop depends on a board.
- * The including file defines TARGET, POPCOUNT, `copy_board` and `list_free`. */
+ * The including file defines TARGET, PREFETCH and the other primitives of portable.c. */
 
 #define BOARD(page, index) ((Board *)((page) + (size_t)(index) * stride))
-
-/* Change a label's tally, and return what that adds to the promise. */
-static inline int32_t retally(const BeamOdds *odds, Board *board, int label, int change) {
-    const BeamOdds *old = odds + board->tallies[label];
-    board->tallies[label] = (uint16_t)(board->tallies[label] + change);
-    return old[change].ways - old->ways;
-}
-
-static inline int32_t gain(const BeamOdds *odds, const Board *board, int label, int change) {
-    const BeamOdds *old = odds + board->tallies[label];
-    return old[change].ways - old->ways;
-}
+#define GAIN(board, option, side) gains[(board)->tallies[(option)->labels[side]] + (option)->gains[side]]
 
 TARGET static void build(const Beam *beam, const Offer *offers, int count, char *page) {
-    const BeamStep *step = beam->plan->steps + beam->depth;
-    const BeamOdds *odds = beam->plan->odds;
-    const Option *options = beam->building;
-    const size_t stride = beam->stride, frontier_at = beam->frontier_at;
-    const char *pool = beam->pool;
-    const Source north = {step->slots[NORTH], step->fixed[NORTH]}, west = {step->slots[WEST], step->fixed[WEST]};
-    const int south_slot = step->slots[SOUTH], east_slot = step->slots[EAST];
+    const Level *level = beam->building;
+    const int16_t *gains = beam->gains, *north_gains = gains + level->north_gains;
+    const size_t stride = beam->stride;
+    const char *pool = beam->pool, *rows = beam->rows, *keep = beam->keep;
+    const int32_t price = beam->plan->price, costs[4] = {0, price, price, 2 * price};
 
-    for (int i = 0; i < count; i++) copy_board(page + i * stride, pool + offers[i].parent * stride, stride);
     for (int i = 0; i < count; i++) {
-        Board *board = BOARD(page, i);
-        uint8_t *frontier = (uint8_t *)board + frontier_at;
-        const unsigned move = offers[i].move;
-        const Option *option = options + move;
-        int32_t promise = board->promise;
-        for (int side = 0; side < 4; side++) promise += retally(odds, board, option->labels[side], option->changes[side]);
-        board->promise = promise;
-        board->weight += option->weight;
-        board->breaks = (uint16_t)(board->breaks + option->clue_breaks + (option->labels[NORTH] != (frontier[north.slot] | north.fixed))
-                                   + (option->labels[WEST] != (frontier[west.slot] | west.fixed)));
-        board->trail = board->trail << MOVE_BITS | move;
-        board->free[move / 256] ^= (uint64_t)1 << move / 4 % 64;
-        if (option->has_twin) board->free[option->twin / 64] |= (uint64_t)1 << option->twin % 64;
-        frontier[south_slot] = option->south, frontier[east_slot] = option->east;
+        const Board *parent = BOARD(pool, offers[i].parent);
+        const size_t move = offers[i].move % MAX_MOVES;
+        const Option *option = level->options + move;
+        const int32_t promise = parent->promise - costs[offers[i].move / MAX_MOVES] - option->clue_cost
+                              + north_gains[parent->tallies[option->labels[NORTH]]] + GAIN(parent, option, WEST)
+                              + GAIN(parent, option, EAST) + gains[parent->tallies[option->labels[SOUTH]] + option->plain_gains];
+        add_row(page + i * stride, (const char *)parent, keep, rows + move * stride, stride);
+        BOARD(page, i)->promise = promise;
     }
 }
 
-/* Take the edges that face the next cell out of each board's tallies, and note what ranking needs. */
+/* Take the edges that face the next cell out of each board's tallies, and rank what its children have in common. */
 TARGET static void meet(Beam *beam, char *page, int count) {
     const BeamStep *step = beam->plan->steps + beam->depth + 1;
-    const BeamOdds *odds = beam->plan->odds;
-    const size_t stride = beam->stride, frontier_at = beam->frontier_at;
-    const Source north = beam->north, west = beam->west, next_north = beam->next_north, next_west = beam->next_west;
-    const int met_north = step->met[NORTH], met_west = step->met[WEST], price = beam->plan->price, lean = step->lean;
-
+    const Level level = *beam->ranking;
+    const int16_t *gains = beam->gains, *looks = gains + beam->looks;
+    const size_t stride = beam->stride, labels = (size_t)beam->plan->n_labels;
+    const int met_north = step->met[NORTH], met_west = step->met[WEST], spent_north = step->spent[NORTH];
+    const Offer *ahead = beam->chosen->offers + beam->scanned;
+    const int prefetches = beam->chosen->count - beam->scanned >= 2 * PAGE;
+    Parents *parents = &beam->parents;
 
     for (int side = EAST; side <= SOUTH; side++)
-        for (int i = 0; step->fixed[side] && i < count; i++)
-            BOARD(page, i)->promise += retally(odds, BOARD(page, i), step->fixed[side], step->met[side]);
+        for (int i = 0; step->fixed[side] && i < count; i++) {
+            uint16_t *tally = BOARD(page, i)->tallies + step->fixed[side];
+            BOARD(page, i)->promise += gains[level.met_gains[side] + *tally];
+            *tally = (uint16_t)(*tally + step->met[side]);
+        }
     for (int i = 0; i < count; i++) {
+        if (prefetches) {
+            const char *coming = beam->pool + ahead[i + i / 4].parent * stride;
+            PREFETCH(coming), PREFETCH(coming + 64);
+        }
         Board *board = BOARD(page, i);
-        const uint8_t *frontier = (const uint8_t *)board + frontier_at;
-        Parent parent;
-        parent.north = (uint8_t)(frontier[north.slot] | north.fixed);
-        parent.west = (uint8_t)(frontier[west.slot] | west.fixed);
-        parent.next_north = (uint8_t)(frontier[next_north.slot] | next_north.fixed);
-        parent.next_west = (uint8_t)(frontier[next_west.slot] | next_west.fixed);
-        int32_t promise = board->promise + retally(odds, board, parent.north, met_north);
-        board->promise = promise += retally(odds, board, parent.west, met_west);
-        parent.rank = promise - board->breaks * price + (board->weight * lean >> 8);
-        beam->parents[i] = parent;
+        const uint8_t *frontier = (const uint8_t *)board + beam->frontier_at;
+        const size_t north = frontier[level.north.slot] | level.north.fixed, west = frontier[level.west.slot] | level.west.fixed;
+        const size_t next_north = frontier[level.next_north.slot] | level.next_north.fixed;
+        const size_t next_west = frontier[level.next_west.slot] | level.next_west.fixed;
+        const int same = -(north == west), above = board->tallies[north], left = board->tallies[west] + (same & met_north);
+        const int above_after = above + met_north + (same & met_west), left_after = left + met_west;
+        const int32_t promise = board->promise + gains[level.met_gains[NORTH] + above] + gains[level.met_gains[WEST] + left];
+        const int32_t rank = promise + looks[board->tallies[next_north]] + looks[board->tallies[next_west]];
+        const int32_t north_matched = rank + gains[level.north_gains + above_after];
+        board->promise = promise;
+        board->tallies[north] = (uint16_t)above_after, board->tallies[west] = (uint16_t)left_after;
+        parents->hopes[EXACT][i] = north_matched + gains[level.west_gains + left_after + (same & spent_north)];
+        parents->hopes[NORTH_BROKEN][i] = rank + gains[level.west_gains + left_after];
+        parents->hopes[WEST_BROKEN][i] = north_matched;
+        parents->hopes[BOTH_BROKEN][i] = rank;
+        parents->fitting[i] = (uint32_t)(next_north * labels + next_west);
+        parents->north[i] = (uint8_t)north, parents->west[i] = (uint8_t)west;
     }
 }
 
-static inline int32_t larger(int32_t one, int32_t other) { return one > other ? one : other; }
-
-/* Write the listed children that break just `broken` and rank in bin `cut` or above, and return how many. */
-TARGET static ALWAYS_INLINE size_t rank_list(const Beam *beam, const char *page, const uint32_t *end, int broken, int cut, uint32_t first) {
-    const BeamStep *step = beam->plan->steps + beam->depth + 1;
-    const BeamOdds *odds = beam->plan->odds;
-    const int32_t *log_fits = beam->plan->log_fits;
-    const size_t stride = beam->stride, labels = (size_t)beam->plan->n_labels;
-    const int32_t cost = beam->plan->price * (broken - broken / 2) + beam->offered->base, look = step->look, crowd = step->crowd, dead = step->dead;
-    Offer *const start = beam->offered->offers + beam->offered->count, *out = start;
-
-    for (const uint32_t *entry = beam->list; entry < end; entry++) {
-        const uint32_t index = *entry >> 16, move = *entry & 0xffff;
+/* Rank the listed children, but for the price of their breaks. One with other breaks than these gets NO_RANK. */
+TARGET static ALWAYS_INLINE void rank_list(Beam *beam, const char *page, size_t count, int broken) {
+    const Option *options = beam->ranking->options;
+    const int16_t *gains = beam->gains, *north_gains = gains + beam->ranking->north_gains;
+    const TileSet *fitting = beam->fitting;
+    const size_t stride = beam->stride;
+    for (size_t i = 0; i < count; i++) {
+        const size_t index = beam->list[i] >> 16;
         const Board *board = BOARD(page, index);
-        const Parent *parent = beam->parents + index;
-        const Option *option = beam->ranking + move;
-        int32_t rank = parent->rank + option->bonus - cost;
-        for (int side = 0; side < 4; side++) rank += gain(odds, board, option->labels[side], option->changes[side]);
-
-        /* The next cell's fits are counted in the sum of four words, which seldom carries. */
-        const size_t north = parent->next_north | option->next_north, west = parent->next_west | option->next_west;
-        const uint64_t *fitting = beam->fitting[north * labels + west], *free = board->free;
-        const int fits = POPCOUNT((fitting[0] & free[0]) + (fitting[1] & free[1]) + (fitting[2] & free[2]) + (fitting[3] & free[3])
-                                  - (fitting[move / 256] & (uint64_t)1 << move / 4 % 64));
-        const int16_t *changes = beam->changes + move * labels;
-        const BeamOdds *above = odds + board->tallies[north] + changes[north], *left = odds + board->tallies[west] + changes[west];
-        rank += look * larger(log_fits[fits] + above->match + left->match + crowd, larger(above->miss, left->miss)) >> 8;
-        rank -= fits ? 0 : dead;
-
-        int bin = larger(rank >> BIN_SHIFT, 0);
-        bin = bin < BINS ? bin : BINS - 1;
-        *out = (Offer){first + index, (uint16_t)move, (uint16_t)bin};
-        out += (bin >= cut) & (!broken || (option->labels[NORTH] != parent->north) + 2 * (option->labels[WEST] != parent->west) == broken);
+        const Option *option = options + (beam->list[i] & 0xffff);
+        const int fits = count_fits(board->free.bytes, beam->single_tiles + option->tile_at, fitting[beam->parents.fitting[index] + option->fitting].bytes);
+        int32_t rank = beam->parents.hopes[broken][index] + option->bonus + beam->by_fits[fits] + GAIN(board, option, EAST) + GAIN(board, option, SOUTH);
+        if (broken == NORTH_BROKEN) rank += GAIN(board, option, NORTH);
+        if (broken == BOTH_BROKEN) rank += north_gains[board->tallies[option->labels[NORTH]]];
+        if (broken & WEST_BROKEN) rank += GAIN(board, option, WEST);
+        const int matches = (broken & NORTH_BROKEN && option->labels[NORTH] == beam->parents.north[index])
+                          | (broken & WEST_BROKEN && option->labels[WEST] == beam->parents.west[index]);
+        beam->ranks[i] = matches ? NO_RANK : rank;
     }
-    return (size_t)(out - start);
 }
 
-/* List the free moves of a board that include all those with these breaks. */
+/* List a board's free moves that match it on the sides that are not broken. */
 TARGET static ALWAYS_INLINE uint32_t *list_moves(const Beam *beam, const Shape *shape, const Board *board, int index, int broken, uint32_t *out) {
-    const Parent parent = beam->parents[index];
-    const int labels = beam->plan->n_labels;
+    const int labels = beam->plan->n_labels, north = beam->parents.north[index], west = beam->parents.west[index];
     const Buckets *buckets = broken == NORTH_BROKEN ? &shape->by_west : &shape->by_north;
-    const int key = broken == BOTH_BROKEN ? 0 : broken == NORTH_BROKEN ? parent.west * labels : parent.north * labels + (broken ? 0 : parent.west);
-    const int keys = broken == BOTH_BROKEN ? labels * labels : broken ? labels : 1;
-    return list_free(buckets->moves + buckets->starts[key], buckets->starts[key + keys] - buckets->starts[key], board->free, (uint32_t)index << 16, out);
+    const int key = broken == EXACT ? north * labels + west : broken == WEST_BROKEN ? north * labels : broken == NORTH_BROKEN ? west * labels : 0;
+    const int keys = broken == EXACT ? 1 : broken == BOTH_BROKEN ? labels * labels : labels;
+    const int start = buckets->starts[key];
+    return list_free(buckets->moves + start, buckets->starts[key + keys] - start, board->free.bytes, (uint32_t)index << 16, out);
 }
 
-/* What a board's children with these breaks have in common: its rank, with the other side matched. */
-TARGET static ALWAYS_INLINE int32_t hope(const Beam *beam, const Board *board, int index, int broken) {
-    const Parent *parent = beam->parents + index;
-    const BeamStep *step = beam->plan->steps + beam->depth + 1;
-    if (broken == BOTH_BROKEN) return parent->rank;
-    const int label = broken == NORTH_BROKEN ? parent->west : parent->north;
-    const BeamOdds *odds = beam->plan->odds + board->tallies[label];
-    const int change = step->spent[broken == NORTH_BROKEN ? WEST : NORTH];
-    return parent->rank + (board->tallies[label] + change >= 0 ? odds[change].ways - odds->ways : 0);
+/* A side that faces the outside cannot break. */
+static int can_break(const BeamStep *step, int broken) {
+    return !(broken & NORTH_BROKEN && step->shape >> NORTH & 1) && !(broken & WEST_BROKEN && step->shape >> WEST & 1);
 }
-
-static int can_break(const BeamStep *step, int broken) { return !(broken & NORTH_BROKEN && step->shape >> NORTH & 1) && !(broken & WEST_BROKEN && step->shape >> WEST & 1); }
 
 TARGET static ALWAYS_INLINE void offer(Beam *beam, const char *page, int count, int broken, uint32_t first) {
     const BeamStep *step = beam->plan->steps + beam->depth + 1;
     const Shape *shape = beam->shapes[step->shape];
     const size_t stride = beam->stride;
     Offers *offered = beam->offered;
-    uint8_t hopeful[PAGE];
+    const int32_t base = offered->base + beam->plan->price * (broken - broken / 2);
+    uint32_t *hopeful = beam->hopeful;
     if (broken) {
         if (!can_break(step, broken)) return;
-        const int32_t needed = offered->cut ? (offered->cut << BIN_SHIFT) - beam->reach[broken] : INT32_MIN;
-        const int boards = count;
-        count = 0;
-        for (int i = 0; i < boards; i++) hopeful[count] = (uint8_t)i, count += hope(beam, BOARD(page, i), i, broken) >= needed;
+        const int32_t needed = offered->cut ? base + (offered->cut << BIN_SHIFT) - beam->reach[broken] : INT32_MIN + 1;
+        count = list_hopeful(beam->parents.hopes[broken], count, needed, hopeful);
     }
     for (int i = 0; i < count;) {
         uint32_t *end = beam->list;
         for (; i < count && end <= beam->list + LIST - MAX_MOVES; i++) {
-            const int index = broken ? hopeful[i] : i;
+            const int index = broken ? (int)hopeful[i] : i;
             end = list_moves(beam, shape, BOARD(page, index), index, broken, end);
         }
-        count_offers(offered, rank_list(beam, page, end, broken, offered->cut, first));
+        const size_t listed = (size_t)(end - beam->list);
+        rank_list(beam, page, listed, broken);
+        const Offer common = {first, (uint16_t)(broken * MAX_MOVES), 0};
+        count_offers(offered, keep_ranked(beam->list, beam->ranks, listed, base, offered->cut, common, offered->offers + offered->count));
     }
 }
 
@@ -162,21 +136,20 @@ TARGET static void expand(Beam *beam, const char *page, int count, uint32_t firs
 
 TARGET static void probe(Beam *beam, const char *page, int count) {
     const BeamStep *step = beam->plan->steps + beam->depth + 1;
-    const Offer *offers = beam->offered->offers + beam->offered->count;
     const size_t stride = beam->stride;
-    int32_t top = INT32_MIN;
-    for (int i = 0; i < count; i++) top = larger(top, beam->parents[i].rank);
+    int32_t top = NO_RANK;
+    for (int i = 0; i < count; i++) top = larger(top, beam->parents.hopes[BOTH_BROKEN][i]);
     beam->offered->base = top + HEADROOM - (BINS << BIN_SHIFT);
+
     for (int broken = NORTH_BROKEN; broken <= BOTH_BROKEN; broken++) {
         int32_t total = 0, boards = 0;
         for (int i = 0; i < count && can_break(step, broken); i += broken == BOTH_BROKEN ? 32 : 4) {
-            const uint32_t *end = list_moves(beam, beam->shapes[step->shape], BOARD(page, i), i, broken, beam->list);
-            size_t children = rank_list(beam, page, end, broken, 0, 0);
-            int best = 0;
-            if (!children) continue;
-            while (children--) best = larger(best, offers[children].bin);
-            total += (best << BIN_SHIFT) - hope(beam, BOARD(page, i), i, broken), boards++;
+            size_t listed = (size_t)(list_moves(beam, beam->shapes[step->shape], BOARD(page, i), i, broken, beam->list) - beam->list);
+            int32_t best = NO_RANK;
+            rank_list(beam, page, listed, broken);
+            while (listed--) best = larger(best, beam->ranks[listed]);
+            if (best > NO_RANK) total += best - beam->parents.hopes[broken][i], boards++;
         }
-        beam->reach[broken] = boards ? total / boards + beam->plan->optimism : HEADROOM - top + (BINS << BIN_SHIFT);
+        beam->reach[broken] = boards ? total / boards + beam->plan->optimism : HEADROOM;
     }
 }

@@ -19,6 +19,8 @@ static uint64_t smaller(uint64_t one, uint64_t other) { return one < other ? one
 static void lay_out_tables(Beam *beam, Block *block) {
     const BeamPlan *plan = beam->plan;
     const uint64_t labels = (uint64_t)plan->n_labels, moves = 4 * (uint64_t)plan->n_steps;
+    beam->frontier_at = offsetof(Board, tallies) + (size_t)plan->n_labels * sizeof(uint16_t);
+    beam->stride = (size_t)larger(((int32_t)beam->frontier_at + plan->n_slots + 31) / 32 * 32, MIN_STRIDE);
     int shapes = 0;
     for (int depth = 0; depth < plan->n_steps; depth++) shapes |= 1 << plan->steps[depth].shape;
     for (int grey = 0; grey < SHAPES; grey++) {
@@ -27,9 +29,14 @@ static void lay_out_tables(Beam *beam, Block *block) {
         uint16_t *starts = take(block, 2 * (labels * labels + 1), sizeof *starts);
         if (shape) shape->by_north.starts = starts, shape->by_west.starts = starts + labels * labels + 1;
     }
-    beam->building = take(block, moves, sizeof(Option));
-    beam->ranking = take(block, moves, sizeof(Option));
-    beam->changes = take(block, moves * labels, sizeof *beam->changes);
+    for (int i = 0; i < 2; i++) {
+        Level *level = *(i ? &beam->building : &beam->ranking) = take(block, 1, sizeof *level);
+        Option *options = take(block, moves, sizeof *options);
+        if (level) level->options = options;
+    }
+    beam->keep = take(block, 1, beam->stride);
+    beam->rows = take(block, moves, beam->stride);
+    beam->gains = take(block, (MAX_CHANGES + 2) * (uint64_t)plan->n_tallies, sizeof *beam->gains);
     beam->fitting = take(block, labels * labels, sizeof *beam->fitting);
     beam->chosen = take(block, 1, sizeof(Offers));
     beam->offered = take(block, 1, sizeof(Offers));
@@ -44,8 +51,6 @@ static void lay_out_levels(Beam *beam, Block *block) {
         if (plan->steps[depth].width > width) width = plan->steps[depth].width;
         if ((depth + 1) % TRAIL == 0) trails += plan->steps[depth].width;
     }
-    beam->frontier_at = offsetof(Board, tallies) + (size_t)plan->n_labels * sizeof(uint16_t);
-    beam->stride = (beam->frontier_at + (size_t)plan->n_slots + 15) / 16 * 16;
     beam->n_spare = (uint32_t)((width + smaller(width, width / 4 + ROOMY)) / PAGE + 3);
     beam->spare = take(block, beam->n_spare, sizeof(uint32_t));
     beam->parent_pages = take(block, beam->n_spare, sizeof(uint32_t));
@@ -87,7 +92,7 @@ Beam *allocate_beam(const BeamPlan *plan) {
     memset(beam, 0, sizeof *beam);
     beam->plan = plan, beam->memory = memory;
     lay_out_tables(beam, &block);
-    memset(beam->building, 0, (size_t)(block.start + block.used - (char *)beam->building));
+    memset(beam->fitting, 0, (size_t)(block.start + block.used - (char *)beam->fitting));
     lay_out_levels(beam, &block);
     return beam;
 }

@@ -10,34 +10,41 @@ enum {
     LIST = 4 * MAX_MOVES,        /* moves that are ranked together */
     BINS = 8192, BIN_SHIFT = 2,  /* ranks are compared in 64ths of a nat */
     HEADROOM = 32 * NAT,         /* of the last bin over the best rank in a sample of the parents */
-    MOVE_BITS = 10, TRAIL = 6,   /* a board carries its last moves, up to TRAIL of them */
+    NO_RANK = -(1 << 30),
+    TRAIL = 8,                   /* a board carries its last moves, up to this many */
+    MIN_STRIDE = 128,            /* bytes in a board, unless it needs more */
+    MAX_CHANGES = 8,             /* different amounts by which a tally can change, with 0 */
     SHAPES = 16, LANES = 8
 };
 
 /* Which of a cell's north and west sides a move breaks. */
 enum { EXACT, NORTH_BROKEN, WEST_BROKEN, BOTH_BROKEN };
 
-/* A board's tallies are followed by its frontier, a label in each slot. Label 0 is grey, and slot 0 holds it.
- * The edges that face the board's next cell have already left its tallies and its promise. */
+typedef struct { uint8_t bytes[MAX_TILES / 8]; } TileSet;
+typedef struct { uint16_t moves[TRAIL]; } Trail; /* by depth, modulo TRAIL */
+
+/* A board's tallies are followed by its frontier, a label in each slot.
+ * The edges that face its next cell have already left its tallies and its promise. */
 typedef struct {
-    uint64_t free[MAX_TILES / 64];
-    uint64_t trail;
+    TileSet free;
+    Trail trail;
     uint32_t before; /* the node of the history that holds the moves before the trail */
-    int32_t promise;
-    int32_t weight;
-    uint16_t breaks;
+    int32_t promise; /* its tallies' ways, less the price of its breaks */
     uint16_t tallies[];
 } Board;
 
-/* A move as one step makes it. */
+/* A move as one step ranks it. What a side adds to the promise is `Beam.gains[tally of its label + gains[side]]`,
+ * where the offset picks a table, and allows for the sides before it that have the same label. North comes after
+ * west, west after north, and the other two after both. Those two are swapped if the next cell is to the east, so
+ * that the last is the one whose table can take in the look at that cell. */
 typedef struct {
+    int32_t gains[4];
+    int32_t plain_gains; /* the last side's, without that look */
     uint8_t labels[4];
-    int16_t changes[4]; /* to the labels' tallies; a repeated label has its whole change at its first side */
-    int16_t bonus;      /* the part of a child's rank that depends on the move alone */
-    int16_t weight;
-    uint8_t south, east;           /* what it writes in the frontier */
-    uint8_t next_north, next_west; /* what it shows the next cell, or 0 */
-    uint8_t clue_breaks, twin, has_twin, unused[9];
+    int16_t bonus;       /* the part of a child's rank that depends on the move alone */
+    int16_t clue_cost;   /* the price of its breaks against clues to the east and south */
+    uint16_t tile_at;    /* its tile's set, in `single_tiles` */
+    uint16_t fitting;    /* what the label that it shows the next cell adds to an index of `Beam.fitting` */
 } Option;
 
 /* The moves of one shape of cell, sorted by two sides' labels. Key k has moves[starts[k]] up to moves[starts[k + 1]]. */
@@ -47,7 +54,14 @@ typedef struct { Buckets by_north, by_west; int count; } Shape;
 /* Where a board finds the label that meets one side of a cell: frontier[slot] | fixed. */
 typedef struct { int slot, fixed; } Source;
 
-/* A child that has been ranked and not built. */
+/* One step's tables. The sources leave out what the move itself shows the next cell. */
+typedef struct {
+    Option *options;                       /* by move */
+    int north_gains, west_gains, met_gains[4]; /* offsets in `Beam.gains`, for a side that comes first */
+    Source north, west, next_north, next_west;
+} Level;
+
+/* A child that has been ranked and not built. Its `move` has its kind of break times MAX_MOVES added. */
 typedef struct { uint32_t parent; uint16_t move, bin; } Offer;
 
 /* The best `want` offers are those in bins above `cut`, and the first `ties` of those in it. */
@@ -61,12 +75,16 @@ typedef struct {
     uint32_t in_bin[BINS];
 } Offers;
 
-/* What ranking needs of a board in the page at hand. */
-typedef struct { int32_t rank; uint8_t north, west, next_north, next_west; } Parent;
+/* What ranking needs of each board in the page at hand. */
+typedef struct {
+    int32_t hopes[4][PAGE]; /* by kind of break: the part of their rank that its children have in common */
+    uint32_t fitting[PAGE];
+    uint8_t north[PAGE], west[PAGE];
+} Parents;
 
 /* The trails that boards have filled, as a tree. Node 0 is its root, and a node comes after the one before it. */
 typedef struct {
-    uint64_t *trails;
+    Trail *trails;
     uint32_t *before;
     uint64_t *live;    /* a bit for each node that some board descends from */
     uint32_t *renamed; /* for each word of `live`, the live nodes in earlier words */
@@ -81,7 +99,7 @@ typedef struct {
     void (*meet)(Beam *beam, char *page, int count);
     /* Offer the children of a page's boards. The first is board `first` of the pool. */
     void (*expand)(Beam *beam, const char *page, int count, uint32_t first);
-    /* Measure `reach` on a page's boards. */
+    /* Set `reach` and the offers' `base` from a page's boards. */
     void (*probe)(Beam *beam, const char *page, int count);
 } Kernel;
 
@@ -105,14 +123,22 @@ struct Beam {
     Offer picks[PAGE + 1];
     int n_picks, last_count;
 
-    Shape *shapes[SHAPES];      /* by the cell's grey sides */
-    Option *building, *ranking; /* by move: for step `depth`, and for the one after */
-    int16_t *changes;           /* by move and label: `ranking`'s changes again */
-    uint64_t (*fitting)[4];     /* by north and west label: the tiles that fit the cell after that */
-    Source north, west, next_north, next_west;
-    int32_t reach[4];           /* by kind of break: how far above its hope a board's best such child may rank */
-    Parent parents[PAGE];
-    uint32_t list[LIST + 2 * LANES]; /* board << 16 | move */
+    Shape *shapes[SHAPES];     /* by the cell's grey sides */
+    Level *building, *ranking; /* steps `depth` and `depth + 1` */
+    char *keep, *rows;         /* a board's bits that outlast step `depth`, and what each move adds to them */
+    /* Tables by tally. The first few give the change in ways for each of `changes`, and the first change is 0.
+     * The one at `looks` weighs the scarcities, and the one after it adds that to the last side's gains. */
+    int16_t *gains;
+    int changes[MAX_CHANGES], n_changes, looks;
+    TileSet *fitting;          /* by north and west label: the tiles that fit the cell of step `depth + 2` */
+    int32_t by_fits[MAX_FITS + 1];
+    uint8_t single_tiles[8 * 64]; /* one bit in the middle of each 64 bytes, so any tile's set is 32 of them */
+    int32_t reach[4];          /* by kind of break: how far above its hope a board's best such child may rank */
+
+    Parents parents;
+    uint32_t hopeful[PAGE + LANES];
+    uint32_t list[LIST + LANES]; /* board << 16 | move */
+    int32_t ranks[LIST + LANES];
 
     History history;
 };
@@ -121,9 +147,9 @@ struct Beam {
 Beam *allocate_beam(const BeamPlan *plan);
 
 /* tables.c */
-void sort_moves(Beam *beam, int shape);
+void prepare_tables(Beam *beam);
+void prepare_building(Beam *beam, int depth);
 void prepare_ranking(Beam *beam, int depth);
-int shape_of(const BeamTile *tile, int rotation);
 
 /* offers.c */
 void open_offers(Offers *offers, uint32_t want, int cut);
@@ -143,6 +169,8 @@ extern const Kernel portable_kernel;
 extern const Kernel avx2_kernel;
 #endif
 
+static inline int32_t larger(int32_t one, int32_t other) { return one > other ? one : other; }
+static inline void flip_tile(TileSet *set, int tile) { set->bytes[tile / 8] ^= (uint8_t)(1 << tile % 8); }
 static inline void mark_node(History *history, uint32_t node) { history->live[node / 64] |= (uint64_t)1 << node % 64; }
 
 /* Whether an offer is among the best. It uses up a tie, so ask once for each, in order. */
@@ -150,12 +178,6 @@ static inline int is_chosen(Offer offer, int cut, uint32_t *ties) {
     const int tie = (offer.bin == cut) & (*ties > 0);
     *ties -= (uint32_t)tie;
     return (offer.bin > cut) | tie;
-}
-
-static inline int count_bits(uint64_t bits) {
-    bits -= bits >> 1 & 0x5555555555555555u;
-    bits = (bits & 0x3333333333333333u) + (bits >> 2 & 0x3333333333333333u);
-    return (int)(((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0fu) * 0x0101010101010101u >> 56);
 }
 
 #endif

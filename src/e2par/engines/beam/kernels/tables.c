@@ -1,4 +1,4 @@
-/* The tables that the kernels read: sorted moves for each shape of cell, and options for each step. */
+/* The tables that the kernels read: sorted moves for each shape of cell, and options and rows for each step. */
 #include <string.h>
 
 #include "state.h"
@@ -6,7 +6,7 @@
 static int label_of(const BeamPlan *plan, int move, int side) { return plan->tiles[move / 4].labels[(move + side) % 4]; }
 
 /* A bit for each grey side. -1 for a rotation that repeats an earlier one. */
-int shape_of(const BeamTile *tile, int rotation) {
+static int shape_of(const BeamTile *tile, int rotation) {
     const uint8_t *labels = tile->labels;
     int shape = 0;
     if (labels[0] == labels[2] && labels[1] == labels[3] && rotation > (labels[0] != labels[1])) return -1;
@@ -24,7 +24,7 @@ static void sort_by(const BeamPlan *plan, const uint16_t *moves, int count, int 
     for (int i = count; i--;) to->moves[--to->starts[keys[i]]] = moves[i];
 }
 
-void sort_moves(Beam *beam, int grey) {
+static void sort_moves(Beam *beam, int grey) {
     const BeamPlan *plan = beam->plan;
     Shape *shape = beam->shapes[grey];
     uint16_t moves[MAX_MOVES];
@@ -55,9 +55,45 @@ static void set_fitting(Beam *beam, int depth, int fits) {
         const int move = shape->by_north.moves[i];
         uint8_t labels[4];
         for (int side = 0; side < 4; side++) labels[side] = (uint8_t)label_of(plan, move, side);
-        uint64_t *word = beam->fitting[labels[NORTH] * plan->n_labels + labels[WEST]] + move / 256;
-        *word = fits ? *word | (uint64_t)!clue_breaks(step, labels) << move / 4 % 64 : 0;
+        uint8_t *byte = beam->fitting[labels[NORTH] * plan->n_labels + labels[WEST]].bytes + move / 32;
+        *byte = (uint8_t)(fits ? *byte | !clue_breaks(step, labels) << move / 4 % 8 : 0);
     }
+}
+
+/* The offset of the table for this change to a tally. It is made on first use. */
+static int gains_for(Beam *beam, int change) {
+    const int32_t *ways = beam->plan->ways;
+    const int tallies = beam->plan->n_tallies;
+    int table = 0;
+    while (table < beam->n_changes && beam->changes[table] != change) table++;
+    if (table == beam->n_changes) {
+        beam->changes[beam->n_changes++] = change;
+        for (int tally = 0; tally < tallies; tally++)
+            beam->gains[table * tallies + tally] = (int16_t)(tally + change < 0 ? 0 : ways[tally + change] - ways[tally]);
+    }
+    return table * tallies;
+}
+
+static int is_joined(const BeamStep *step, int side) { return step->slots[side] && step->slots[side] == step[1].slots[side ^ 2]; }
+
+/* Weigh the look at the next cell, and return the offset of the gains for a `change` that take it in. */
+static int weigh_looks(Beam *beam, const BeamStep *step, int change) {
+    const BeamPlan *plan = beam->plan;
+    const int tallies = plan->n_tallies, look = step->look;
+    const int16_t *plain = beam->gains + gains_for(beam, change);
+    int16_t *looks = beam->gains + beam->looks;
+    for (int fits = 0; fits <= MAX_FITS; fits++) beam->by_fits[fits] = look * plan->log_fits[fits] / NAT - (fits ? 0 : step->dead);
+    for (int tally = 0; tally < tallies; tally++) looks[tally] = (int16_t)(look * plan->scarcity[tally] / NAT);
+    for (int tally = -change; tally < tallies; tally++) looks[tallies + tally] = (int16_t)(plain[tally] + looks[tally + change]);
+    return beam->looks + tallies;
+}
+
+void prepare_tables(Beam *beam) {
+    for (int shape = 0; shape < SHAPES; shape++)
+        if (beam->shapes[shape]) sort_moves(beam, shape);
+    for (int bit = 0; bit < 8; bit++) beam->single_tiles[64 * bit + 31] = (uint8_t)(1 << bit);
+    gains_for(beam, 0); /* so a tally that dips below another table reads this one */
+    beam->looks = MAX_CHANGES * beam->plan->n_tallies;
 }
 
 /* Get ready to rank the moves of step `depth`. Steps come in order. */
@@ -66,37 +102,73 @@ void prepare_ranking(Beam *beam, int depth) {
     const BeamPlan *plan = beam->plan;
     const BeamStep *step = plan->steps + depth, *next = depth + 1 < plan->n_steps ? step + 1 : &none;
     const Shape *shape = beam->shapes[step->shape];
-    const int next_is_south = step->slots[SOUTH] && step->slots[SOUTH] == next->slots[NORTH];
-    const int next_is_east = step->slots[EAST] && step->slots[EAST] == next->slots[WEST];
+    const int next_is_south = next != &none && is_joined(step, SOUTH), next_is_east = next != &none && is_joined(step, EAST);
+    const int third = next_is_east ? SOUTH : EAST, last = next_is_east ? EAST : SOUTH, *spent = step->spent;
+    const int third_gains = gains_for(beam, spent[third]), plain_gains = gains_for(beam, spent[last]);
+    const int looking_gains = weigh_looks(beam, step, spent[last]);
     const uint64_t salt = mix(mix(beam->seed) + (uint64_t)depth);
 
-    beam->north = (Source){step->slots[NORTH], step->fixed[NORTH]};
-    beam->west = (Source){step->slots[WEST], step->fixed[WEST]};
-    beam->next_north = (Source){next_is_south ? 0 : next->slots[NORTH], next->fixed[NORTH]};
-    beam->next_west = (Source){next_is_east ? 0 : next->slots[WEST], next->fixed[WEST]};
+    Level *level = beam->ranking;
+    level->north_gains = gains_for(beam, spent[NORTH]), level->west_gains = gains_for(beam, spent[WEST]);
+    for (int side = 0; side < 4; side++) level->met_gains[side] = gains_for(beam, step->met[side]);
+    level->north = (Source){step->slots[NORTH], step->fixed[NORTH]};
+    level->west = (Source){step->slots[WEST], step->fixed[WEST]};
+    level->next_north = (Source){next_is_south ? 0 : next->slots[NORTH], next->fixed[NORTH]};
+    level->next_west = (Source){next_is_east ? 0 : next->slots[WEST], next->fixed[WEST]};
     set_fitting(beam, depth, 0);
     set_fitting(beam, depth + 1, 1);
 
     for (int i = 0; i < shape->count; i++) {
-        const int move = shape->by_north.moves[i];
-        const BeamTile *tile = plan->tiles + move / 4;
-        int16_t *changes = beam->changes + move * plan->n_labels;
-        Option *option = beam->ranking + move;
-        uint8_t *labels = option->labels;
-        for (int side = 0; side < 4; side++) changes[labels[side] = (uint8_t)label_of(plan, move, side)] = 0;
-        for (int side = 0; side < 4; side++) changes[labels[side]] += (int16_t)step->spent[side];
-        option->changes[0] = changes[labels[0]];
-        option->changes[1] = labels[1] == labels[0] ? 0 : changes[labels[1]];
-        option->changes[2] = (labels[2] == labels[0]) | (labels[2] == labels[1]) ? 0 : changes[labels[2]];
-        option->changes[3] = (labels[3] == labels[0]) | (labels[3] == labels[1]) | (labels[3] == labels[2]) ? 0 : changes[labels[3]];
-        option->south = step->slots[SOUTH] ? labels[SOUTH] : 0;
-        option->east = step->slots[EAST] ? labels[EAST] : 0;
-        option->next_north = next_is_south ? labels[SOUTH] : 0;
-        option->next_west = next_is_east ? labels[EAST] : 0;
-        option->clue_breaks = (uint8_t)clue_breaks(step, labels);
-        option->has_twin = tile->twin > 0, option->twin = (uint8_t)tile->twin;
-        option->weight = (int16_t)tile->weight;
+        const int move = shape->by_north.moves[i], tile = move / 4;
+        uint8_t labels[4];
+        for (int side = 0; side < 4; side++) labels[side] = (uint8_t)label_of(plan, move, side);
+#define AFTER(earlier, side) (labels[earlier] == labels[side]) * spent[earlier]
+        const int before_last = AFTER(NORTH, last) + AFTER(WEST, last) + AFTER(third, last);
         const int noise = (int)((mix(salt + (uint64_t)move) >> 32) * (uint64_t)step->noise >> 32);
-        option->bonus = (int16_t)(noise + tile->weight * step->lean / NAT - option->clue_breaks * plan->price);
+        const int clue_cost = clue_breaks(step, labels) * plan->price;
+        level->options[move] = (Option){
+            .gains = {level->north_gains + AFTER(WEST, NORTH), third_gains + AFTER(NORTH, third) + AFTER(WEST, third),
+                      (next_is_east || next_is_south ? looking_gains : plain_gains) + before_last, level->west_gains + AFTER(NORTH, WEST)},
+            .plain_gains = plain_gains + before_last,
+            .labels = {labels[NORTH], labels[third], labels[last], labels[WEST]},
+            .bonus = (int16_t)(noise - clue_cost),
+            .clue_cost = (int16_t)clue_cost,
+            .tile_at = (uint16_t)(64 * (tile % 8) + 31 - tile / 8),
+            .fitting = (uint16_t)(next_is_south * labels[SOUTH] * plan->n_labels + next_is_east * labels[EAST]),
+        };
+    }
+}
+
+/* The 16-bit lane of a tile set that holds a tile, with only that tile in it. */
+static uint16_t lane_of(int tile) {
+    uint8_t bytes[2] = {0};
+    uint16_t lane;
+    bytes[tile / 8 % 2] = (uint8_t)(1 << tile % 8);
+    memcpy(&lane, bytes, sizeof lane);
+    return lane;
+}
+
+/* Get ready to build the boards of step `depth`. A row has the layout of a board. */
+void prepare_building(Beam *beam, int depth) {
+    const BeamPlan *plan = beam->plan;
+    const BeamStep *step = plan->steps + depth;
+    const Shape *shape = beam->shapes[step->shape];
+    const size_t stride = beam->stride, east = beam->frontier_at + (size_t)step->slots[EAST], south = beam->frontier_at + (size_t)step->slots[SOUTH];
+    Board *keep = memset(beam->keep, 0xff, stride);
+    keep->trail.moves[depth % TRAIL] = 0;
+    beam->keep[east] = beam->keep[south] = 0;
+
+    memset(beam->rows, 0, 4 * (size_t)plan->n_steps * stride);
+    for (int i = 0; i < shape->count; i++) {
+        const int move = shape->by_north.moves[i], tile = move / 4, twin = plan->tiles[tile].twin;
+        char *bytes = beam->rows + (size_t)move * stride;
+        Board *row = (Board *)bytes;
+        uint16_t *lanes = (uint16_t *)bytes;
+        lanes[tile / 16] -= lane_of(tile);
+        if (twin) lanes[twin / 16] += lane_of(twin);
+        row->trail.moves[depth % TRAIL] = (uint16_t)move;
+        for (int side = 0; side < 4; side++) row->tallies[label_of(plan, move, side)] += (uint16_t)step->spent[side];
+        if (step->slots[EAST]) bytes[east] = (char)label_of(plan, move, EAST);
+        if (step->slots[SOUTH]) bytes[south] = (char)label_of(plan, move, SOUTH);
     }
 }
