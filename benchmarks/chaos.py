@@ -52,7 +52,9 @@ def outcome(output):
 def workers_of(process):
     with suppress(psutil.Error):
         return [
-            child for child in psutil.Process(process.pid).children() if "spawn_main" in str(child.cmdline())
+            child
+            for child in psutil.Process(process.pid).children()
+            if "workers.worker" in str(child.cmdline())
         ]
     return []
 

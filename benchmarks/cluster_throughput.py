@@ -17,7 +17,7 @@ from distributed import Client
 
 import e2par
 from e2par.puzzle.generate import stand_in
-from e2par.workers.cpus import allowed_cpus
+from e2par.system.processes import allowed_cpus
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from cluster.loopback import Loopback

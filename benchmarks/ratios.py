@@ -42,7 +42,8 @@ from e2par.formats.load import load_puzzle
 from e2par.planning import AUTO_PASS
 from e2par.puzzle.corners import corner_placements
 from e2par.puzzle.model import Clue
-from e2par.workers.cpus import allowed_cpus, default_workers
+from e2par.system.processes import allowed_cpus
+from e2par.workers.cpus import default_workers
 
 Command = list[object]
 CASES = {  # the command, the tiles and the clues

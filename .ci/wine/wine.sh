@@ -10,6 +10,10 @@ export WINEPATH="Z:$E2PAR_WINDOWS/python/Library/bin" LC_ALL=C.UTF-8
 piped() { true | env -u PYTHONPATH wine "$@" 2> >(cat >&2) | cat; }
 windows() { piped "$E2PAR_WINDOWS/venv/Scripts/$1.exe" "${@:2}"; }
 
+# Wine's services start here, so that they hold none of those pipes open. `wineserver --kill` ends them.
+mkdir -p "$WINEPREFIX"
+(wineserver --persistent=60 && wine wineboot) </dev/null >/dev/null 2>&1 || true
+
 if [[ ! -e $E2PAR_WINDOWS/venv/Scripts/pip.exe ]]; then
     rm -f "$E2PAR_WINDOWS/python/DLLs/_wmi.pyd" # Wine hangs in it, and Python does without
     wine winecfg -v win10 >/dev/null 2>&1

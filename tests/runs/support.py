@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import psutil
+import pytest
 
 from e2par.engines.batch.kernel_names import choose_kernel
 from e2par.engines.protocol import Processor
@@ -25,6 +26,10 @@ from e2par.workers.driver import Joined, Returned
 SMALL = generate(4, 4, seed=1, frame_colours=2, inner_colours=3)[0]
 MEDIUM = generate(5, 5, seed=2, frame_colours=3, inner_colours=4)[0]
 ENDLESS = generate(12, 12, seed=1)[0]
+
+posix_only = pytest.mark.skipif(
+    sys.platform == "win32", reason="Windows has no POSIX signals, terminals, permissions or limits"
+)
 
 
 class Exact(NamedTuple):
@@ -140,20 +145,22 @@ class Inline:
         pass
 
 
-def until(condition, seconds=60):
+def until(condition, seconds=60, pause=0.01):
     """The deadline only ends a test that would otherwise hang."""
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline
-        time.sleep(0.01)
+        time.sleep(pause)
     return result
 
 
 def workers_of(pid):
+    """On Windows, a virtual environment's launcher stands between `pid` and the coordinator."""
     workers = []
-    for child in psutil.Process(pid).children():
+    for child in psutil.Process(pid).children(recursive=True):
         with suppress(psutil.Error):
-            workers += [child] * ("spawn_main" in " ".join(child.cmdline()))
+            if "from e2par.workers.worker import" in " ".join(child.cmdline()):
+                workers.append(child)
     return workers
 
 

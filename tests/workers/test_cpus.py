@@ -1,10 +1,20 @@
+import sys
 from pathlib import Path
 
 import pytest
 
+from e2par.system import native, processes
 from e2par.workers import cpus
 
-V1 = "sys/fs/cgroup/cpu,cpuacct"
+V1 = "sys/fs/cgroup/cpu"
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="these are files of Linux's")
+
+
+@pytest.fixture(autouse=True)
+def _an_empty_root(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(native, "ROOT", tmp_path)
 
 
 def lay(files):
@@ -31,13 +41,13 @@ def lay(files):
     ],
 )
 def test_the_default_number_of_workers_keeps_to_affinity_and_quotas(monkeypatch, membership, files, workers):
-    monkeypatch.setattr(cpus, "allowed_cpus", lambda: list(range(8)))
+    monkeypatch.setattr(processes, "allowed_cpus", lambda: list(range(8)))
     lay(files | ({"proc/self/cgroup": membership} if membership else {}))
-    assert cpus.default_workers(Path()) == workers
+    assert cpus.default_workers() == workers
 
 
 def test_physical_cores_come_before_second_threads():
     siblings = ["0-1", "0-1", "2-3", "2-3", "4", "5,6", "5,6"]
     lay({f"sys/devices/system/cpu/cpu{n}/topology/thread_siblings_list": s for n, s in enumerate(siblings)})
-    assert cpus.cores_first(list(range(8)), Path()) == [0, 2, 4, 5, 7, 1, 3, 6]
-    assert cpus.cores_first([1, 2, 3], Path()) == [1, 2, 3]
+    assert cpus.cores_first(list(range(8))) == [0, 2, 4, 5, 7, 1, 3, 6]
+    assert cpus.cores_first([1, 2, 3]) == [1, 2, 3]

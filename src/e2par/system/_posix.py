@@ -6,6 +6,7 @@ assert sys.platform != "win32"
 
 import errno
 import fcntl
+import math
 import os
 import re
 import resource
@@ -15,8 +16,15 @@ import struct
 import termios
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # loaded late: workers need no subprocess, and most commands no socket
+    from socket import socket
+    from subprocess import Popen
 
 CLOSED_ERRORS = (errno.EPIPE, errno.EIO, errno.ENXIO, errno.ECONNRESET)
+MAX_CHILDREN = sys.maxsize
+ROOT = "/"  # of /proc and /sys
 _LOCAL_MODES, _SPECIAL_CHARACTERS = 3, 6  # places in termios' list of attributes
 
 
@@ -124,3 +132,67 @@ def after_fork(action: Callable[[], None]) -> None:
 def memory_cap() -> int | None:
     limits = (resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA))
     return min((limit for limit in limits if limit != resource.RLIM_INFINITY), default=None)
+
+
+def start(arguments: list[str], environment: dict[str, str], line: "socket", nice: bool) -> "Popen[bytes]":
+    from subprocess import DEVNULL, Popen
+
+    # The child keeps this thread's mask. It stays in the job, so that Ctrl-Z suspends it too.
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGHUP})
+    try:
+        child = Popen([sys.executable, *arguments], env=environment, stdin=line.fileno(), stdout=DEVNULL)
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+    if nice:
+        with suppress(OSError):  # it is dead already, or nicer than that
+            os.setpriority(os.PRIO_PROCESS, child.pid, 19)
+    return child
+
+
+def parent_socket() -> "socket":
+    from socket import socket
+
+    return socket(fileno=0)
+
+
+def allow_files(needed: int) -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < needed:
+        with suppress(OSError, ValueError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (needed if hard < 0 else min(needed, hard), hard))
+
+
+def allowed_cpus() -> list[int]:
+    if sys.platform == "linux":
+        return sorted(os.sched_getaffinity(0))
+    return list(range(os.cpu_count() or 1))
+
+
+def _words(*names: str) -> list[str]:
+    """Those of these files of Linux's, or none."""
+    words = []
+    for name in names:
+        with suppress(OSError), open(os.path.join(ROOT, name), errors="surrogateescape") as file:
+            words += file.read().split()
+    return words
+
+
+def cpu_quota() -> float:
+    # In cgroup v2, the limit of every ancestor binds. Of v1, only a container's own limit is read.
+    group = next((word[4:].split("/") for word in _words("proc/self/cgroup") if word.startswith("0::/")), [])
+    limits = [
+        _words("/".join(["sys/fs/cgroup", *group[:depth], "cpu.max"])) for depth in range(len(group) + 1)
+    ]
+    limits.append(_words("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "sys/fs/cgroup/cpu/cpu.cfs_period_us"))
+    return min(
+        (int(time) / int(period) for time, period in filter(None, limits) if time.isdigit()), default=math.inf
+    )
+
+
+def core_of(cpu: int) -> object:
+    return tuple(_words(f"sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list")) or cpu
+
+
+def pin(cpu: int) -> None:
+    if sys.platform == "linux":
+        os.sched_setaffinity(0, {cpu})

@@ -6,23 +6,38 @@ assert sys.platform == "win32"
 
 import ctypes
 import errno
+import math
 import msvcrt
 import os
 import signal
+import struct
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from ctypes.wintypes import BOOL, DWORD, HANDLE
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # loaded late: workers need no subprocess, and most commands no socket
+    from socket import socket
+    from subprocess import Popen
 
 CLOSED_ERRORS = (errno.EPIPE, errno.EINVAL, errno.ECONNRESET)
+MAX_CHILDREN = 512  # as many sockets as Python's select takes
 
 # From the Windows SDK.
 ENABLE_PROCESSED_OUTPUT, ENABLE_VIRTUAL_TERMINAL_PROCESSING = 0x1, 0x4
 CTRL_CLOSE_EVENT = 2
 LOCKFILE_FAIL_IMMEDIATELY, LOCKFILE_EXCLUSIVE_LOCK, ERROR_LOCK_VIOLATION = 0x1, 0x2, 33
 FILE_PIPE_LOCAL_INFORMATION, FILE_PIPE_CLOSING_STATE = 24, 4
+JOB_OBJECT_EXTENDED_LIMIT_INFORMATION, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE = 9, 0x2000
+PROCESS_TERMINATE, PROCESS_SET_QUOTA = 0x1, 0x100
+RELATION_PROCESSOR_CORE = 0
+THIS_PROCESS, THIS_THREAD = HANDLE(-1), HANDLE(-2)
+GROUP = 64  # Windows puts CPUs in groups of at most this many. We number them 64 * group + bit.
 
 _kernel32 = ctypes.WinDLL("kernel32", use_last_error=True)
+_kernel32.CreateJobObjectW.restype = _kernel32.OpenProcess.restype = HANDLE
 _ntdll = ctypes.WinDLL("ntdll")
 
 
@@ -116,3 +131,79 @@ def after_fork(action: Callable[[], None]) -> None:
 
 def memory_cap() -> int | None:
     return None
+
+
+@cache
+def _job() -> HANDLE:
+    """Windows ends this job's processes when its one handle closes, as it does however our process ends."""
+    job, limits = HANDLE(_kernel32.CreateJobObjectW(None, None)), (DWORD * 36)()
+    limits[4] = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE  # its LimitFlags
+    _kernel32.SetInformationJobObject(
+        job, JOB_OBJECT_EXTENDED_LIMIT_INFORMATION, limits, ctypes.sizeof(limits)
+    )
+    return job
+
+
+def start(arguments: list[str], environment: dict[str, str], line: "socket", nice: bool) -> "Popen[bytes]":
+    from subprocess import DETACHED_PROCESS, DEVNULL, IDLE_PRIORITY_CLASS, PIPE, Popen
+
+    # A virtual environment's python.exe only launches the real one, which would then open a window.
+    command = [getattr(sys, "_base_executable", sys.executable), *arguments]
+    flags = DETACHED_PROCESS | (IDLE_PRIORITY_CLASS if nice else 0)  # with no console, it gets no events
+    child = Popen(command, env=environment, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, creationflags=flags)
+    assert child.stdin
+    # Should either step fail, the child still leaves when it finds that it has no socket, or a closed one.
+    process = HANDLE(_kernel32.OpenProcess(PROCESS_TERMINATE | PROCESS_SET_QUOTA, False, child.pid))
+    _kernel32.AssignProcessToJobObject(_job(), process)
+    _kernel32.CloseHandle(process)
+    with suppress(OSError), child.stdin:
+        child.stdin.write(line.share(child.pid))
+    return child
+
+
+def parent_socket() -> "socket":
+    from socket import fromshare
+
+    return fromshare(sys.stdin.buffer.read())
+
+
+def allow_files(needed: int) -> None:
+    pass
+
+
+@cache
+def _cores() -> dict[int, int]:
+    """The physical core of every CPU, in all groups. psutil's affinity knows only one group."""
+    size = DWORD()
+    _kernel32.GetLogicalProcessorInformationEx(RELATION_PROCESSOR_CORE, None, ctypes.byref(size))
+    records = ctypes.create_string_buffer(size.value)
+    if not _kernel32.GetLogicalProcessorInformationEx(RELATION_PROCESSOR_CORE, records, ctypes.byref(size)):
+        raise ctypes.WinError(ctypes.get_last_error())
+    cores, at = {}, 0
+    while at < size.value:
+        length, mask, group = struct.unpack_from("<4xI24xQH", records, at)
+        cores |= {GROUP * group + bit: at for bit in range(GROUP) if mask >> bit & 1}
+        at += length
+    return cores
+
+
+def allowed_cpus() -> list[int]:
+    cpus, mask, whole = sorted(_cores()), ctypes.c_size_t(), ctypes.c_size_t()
+    _kernel32.GetProcessAffinityMask(THIS_PROCESS, ctypes.byref(mask), ctypes.byref(whole))
+    if mask.value == whole.value:  # children may then run in any group
+        return cpus
+    return [cpu for cpu in cpus if mask.value >> cpu & 1] or cpus
+
+
+def cpu_quota() -> float:
+    return math.inf
+
+
+def core_of(cpu: int) -> object:
+    return _cores()[cpu]
+
+
+def pin(cpu: int) -> None:
+    affinity = struct.pack("<QH6x", 1 << cpu % GROUP, cpu // GROUP)
+    if not _kernel32.SetThreadGroupAffinity(THIS_THREAD, affinity, None):
+        raise ctypes.WinError(ctypes.get_last_error())

@@ -1,35 +1,27 @@
-"""The local driver: spawned processes with a pipe each, replaced when they die or hang."""
+"""The local driver: processes with a socket each, replaced when they die or hang."""
 
-import multiprocessing
-import os
 import selectors
 import signal
-import socket
-import struct
-import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count
-from multiprocessing import resource_tracker
-from multiprocessing.connection import Connection
-from multiprocessing.process import BaseProcess
-from types import ModuleType
+from subprocess import Popen, TimeoutExpired
+from typing import Any
 
 from e2par.engines.protocol import Processor
 from e2par.errors import InputError, RunError
+from e2par.system import processes
 from e2par.workers import worker as protocol
+from e2par.workers.channel import Channel
 from e2par.workers.clock import WakingClock
-from e2par.workers.cpus import allowed_cpus, cores_first
+from e2par.workers.cpus import cores_first
 from e2par.workers.driver import Device, Event, Job, Joined, Lost, Reported, Returned
 
 HANG_SECONDS = 20.0
-STUCK_MESSAGE_SECONDS = 5
 MAX_FAILED_STARTS = 10  # in a row, beyond one for each worker
-DEVICE_STRIKES = (
-    3  # losses in a row, after which a device is left out. One that miscounts is left out at once
-)
+DEVICE_STRIKES = 3  # losses in a row that retire a device. One that miscounts is retired at once
 STARTS_PER_POLL = 8  # so that Ctrl-C is answered while hundreds start
 
 
@@ -37,8 +29,8 @@ STARTS_PER_POLL = 8  # so that Ctrl-C is answered while hundreds start
 class _Worker:
     number: int
     seat: int  # which its replacement takes over, with the CPU that goes with it
-    process: BaseProcess
-    pipe: Connection
+    process: Popen[bytes]
+    channel: Channel
     heard: float | None  # when, on the pool's clock; None while it owes no message
     joined: bool = False
 
@@ -50,15 +42,16 @@ class Pool:
     def __init__(
         self, workers: int, kernel: str, pin: bool = False, nice: bool = False, devices: Sequence[Device] = ()
     ) -> None:
-        if pin and not hasattr(os, "sched_setaffinity"):
+        if pin and not processes.CAN_PIN:
             raise InputError("this system cannot pin a process to a CPU; leave out --pin")
-        self.expected = [
-            Joined(0, kernel, device=device) for device in (*[None] * workers, *devices)
-        ]  # by seat
-        _allow_files(4 * len(self.expected) + 64)
+        seats = [*[None] * workers, *devices]
+        if len(seats) > processes.MAX_CHILDREN:
+            raise InputError(f"this system allows {processes.MAX_CHILDREN} workers at most")
+        self.expected = [Joined(0, kernel, device=device) for device in seats]
+        processes.make_room_for(len(seats))
         self._nice = nice
         self._strikes: Counter[int] = Counter()  # by a device's seat: its workers lost since a job returned
-        self._cpus = cores_first(allowed_cpus()) if pin else []
+        self._cpus = cores_first(processes.allowed_cpus()) if pin else []
         self._vacant = list(reversed(range(len(self.expected))))
         self._workers: dict[int, _Worker] = {}
         self._numbers = count(1)
@@ -70,17 +63,22 @@ class Pool:
     def lend(self, worker: int, job: Job) -> None:
         if worker in self._workers:
             self._workers[worker].heard = self._clock.now
-            self._send(worker, job)
+            self._send(self._workers[worker], job)
 
     def recall(self, worker: int, pieces: int) -> None:
         if worker in self._workers:
-            self._send(worker, pieces)
+            self._send(self._workers[worker], pieces)
 
-    def _send(self, number: int, message: Job | int) -> None:
+    def _send(self, worker: _Worker, message: object) -> None:
         try:
-            self._workers[number].pipe.send(message)
-        except OSError:  # the next poll finds the pipe closed
-            self._workers[number].process.kill()
+            worker.channel.send(message)
+        except OSError:  # the next poll finds the socket closed
+            worker.process.kill()
+        self._watch(worker)
+
+    def _watch(self, worker: _Worker) -> None:
+        writing = selectors.EVENT_WRITE if worker.channel.unsent else 0
+        self._selector.modify(worker.channel.socket, selectors.EVENT_READ | writing, worker)
 
     def poll(self, timeout: float) -> list[Event]:
         if not (self._workers or self._vacant):
@@ -89,7 +87,7 @@ class Pool:
             self._start(self._vacant.pop())
         ready = self._selector.select(0 if self._vacant else timeout)
         self._clock.advance(timeout)
-        events = [event for key, _ in ready for event in self._receive(key.data)]
+        events = [event for key, _ in ready for event in self._exchange(key.data)]
         if self._clock.now >= self._next_patrol:
             self._next_patrol = self._clock.now + 1
             for worker in list(self._workers.values()):
@@ -105,34 +103,31 @@ class Pool:
         self._selector.close()
 
     def _start(self, seat: int) -> None:
-        context = multiprocessing.get_context("spawn")
-        cpu = self._cpus[seat % len(self._cpus)] if self._cpus else None
         like = self.expected[seat]
         processor = Processor(like.kernel, like.device.id if like.device else None)
+        cpu = self._cpus[seat % len(self._cpus)] if self._cpus and not like.device else None
         try:
-            pipe, far_end = context.Pipe()
-            process = context.Process(
-                target=protocol.serve, args=(far_end, processor, cpu, self._nice), daemon=True
-            )
-            with far_end, _shielded():
-                process.start()
+            process, line = processes.start_python(protocol.__name__, nice=self._nice)
         except OSError as error:
             raise RunError(f"cannot start a worker: {error.strerror}") from None
-        # A worker that freezes in the middle of a message must not freeze the coordinator.
-        with socket.fromfd(pipe.fileno(), socket.AF_UNIX, socket.SOCK_STREAM) as twin:
-            twin.setblocking(True)  # whatever default timeout the caller has set
-            for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
-                twin.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", STUCK_MESSAGE_SECONDS, 0))
-        worker = _Worker(next(self._numbers), seat, process, pipe, self._clock.now)
+        worker = _Worker(next(self._numbers), seat, process, Channel(line), self._clock.now)
         self._workers[worker.number] = worker
-        self._selector.register(pipe, selectors.EVENT_READ, worker)
+        self._selector.register(line, selectors.EVENT_READ, worker)
+        self._send(worker, (processor, cpu))
 
-    def _receive(self, worker: _Worker) -> list[Event]:
+    def _exchange(self, worker: _Worker) -> list[Event]:
+        channel, events = worker.channel, []
         try:
-            kind, payload = worker.pipe.recv()
-        except (EOFError, OSError):
-            worker.process.join(0.2)
-            return self._bury(worker, _fate(worker.process.exitcode))
+            channel.receive()
+            channel.flush()
+        except OSError:
+            return self._bury(worker, _fate(_exit_code(worker.process, 0.2)))
+        self._watch(worker)
+        while channel.inbox:  # a failure is a worker's last message
+            events += self._hear(worker, *channel.inbox.popleft())
+        return events
+
+    def _hear(self, worker: _Worker, kind: int, payload: Any) -> list[Event]:
         worker.heard = self._clock.now if kind == protocol.PROGRESS else None
         if kind == protocol.READY:
             worker.joined, self._failed_starts = True, 0
@@ -167,37 +162,20 @@ class Pool:
 
     def _release(self, worker: _Worker) -> None:
         del self._workers[worker.number]
-        self._selector.unregister(worker.pipe)
-        worker.pipe.close()
-        worker.process.join(1)
+        self._selector.unregister(worker.channel.socket)
+        worker.channel.socket.close()
+        _exit_code(worker.process, 1)
+
+
+def _exit_code(process: Popen[bytes], patience: float) -> int | None:
+    with suppress(TimeoutExpired):
+        process.wait(patience)
+    return process.returncode
 
 
 def _fate(exit_code: int | None) -> str:
     if exit_code is None:
-        return "hung in the middle of a message"
+        return "closed its socket"
     if exit_code >= 0:
         return f"exited with code {exit_code}"
     return f"was ended by signal {-exit_code} ({signal.strsignal(-exit_code)})"
-
-
-@contextmanager
-def _shielded() -> Iterator[None]:
-    """Start a child with Ctrl-C blocked, and without the caller's script, which it would run again."""
-    resource_tracker.ensure_running()  # first, because it unblocks SIGINT
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, protocol.COORDINATOR_SIGNALS)
-    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
-    try:
-        yield
-    finally:
-        sys.modules["__main__"] = main
-        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-
-
-def _allow_files(needed: int) -> None:
-    """Raise the soft limit on open files, which is as low as 256 on macOS."""
-    with suppress(ImportError, OSError, ValueError):
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        if 0 <= soft < needed:
-            resource.setrlimit(resource.RLIMIT_NOFILE, (needed if hard < 0 else min(needed, hard), hard))

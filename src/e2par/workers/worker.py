@@ -1,15 +1,13 @@
-"""A worker process of the pool: runs the jobs that come down its pipe, until the pipe closes."""
+"""A worker process of the pool: runs the jobs that come down its socket, until the socket closes."""
 
-import os
-import signal
-from multiprocessing.connection import Connection
+from contextlib import suppress
+from select import select
 from typing import Any
 
 from e2par.engines.protocol import Processor
 from e2par.errors import InputError, RunError
-
-# The terminal sends these to the whole job. The coordinator answers them, and recalls the leases.
-COORDINATOR_SIGNALS = {signal.SIGINT, *([signal.SIGHUP] if hasattr(signal, "SIGHUP") else [])}
+from e2par.system import processes
+from e2par.workers.channel import Channel
 
 READY, PROGRESS, RESULT, FAILURE = range(4)
 
@@ -20,39 +18,53 @@ def portable(error: Exception) -> Exception:
     return kind(str(error)) if kind else Exception(f"{type(error).__name__}: {error}")
 
 
-class _PipeLink:
-    """Down the pipe come jobs, and recalls, which are plain numbers."""
+class _Link:
+    """First come the worker's processor and CPU. Then come jobs, and recalls, which are plain numbers."""
 
-    def __init__(self, pipe: Connection, processor: Processor) -> None:
-        self.pipe, self.processor, self.pieces = pipe, processor, 0
+    processor: Processor
+
+    def __init__(self) -> None:
+        self.channel, self.pieces = Channel(processes.parent_socket()), 0
+
+    def send(self, kind: int, payload: Any) -> None:
+        self.channel.send((kind, payload))
+        while self.channel.unsent:
+            select([], [self.channel.socket], [])
+            self.channel.flush()
+
+    def receive(self) -> Any:
+        while not self.channel.inbox:
+            select([self.channel.socket], [], [])
+            self.channel.receive()
+        return self.channel.inbox.popleft()
 
     def report(self, progress: Any) -> None:
-        self.pipe.send((PROGRESS, progress))
+        self.send(PROGRESS, progress)
 
     def recalled(self) -> int:
-        while self.pipe.poll():
-            self.pieces = self.pipe.recv()
+        self.channel.receive()
+        while self.channel.inbox:
+            self.pieces = self.channel.inbox.popleft()
         return self.pieces
 
 
-def serve(pipe: Connection, processor: Processor, cpu: int | None, nice: bool) -> None:
-    for number in COORDINATOR_SIGNALS:
-        signal.signal(number, signal.SIG_IGN)
+def _serve(link: _Link) -> None:
+    link.processor, cpu = link.receive()
     if cpu is not None:
-        os.sched_setaffinity(0, {cpu})
-    if nice:
-        os.nice(19)
-    try:
-        pipe.send((READY, None))
-        while True:
-            job = pipe.recv()
-            if isinstance(job, int):  # a recall that crossed with the result
-                continue
-            try:
-                result = job.run(_PipeLink(pipe, processor))
-            except Exception as error:
-                pipe.send((FAILURE, portable(error)))
-                return
-            pipe.send((RESULT, result))
-    except (EOFError, OSError):  # the coordinator is gone
-        return
+        processes.pin(cpu)
+    link.send(READY, None)
+    while True:
+        job, link.pieces = link.receive(), 0
+        if not isinstance(job, int):  # else a recall that crossed with the result
+            link.send(RESULT, job.run(link))
+
+
+def main() -> None:
+    link = _Link()
+    with suppress(OSError), link.channel.socket:  # the coordinator is gone
+        try:
+            _serve(link)
+        except Exception as error:
+            link.send(FAILURE, portable(error))
+        while True:  # until it is killed: on Windows, to close the socket could discard that message
+            link.receive()

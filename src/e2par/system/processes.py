@@ -1,0 +1,73 @@
+"""Worker processes, and the CPUs that they run on."""
+
+import os
+import socket
+import sys
+from typing import TYPE_CHECKING
+
+from e2par.system import native
+
+if TYPE_CHECKING:
+    from subprocess import Popen
+
+CAN_PIN = sys.platform != "darwin"
+MAX_CHILDREN = native.MAX_CHILDREN
+
+
+def start_python(module: str, *, nice: bool) -> tuple["Popen[bytes]", socket.socket]:
+    """Run `module.main()` in a new Python, and return the process and our end of its `parent_socket`.
+
+    The child hears nothing of Ctrl-C or a closing terminal, which are its parent's to answer. It runs none of
+    the caller's code, and imports nothing from the current folder. It skips `site`, for a quick start.
+    """
+    program = f"import sys; sys.path += sys.argv[1:]; from {module} import main; main()"
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    near, far = socket.socketpair()
+    try:
+        with far:
+            return native.start(["-P", "-S", "-c", program, *_import_path()], environment, far, nice), near
+    except BaseException:
+        near.close()
+        raise
+
+
+def _import_path() -> list[str]:
+    """Ours, less the current folder unless e2par is there. The child's standard library precedes it."""
+    home = os.path.dirname(os.path.dirname(os.path.dirname(os.path.realpath(__file__))))
+    try:
+        here = os.path.realpath(os.getcwd())
+    except OSError:  # it was deleted
+        here = ""
+    folders = [os.path.realpath(entry) for entry in sys.path if os.path.isabs(entry)]
+    others = [folder for folder in folders if folder != here or folder == home]
+    return others if home in others else [home, *others]
+
+
+def parent_socket() -> socket.socket:
+    """In a child of `start_python`. It closes when the parent ends, however that comes about."""
+    return native.parent_socket()
+
+
+def make_room_for(children: int) -> None:
+    """Raise the limit on open files, which is as low as 256 on macOS."""
+    native.allow_files(2 * children + 64)
+
+
+def allowed_cpus() -> list[int]:
+    """The numbers of the CPUs that this process may run on."""
+    return native.allowed_cpus()
+
+
+def cpu_quota() -> float:
+    """How many CPUs' worth of time a container or a service manager allows. Mostly, infinitely many."""
+    return native.cpu_quota()
+
+
+def core_of(cpu: int) -> object:
+    """Something that is equal for the threads of one physical core."""
+    return native.core_of(cpu)
+
+
+def pin(cpu: int) -> None:
+    """Keep this thread on one of the `allowed_cpus`."""
+    native.pin(cpu)
