@@ -1,7 +1,10 @@
 """Tiles, clues, boards and puzzles."""
 
+from collections.abc import Callable, Mapping, Set
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from operator import index
+from typing import Any, NamedTuple
 
 NORTH, EAST, SOUTH, WEST = SIDES = range(4)
 GREY = 0
@@ -39,6 +42,24 @@ def in_row_order(clues: "list[Clue] | Board") -> Board:
     return tuple(sorted(clues, key=lambda clue: (clue.row, clue.column)))
 
 
+def fours(items: Any, make: Callable[[tuple[int, ...]], Any]) -> Any:
+    """Tiles or clues as tuples of ints, from any sequences of whole numbers, such as lists or numpy's arrays.
+
+    What is not four whole numbers is left as it is, for `puzzle.soundness` to name.
+    """
+
+    def one(item: Any) -> Any:
+        with suppress(TypeError):
+            if len(item) == 4 and not isinstance(item, (bytes, Set, Mapping)):
+                return make(tuple(map(index, item)))
+        return item
+
+    try:
+        return items if isinstance(items, (str, bytes, Mapping)) else tuple(map(one, items))
+    except TypeError:
+        return items
+
+
 @dataclass(frozen=True)
 class Puzzle:
     """A board shape, its tiles as the user's file stores them, and its clues.
@@ -54,6 +75,12 @@ class Puzzle:
 
     def __repr__(self) -> str:
         return f"<Puzzle {self.name!r} {self.columns}x{self.rows} clues={len(self.clues)}>"
+
+    def __post_init__(self) -> None:
+        plain = {"tiles": fours(self.tiles, tuple), "clues": fours(self.clues, Clue._make)}
+        with suppress(TypeError):
+            plain |= {"columns": index(self.columns), "rows": index(self.rows)}
+        self.__dict__.update(plain)
 
     def edges(self, clue: Clue) -> Edges:
         """The colours that a tile shows as it lies on the board."""

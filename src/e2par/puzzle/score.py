@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from e2par.puzzle.model import EAST, GREY, NORTH, SOUTH, WEST, Board, Clue, Edges, Puzzle
+from e2par.puzzle.soundness import as_board, check_form
 
 
 class Mismatch(NamedTuple):
@@ -52,6 +53,12 @@ class BoardCheck:
 
 def check_board(puzzle: Puzzle, board: Board) -> BoardCheck:
     """Score a full or partial board, and list everything that is wrong with it."""
+    check_form(puzzle)
+    return check_laid(puzzle, as_board(board))
+
+
+def check_laid(puzzle: Puzzle, board: Board) -> BoardCheck:
+    """check_board, for a puzzle and a board whose types are known to be right."""
     columns, rows, count = puzzle.columns, puzzle.rows, len(puzzle.tiles)
     laid: dict[tuple[int, int], tuple[Clue, Edges]] = {}
     foreign = []

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from numbers import Integral
+from reprlib import repr as shown
 from typing import NamedTuple
 
 from e2par.errors import InputError
-from e2par.puzzle.model import GREY, MAX_COLOURS, MAX_TILES, SIDES, Board, Clue, Puzzle
+from e2par.puzzle.model import GREY, MAX_COLOURS, MAX_TILES, SIDES, Board, Clue, Puzzle, fours
 from e2par.puzzle.tiles import KINDS, colour_counts, kind, kind_counts, rim_counts
 
 SIDE_NAMES = ("north", "east", "south", "west")
@@ -23,10 +24,33 @@ class Fault(NamedTuple):
 
 def validate(puzzle: Puzzle) -> None:
     """Raise InputError if the puzzle is past a limit, plainly unsolvable, or has clues that cannot hold."""
-    check_shape(puzzle.columns, puzzle.rows)
-    for faults in (form_faults, tile_faults, clue_faults):
+    check_form(puzzle)
+    for faults in (tile_faults, clue_faults):
         for fault in faults(puzzle):
             raise InputError(fault.cause)
+
+
+def check_form(puzzle: object) -> None:
+    """Raise InputError unless this is a Puzzle within the limits. It may still be unsolvable."""
+    if not isinstance(puzzle, Puzzle):
+        raise InputError(f"expected a Puzzle, such as load_puzzle returns, not {shown(puzzle)}")
+    if "well_formed" not in vars(puzzle):  # a Puzzle cannot change, and every find is checked against it
+        check_shape(puzzle.columns, puzzle.rows)
+        for fault in form_faults(puzzle):
+            raise InputError(fault.cause)
+        as_board(puzzle.clues)
+        vars(puzzle)["well_formed"] = True
+
+
+def as_board(board: object) -> Board:
+    """Any sequence of four whole numbers each, as Clues. Raises InputError for anything else."""
+    clues = fours(board, Clue._make)
+    if not isinstance(clues, tuple):
+        raise InputError(f"expected a sequence of Clues, not {shown(board)}")
+    for clue in clues:
+        if not (isinstance(clue, Clue) and _whole(clue, 4)):
+            raise InputError(f"a clue must be a Clue of four whole numbers, not {shown(clue)}")
+    return clues
 
 
 def pinned(puzzle: Puzzle, board: Board) -> Puzzle:
@@ -46,11 +70,14 @@ def check_shape(columns: int, rows: int) -> None:
 def form_faults(puzzle: Puzzle) -> Iterator[Fault]:
     """What keeps the tiles from being a puzzle at all. The other checks assume that there is none."""
     cells = puzzle.columns * puzzle.rows
+    if not isinstance(puzzle.tiles, tuple):
+        yield Fault(f"the tiles must be a sequence of four colours each, not {shown(puzzle.tiles)}")
+        return
     if len(puzzle.tiles) != cells:
         yield Fault(f"the {puzzle.columns}x{puzzle.rows} board needs {cells} tiles, not {len(puzzle.tiles)}")
     for number, edges in enumerate(puzzle.tiles, 1):
         if not _whole(edges, 4):
-            yield Fault(f"tile {number} must be a tuple of four colours, not {edges}", number)
+            yield Fault(f"tile {number} must be a tuple of four colours, not {shown(edges)}", number)
             return
         if wrong := [colour for colour in edges if not 0 <= colour <= 255]:
             yield Fault(f"tile {number} has colour {wrong[0]}; colours run from 0 to 255", number)
@@ -87,11 +114,11 @@ def tile_faults(puzzle: Puzzle) -> Iterator[Fault]:
         )
 
 
-def clue_faults(puzzle: Puzzle) -> Iterator[Fault]:
-    """Clues that leave the board, repeat, or contradict the border or each other."""
+def clue_faults(puzzle: Puzzle, *, joins: bool = True) -> Iterator[Fault]:
+    """Clues that leave the board, repeat, contradict the border or, with `joins`, each other."""
     on_cell: dict[int, Clue] = {}
     for index, clue in enumerate(puzzle.clues):
-        if cause := range_fault(puzzle, clue) or _conflict(puzzle, clue, on_cell):
+        if cause := range_fault(puzzle, clue) or _conflict(puzzle, clue, on_cell, joins):
             yield Fault(cause, clue=index)
         else:
             on_cell[puzzle.cell(clue)] = clue
@@ -99,8 +126,6 @@ def clue_faults(puzzle: Puzzle) -> Iterator[Fault]:
 
 def range_fault(puzzle: Puzzle, clue: Clue) -> str | None:
     """Why a clue names no tile, cell or rotation of this puzzle, if it does not."""
-    if not isinstance(clue, Clue) or not _whole(clue, 4):
-        return f"a clue must be a Clue of four whole numbers, not {clue}"
     if not 1 <= clue.tile <= len(puzzle.tiles):
         return f"there is no tile {clue.tile}: the tiles are 1 to {len(puzzle.tiles)}"
     if not (1 <= clue.column <= puzzle.columns and 1 <= clue.row <= puzzle.rows):
@@ -110,7 +135,7 @@ def range_fault(puzzle: Puzzle, clue: Clue) -> str | None:
     return None
 
 
-def _conflict(puzzle: Puzzle, clue: Clue, on_cell: dict[int, Clue]) -> str | None:
+def _conflict(puzzle: Puzzle, clue: Clue, on_cell: dict[int, Clue], joins: bool) -> str | None:
     cell = puzzle.cell(clue)
     for other in on_cell.values():
         if other.tile == clue.tile:
@@ -122,7 +147,7 @@ def _conflict(puzzle: Puzzle, clue: Clue, on_cell: dict[int, Clue]) -> str | Non
         if (beside is None) != (colour == GREY):
             wrong = "grey, but faces inwards" if colour == GREY else "not grey, but faces the outside"
             return f"{placing(clue)} contradicts the border: its {SIDE_NAMES[side]} side is {wrong}"
-        if beside in on_cell and (met := puzzle.edges(on_cell[beside])[(side + 2) % 4]) != colour:
+        if joins and beside in on_cell and (met := puzzle.edges(on_cell[beside])[(side + 2) % 4]) != colour:
             return f"{placing(clue)} contradicts {placing(on_cell[beside])}: colour {colour} meets {met}"
     return None
 

@@ -47,7 +47,7 @@ def run_svg(summary: Summary) -> str:
 
 def _svg(puzzle: Puzzle, board: Board, captions: list[str]) -> str:
     result = check_board(puzzle, board)
-    board = tuple(clue for clue in board if clue not in result.foreign)
+    board = result.tiles
     width, height = puzzle.columns * _CELL, puzzle.rows * _CELL
     facts = f"{result.placed} of {len(puzzle.tiles)} tiles, score {result.score} of {full_score(puzzle)}"
     facts += f", {many(len(result.mismatches), 'break')}" if result.mismatches else ""
