@@ -38,7 +38,7 @@ def second_tile(edges):
         ({"clues": (SOLUTION[0], SOLUTION[0])}, "repeats"),
         ({"clues": (SOLUTION[0], Clue(3, 1, 1, 1))}, "same cell"),
         ({"clues": (SOLUTION[0], Clue(5, 2, 1, 2))}, "colour 6 meets 1"),
-        ({"clues": ((1, 1, 1, 0),)}, "must be a Clue"),
+        ({"clues": ((1, 1, 1),)}, "must be a Clue"),
     ],
 )
 def test_an_unusable_puzzle_is_refused(change, cause):

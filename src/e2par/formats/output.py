@@ -6,10 +6,14 @@ from pathlib import Path
 
 from e2par.errors import InputError
 from e2par.formats.source import printable
+from e2par.system.files import write_atomically
 
 
 def write_files(files: Mapping[Path, str], *, overwrite: bool = False) -> None:
-    """Write all the files and their folders, or none if one would replace something different."""
+    """Write all the files and their folders, or none if one would replace something different.
+
+    A file is replaced whole, and only once the new one is on the disk.
+    """
     path = Path()
     try:
         for path, text in files.items():
@@ -19,7 +23,7 @@ def write_files(files: Mapping[Path, str], *, overwrite: bool = False) -> None:
                 raise InputError(f"{printable(str(path))} exists; give --force to replace it")
         for path, text in files.items():
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(text.encode())
+            write_atomically(path, text.encode(), durable=path.exists())
     except (OSError, ValueError) as error:
         if isinstance(error, InputError):
             raise
