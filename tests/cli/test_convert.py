@@ -46,7 +46,7 @@ def test_a_puzzle_goes_through_e2c_and_back():
     assert load_puzzle("back.txt", clues="back.clues") == PUZZLE
 
 
-@pytest.mark.parametrize("form", ["e2rs", "e2o", "clues", "url", "e2c-board"])
+@pytest.mark.parametrize("form", ["e2rs", "e2o", "clues", "grid", "et2", "url", "e2c-board"])
 def test_a_board_comes_back(folder, form):
     (folder / "out").write_text(run(f"tiles full --to {form}").stdout)
     assert load_board(PUZZLE, "out") == SOLUTION
@@ -59,7 +59,7 @@ def test_a_board_comes_back(folder, form):
         ("tiles part --to e2rs", "empty cells"),
         ("tiles twice --to url", "repeats"),
         ("oblong --to e2c", "square"),
-        ("oblong --to url", "0 to 25"),
+        ("oblong --to url", "motifs for 22 colours"),
         ("tiles --to clues --out tiles", "--force"),
         ("tiles --to clues --out tiles/x", "cannot be written"),
     ],

@@ -64,7 +64,6 @@ def test_clue_dialects(saved, tiles, text, flags):
         (PLAIN + PLAIN, "line 4: .* repeats"),
         (PLAIN + "37 2 2 0\n", "line 4: there is no tile 37"),
         (listing("{t},{c},,{a}"), "line 1"),
-        (listing("{t} {c0} {r0} {a}", SOLUTION[:3]), "line 1: .* would fit with --zero-based$"),
         ("tile,x,y,rotation (clockwise)\n" + listing("{t},{c},{r},{cw}"), "line 1: .* --clockwise"),
     ],
 )
@@ -81,7 +80,7 @@ def test_r_and_c_name_the_row_and_column(saved, tiles):
 
 def test_every_convention_that_would_fit_is_named(saved, tiles):
     clue = SOLUTION[8]
-    with pytest.raises(InputError, match="fit with --zero-based, or with --zero-based --row-first"):
+    with pytest.raises(InputError, match=r"with --zero-based; give --tiles-from 0 or .* or --row-first$"):
         load_puzzle(tiles, clues=saved(f"{clue.tile} 2 1 0\n"))
 
 

@@ -1,8 +1,10 @@
 """Any bytes give a usable result or a short, printable InputError."""
 
+import json
 import os
 
 import pytest
+from formats.other_tools import LAYOUTS, Habits, write
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -27,9 +29,14 @@ SAMPLES = [
     viewer_link(PUZZLE, SOLUTION),
     *e2c.folder(PUZZLE).values(),
     "".join(f"{cell % 4 + 1} {cell // 4 + 1}\n" for cell in range(16)),
+    *(write(layout, PUZZLE, SOLUTION, Habits()) for layout in LAYOUTS),
+    json.dumps(
+        {"width": 4, "height": 4, "pieces": PUZZLE.tiles, "hints": [{"pos": 5, "piece": 1, "rot": 0}]}
+    ),
+    ",".join("".join("xabcdefg"[colour] for colour in edges) for edges in PUZZLE.tiles),
     "",
 ]
-SCRAPS = [*'0124,;\t\n "#-.=&xN\\\x1b\u0663', ",,,", "256", "9" * 30, "1111", "1e9", "row,col", "0 0 0 0\n"]
+SCRAPS = [*'0124,;\t\n "#-./=&xN\\\x1b\u0663', ",,,", "256", "9" * 30, "1111", "1e9", "row,col", "0 0 0 0\n"]
 
 
 @st.composite

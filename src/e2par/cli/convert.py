@@ -9,6 +9,7 @@ import typer
 from e2par.cli.puzzle_options import BoardArgument, Force, board_keywords, notice, reads_puzzle, save
 from e2par.errors import InputError
 from e2par.formats import e2c, e2rs
+from e2par.formats.layouts.grid import grid_text
 from e2par.formats.load import load_board, load_puzzle
 from e2par.formats.viewer import viewer_link
 from e2par.puzzle.model import Board, Puzzle
@@ -23,6 +24,8 @@ class Format(StrEnum):
     E2C_BOARD = "e2c-board"
     E2O = "e2o"
     CLUES = "clues"
+    GRID = "grid"
+    ET2 = "et2"
     URL = "url"
     SVG = "svg"
 
@@ -82,6 +85,8 @@ def _text(puzzle: Puzzle, board: Board | None, to: Format) -> str:
             return e2c.e2o_text(puzzle, shown)
         case Format.CLUES:
             return e2rs.clues_text(shown)
+        case Format.GRID | Format.ET2:
+            return grid_text(puzzle, shown, padded=to is Format.ET2)
         case Format.URL:
             return viewer_link(puzzle, shown) + "\n"
         case Format.SVG:

@@ -10,7 +10,8 @@ from typing import Annotated, Any, overload
 import typer
 
 from e2par.errors import InputError
-from e2par.formats.clue_file import Convention
+from e2par.formats.conventions import AXES, flag
+from e2par.formats.layouts import LAYOUTS
 from e2par.formats.load import load_puzzle
 from e2par.formats.output import write_files
 from e2par.puzzle.soundness import listed
@@ -19,6 +20,7 @@ from e2par.views.text import plain
 Command = Callable[..., None]
 
 # A keyword of load_puzzle: its type, its name in --help, and its help. The flag is the keyword's name.
+# A switch is a pair of flags, and with neither the file's own numbers decide.
 _OPTIONS: dict[str, tuple[Any, str | None, str]] = {
     "clues": (
         str | None,
@@ -30,9 +32,12 @@ _OPTIONS: dict[str, tuple[Any, str | None, str]] = {
     "sides": (str | None, "NSWE", "The order of the sides in the tile file."),
     "grey": (int | None, "N", "The number that stands for grey in the tile file."),
     "skip_lines": (int | None, "N", "Ignore the first N lines of the tile file."),
-    "clockwise": (bool, None, "Clue files count turns clockwise."),
-    "zero_based": (bool, None, "Clue files count columns and rows from 0."),
-    "row_first": (bool, None, "Clue files give the row before the column."),
+    "layout": (str | None, "NAME", f"The layout of a clue file or a board: {', '.join(LAYOUTS)}."),
+    "zero_based": (bool | None, None, "Where a clue file or a board starts to count its cells."),
+    "tiles_from": (int | None, "0|1", "Where it starts to count the tiles."),
+    "clockwise": (bool | None, None, "Which way it counts turns."),
+    "row_first": (bool | None, None, "Whether it gives the row before the column."),
+    "bottom_up": (bool | None, None, "Whether its first row is the bottom one."),
     "start_from": (str | None, "BOARD", "Take the tiles of a saved board as clues."),
     "first": (int | None, "N", "Take only that board's first N tiles, in row order."),
 }
@@ -40,9 +45,7 @@ _OPTIONS: dict[str, tuple[Any, str | None, str]] = {
 
 BoardArgument = Annotated[
     str | None,
-    typer.Argument(
-        metavar="BOARD", help="An e2rs solution, a clue list, an .E2O, a viewer link or a file of links."
-    ),
+    typer.Argument(metavar="BOARD", help="A board in any layout, a viewer link or a file of links."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace files that exist.")]
@@ -56,7 +59,7 @@ def board_keywords(reading: dict[str, Any], board: str | None) -> dict[str, Any]
     """Those of load_puzzle's keywords that load_board takes too."""
     if board == "-" and "-" in reading.values():
         raise InputError("only one file can come from standard input")
-    return {name: reading[name] for name in ("notify", *Convention._fields) if name in reading}
+    return {name: reading[name] for name in ("notify", "sides", "layout", *AXES) if name in reading}
 
 
 def save(files: dict[Path, str], force: bool) -> None:
@@ -81,7 +84,7 @@ def reads_puzzle(command: Command | None = None, /, *, optional: bool = False, l
     @wraps(command)
     def wrapper(*, puzzle: str | None, **others: Any) -> None:
         values = {name: others.pop(f"read_{name}") for name in _OPTIONS}
-        given = {name: value for name, value in values.items() if value is not None and value is not False}
+        given = {name: value for name, value in values.items() if value is not None}
         if puzzle is None:
             for name in given:
                 raise InputError(f"{_flag(name)} says how to read a puzzle, but no PUZZLE file was given")
@@ -101,8 +104,10 @@ def reads_puzzle(command: Command | None = None, /, *, optional: bool = False, l
         if own.name != "puzzle":
             parameters.append(own.replace(kind=inspect.Parameter.KEYWORD_ONLY))
     for name, (kind, metavar, text) in _OPTIONS.items():
-        option = typer.Option(_flag(name), metavar=metavar, help=text)
-        parameters.append(parameter(f"read_{name}", kind, option, False if kind is bool else None))
+        flags = f"{flag(name, True)}/{flag(name, False)}" if kind == bool | None else _flag(name)
+        parameters.append(
+            parameter(f"read_{name}", kind, typer.Option(flags, metavar=metavar, help=text), None)
+        )
     return with_parameters(wrapper, parameters)
 
 

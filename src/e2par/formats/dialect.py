@@ -62,6 +62,9 @@ def settle(file: TileFile, shape: Shape | None, sides: str | None, grey: int | N
     orders = [sides] if sides else list(dict.fromkeys([file.sides or "NESW", *ORDERS]))
     greys = _possible_greys(file, shape) if grey is None else [grey]
     readings = [reading for g in greys for order in orders if (reading := _read(file, shape, g, order))]
+    if all(reading.misfits for reading in readings) and not _has_frame(file):
+        cause = "the set is unframed: no colour makes a grey border with four corners, which e2par needs"
+        raise source.error(cause if readings else f"{cause}; or else tiles are missing")
     if not readings:
         raise _no_shape(file)
     best = min(readings, key=lambda reading: reading.misfits)
@@ -125,6 +128,22 @@ def _read(file: TileFile, shape: Shape | None, grey: int | None, sides: str) -> 
     if misfits and not any(edges.count(GREY) == 2 for edges in tiles):
         misfits += len(tiles)
     return _Reading(grey, sides, Puzzle(*shape, tiles), misfits, shared_colours(tiles))
+
+
+def _has_frame(file: TileFile) -> bool:
+    """Whether some colour lies as a border would, give or take a few mistyped or missing tiles."""
+    total = len(file.tiles)
+    for grey, sides in Counter(colour for tile in file.tiles for colour in tile).items():
+        for order in ORDERS if sides * sides >= 6 * total else ():  # a square's border has 4 * sqrt(total)
+            tiles = as_edges(file.tiles, grey, order)
+            kinds = Counter(map(kind, tiles))
+            clockwise, anticlockwise = rim_counts(tiles)
+            flaws = abs(kinds["corner"] - 4) + kinds[None] + (clockwise - anticlockwise).total()
+            if flaws <= 2 + total // 64 or (
+                kinds["corner"] and not kinds[None] and shared_colours(tiles) == 0
+            ):
+                return True
+    return False
 
 
 def _settle_sides(file: TileFile, readings: list[_Reading]) -> _Reading:

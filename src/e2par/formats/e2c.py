@@ -1,7 +1,7 @@
 """E2C's piece, board and .E2O files. Piece files are read as any other tile file."""
 
 from e2par.errors import InputError
-from e2par.formats.clue_file import Listed
+from e2par.formats.conventions import Listed
 from e2par.formats.table import Table
 from e2par.puzzle.model import GREY, SIDES, Board, Clue, Puzzle, in_row_order
 
@@ -70,7 +70,7 @@ def read_board(table: Table) -> tuple[int, Listed]:
     return size, clues
 
 
-def read_e2o(puzzle: Puzzle, table: Table) -> Board:
+def read_e2o(puzzle: Puzzle, table: Table) -> Listed:
     """The tiles in a grid of codes, under its size or without it. 0 is an empty cell."""
     cells, count = _numbers(table), len(puzzle.tiles)
     if len(table.rows[0].filled) == 1 or len(cells) == count + 1:
@@ -81,8 +81,11 @@ def read_e2o(puzzle: Puzzle, table: Table) -> Board:
     if len(cells) != count:
         odd = next((row for row in table.rows[1:] if len(row.filled) != puzzle.columns), table.rows[-1])
         raise table.source.error(f"the board needs {count} codes, not {len(cells)}", odd.line)
-    placed = [(line, value, cell) for cell, (line, value) in enumerate(cells) if value]
-    return tuple(_decoded(table, *each, puzzle.columns) for each in placed)
+    return [
+        (line, _decoded(table, line, value, cell, puzzle.columns))
+        for cell, (line, value) in enumerate(cells)
+        if value
+    ]
 
 
 def _numbers(table: Table) -> list[tuple[int, int]]:

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from e2par.formats.source import Source
 from e2par.puzzle.model import GREY, Board, Clue, Edges, Puzzle, turned
 from e2par.puzzle.official import colour_map
-from e2par.puzzle.tiles import recoloured, upright
+from e2par.puzzle.tiles import colour_counts, recoloured, upright
 
 EMPTY: Edges = (GREY, GREY, GREY, GREY)
+RENUMBERED = "the board numbers the colours differently from the tile file"
 FOREIGN = 0  # the tile number given to colours that are on none of the puzzle's tiles
 
 
@@ -18,11 +18,16 @@ def strangers(puzzle: Puzzle, cells: Sequence[Edges]) -> int:
     return sum(upright(edges) not in known for edges in cells)
 
 
-def identify(puzzle: Puzzle, source: Source, cells: Sequence[Edges], numbers: Sequence[int] = ()) -> Board:
+def in_own_colours(puzzle: Puzzle, cells: Sequence[Edges]) -> Sequence[Edges]:
+    """A full board that numbers its colours in another way, renumbered as the tiles are."""
+    alike = sorted(colour_counts(cells).values()) == sorted(colour_counts(puzzle.tiles).values())
+    if alike and strangers(puzzle, cells) and (colours := colour_map(cells, puzzle.tiles)):
+        return [recoloured(edges, colours) for edges in cells]
+    return cells
+
+
+def identify(puzzle: Puzzle, cells: Sequence[Edges], numbers: Sequence[int] = ()) -> Board:
     """The tiles on the cells, in row order. Among identical ones, `numbers` and then the clues choose."""
-    if strangers(puzzle, cells) and (colours := colour_map(cells, puzzle.tiles)):
-        source.note("the board numbers the colours differently from the tile file")
-        cells = [recoloured(edges, colours) for edges in cells]
     ways: dict[Edges, list[tuple[int, int]]] = defaultdict(list)
     for tile, edges in enumerate(puzzle.tiles, 1):
         for rotation in range(4):

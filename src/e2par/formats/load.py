@@ -1,31 +1,26 @@
 """Puzzles, boards and fill orders from files: the one way in."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from e2par.errors import InputError
-from e2par.formats import e2c
-from e2par.formats.board_file import read_boards
-from e2par.formats.clue_file import (
-    MISCOPIED,
-    Convention,
-    Listed,
-    interpreted,
-    miscopied,
-    named_rows,
-    read_clues,
-)
+from e2par.formats import e2c, json_set
+from e2par.formats.conventions import Convention, Listed, Settings, described
 from e2par.formats.dialect import parse_sides, parse_size, settle
-from e2par.formats.source import Notify, Source, decode, printable, read_source
+from e2par.formats.inference import choose
+from e2par.formats.layouts import LAYOUTS, read_placed
+from e2par.formats.official_clues import MISCOPIED, miscopied, note_departures, refuse_misread
+from e2par.formats.readings import Request, readings
+from e2par.formats.source import Notify, Source, decode, printable, quoted, read_source
 from e2par.formats.table import read_table
 from e2par.formats.tile_file import Shape, TileFile, read_tiles
-from e2par.formats.viewer import holds_link
-from e2par.puzzle.model import MAX_TILES, Board, Clue, Puzzle
+from e2par.formats.viewer import holds_link, read_links
+from e2par.puzzle.model import MAX_TILES, Board, Puzzle, in_row_order
 from e2par.puzzle.official import recognise
-from e2par.puzzle.soundness import clue_faults, form_faults, pinned, placing, tile_faults
+from e2par.puzzle.soundness import check_form, clue_faults, form_faults, listed, pinned, tile_faults
 from e2par.puzzle.typos import some, suspects
-from e2par.search.order import check_order
+from e2par.search.order import order_faults
 
 _KEYWORDS = {"official": 5, "centre": 1, "center": 1}  # how many of the official clues
 
@@ -39,9 +34,12 @@ def load_puzzle(
     sides: str | None = None,
     grey: int | None = None,
     skip_lines: int = 0,
-    clockwise: bool = False,
-    zero_based: bool = False,
-    row_first: bool = False,
+    clockwise: bool | None = None,
+    zero_based: bool | None = None,
+    row_first: bool | None = None,
+    bottom_up: bool | None = None,
+    tiles_from: int | None = None,
+    layout: str | None = None,
     start_from: str | Path | None = None,
     first: int | None = None,
     allow_unsolvable: bool = False,
@@ -59,11 +57,19 @@ def load_puzzle(
         raise InputError("--first needs --start-from")
     if skip_lines < 0:
         raise InputError(f"--skip-lines must not be negative: {skip_lines}")
-    convention = Convention(zero_based, clockwise, row_first)
+    stated = _stated(
+        clockwise=clockwise,
+        zero_based=zero_based,
+        row_first=row_first,
+        bottom_up=bottom_up,
+        tiles_from=tiles_from,
+        layout=layout,
+        sides=sides,
+    )
     shape = None if size is None else parse_size(size)
-    sides = None if sides is None else parse_sides(sides)
-    file = read_tiles(read_source(path), skip_lines)
-    sources = [file.source]
+    sources = [read_source(path)]
+    document = json_set.parse(sources[0])
+    file = read_tiles(sources[0], skip_lines) if document is None else json_set.read_set(sources[0], document)
 
     coded: Listed = []
     origin = "--size"
@@ -73,14 +79,14 @@ def load_puzzle(
         if shape not in (None, (side, side)):
             raise sources[-1].error(f"the board is {side}x{side}, which is not what --size says")
         shape, origin = (side, side), sources[-1].name
-    puzzle = settle(file, _agreed_shape(file, shape, origin), sides, grey)
+    puzzle = settle(file, _agreed_shape(file, shape, origin), stated.get("sides"), grey)
     puzzle = replace(puzzle, name="stdin" if str(path) == "-" else Path(path).name)
     _check_tiles(puzzle, file, allow_unsolvable)
 
     if coded:
         puzzle = _with_e2c_clues(puzzle, sources[-1], coded)
     if file.clues and clues is None:
-        puzzle = _with_clues(puzzle, file.source, _clues_beside_tiles(puzzle, file, convention))
+        puzzle = _with_clues(puzzle, file.source, _clues_beside_tiles(puzzle, file, stated))
     elif file.clues:
         file.source.note("--clues replaces the clues beside the tiles")
     if isinstance(clues, str) and clues.lower() in _KEYWORDS:
@@ -90,21 +96,22 @@ def load_puzzle(
         sources.append(read_source(clues))
         if holds_link(sources[-1].text):
             raise sources[-1].error("this is a viewer link; --start-from makes clues of a board's tiles")
-        puzzle = _with_clues(puzzle, sources[-1], read_clues(puzzle, sources[-1], convention))
-    _note_unofficial_clues(puzzle, sources[-1])
+        request = Request(puzzle, sources[-1], stated, as_clues=True, numbered_from=file.numbered_from)
+        puzzle = _with_clues(puzzle, sources[-1], read_placed(request))
+    note_departures(puzzle, sources[-1])
     if start_from is not None:
         sources.append(_board_source(start_from))
-        puzzle = _seeded(puzzle, sources[-1], convention, first)
+        puzzle = _seeded(puzzle, sources[-1], stated, first)
     _tell(notify, sources)
     return puzzle
 
 
 def load_boards(
-    puzzle: Puzzle, path_or_link: str | Path, *, notify: Notify | None = None, **convention: bool
+    puzzle: Puzzle, path_or_link: str | Path, *, notify: Notify | None = None, **flags: Any
 ) -> list[Board]:
     """As load_board, with the same keywords, but a file may hold several links."""
     source = _board_source(path_or_link)
-    boards = read_boards(puzzle, source, Convention(**convention))
+    boards = _boards(puzzle, source, _stated(**flags))
     _tell(notify, [source])
     return boards
 
@@ -113,17 +120,30 @@ def load_board(
     puzzle: Puzzle,
     path_or_link: str | Path,
     *,
-    clockwise: bool = False,
-    zero_based: bool = False,
-    row_first: bool = False,
+    sides: str | None = None,
+    clockwise: bool | None = None,
+    zero_based: bool | None = None,
+    row_first: bool | None = None,
+    bottom_up: bool | None = None,
+    tiles_from: int | None = None,
+    layout: str | None = None,
     notify: Notify | None = None,
 ) -> Board:
-    """Read one board: an e2rs solution, a clue list, an .E2O, a viewer link or a file that holds one.
+    """Read one board in any layout, or a viewer link. The keywords settle what the board leaves open.
 
     The board is not judged: check_board does that. Colours that are on no tile come back as tile 0.
     """
     source = _board_source(path_or_link)
-    board = _only_board(puzzle, source, Convention(zero_based, clockwise, row_first))
+    stated = _stated(
+        clockwise=clockwise,
+        zero_based=zero_based,
+        row_first=row_first,
+        bottom_up=bottom_up,
+        tiles_from=tiles_from,
+        layout=layout,
+        sides=sides,
+    )
+    board = _only_board(puzzle, source, stated)
     _tell(notify, [source])
     return board
 
@@ -132,7 +152,7 @@ def load_order(puzzle: Puzzle, path: str | Path) -> tuple[int, ...]:
     """Every cell, in the order of a file of `column row` lines. Clue cells that it omits come last."""
     source = read_source(path)
     lines: dict[int, int] = {}
-    for line, (column, row) in named_rows(read_table(source, "cells", width=2), ("column", "row"))[0]:
+    for line, (column, row) in read_table(source, "cells", width=2).named(("column", "row"))[0]:
         place, cell = f"column {column}, row {row}", (row - 1) * puzzle.columns + column - 1
         if not (1 <= column <= puzzle.columns and 1 <= row <= puzzle.rows):
             raise source.error(
@@ -140,12 +160,21 @@ def load_order(puzzle: Puzzle, path: str | Path) -> tuple[int, ...]:
             )
         if lines.setdefault(cell, line) != line:
             raise source.error(f"{place} is on line {lines[cell]} too", line)
-    try:
-        check_order(puzzle, list(lines))
-    except InputError as error:
-        column, row = map(int, re.findall(r"\d+", str(error))[:2])
-        raise source.error(str(error), lines.get((row - 1) * puzzle.columns + column - 1)) from None
+    for cell, cause in order_faults(puzzle, list(lines)):
+        raise source.error(cause, lines.get(cell))
     return (*lines, *(cell for cell in range(len(puzzle.tiles)) if cell not in lines))
+
+
+def _stated(**flags: Any) -> Settings:
+    """The flags that were given, checked."""
+    stated = {name: value for name, value in flags.items() if value is not None}
+    if stated.get("tiles_from", 1) not in (0, 1):
+        raise InputError(f"--tiles-from must be 0 or 1, not {quoted(str(stated['tiles_from']))}")
+    if stated.get("layout", "clues") not in LAYOUTS:
+        raise InputError(f"--layout must be one of {listed(LAYOUTS)}, not {quoted(str(stated['layout']))}")
+    if "sides" in stated:
+        stated |= {"sides": parse_sides(stated["sides"]), "offset": 0}
+    return stated
 
 
 def _agreed_shape(file: TileFile, asked: Shape | None, origin: str) -> Shape | None:
@@ -174,9 +203,13 @@ def _check_tiles(puzzle: Puzzle, file: TileFile, allow_unsolvable: bool) -> None
     if unsound := next(tile_faults(puzzle), None):
         tiles, reason = suspects(puzzle)
         lines = sorted(file.lines[tile - 1] for tile in tiles)
-        advice = (
-            f"look for a mistyped tile on {some('line', lines)} ({reason})" if lines else "no side is grey"
+        crowded = len(set(file.lines)) < len(file.lines)
+        where = (
+            f"among {some('tile', sorted(tiles))}"
+            if crowded and lines
+            else f"on {some('line', lines or [0])}"
         )
+        advice = f"look for a mistyped tile {where} ({reason})" if lines else "no side is grey"
         if not allow_unsolvable:
             raise source.error(
                 f"{unsound.cause}; {advice}{source.hint}", lines[0] if len(lines) == 1 else None
@@ -184,35 +217,42 @@ def _check_tiles(puzzle: Puzzle, file: TileFile, allow_unsolvable: bool) -> None
         source.note(advice + source.hint)
 
 
-def _with_clues(puzzle: Puzzle, source: Source, listed: Listed) -> Puzzle:
+def _with_clues(puzzle: Puzzle, source: Source, clues: Listed) -> Puzzle:
     """Add one source's clues. It may restate an earlier source's, but not its own."""
-    new = [(line, clue) for line, clue in listed if clue not in puzzle.clues]
+    new = [(line, clue) for line, clue in clues if clue not in puzzle.clues]
     extended = replace(puzzle, clues=(*puzzle.clues, *(clue for _, clue in new)))
     for fault in clue_faults(extended):
-        raise source.error(fault.cause + source.hint, new[(fault.clue or 0) - len(puzzle.clues)][0])
+        raise source.error(fault.cause, new[(fault.clue or 0) - len(puzzle.clues)][0])
     return extended
 
 
 def _with_e2c_clues(puzzle: Puzzle, source: Source, coded: Listed) -> Puzzle:
-    if line := miscopied(puzzle, coded, Convention()):
+    if line := miscopied(puzzle, coded):
         if len(coded) > 1:
             raise source.error(MISCOPIED, line)
         source.note(MISCOPIED)  # one clue turned another way may be an experiment
     return _with_clues(puzzle, source, coded)
 
 
-def _clues_beside_tiles(puzzle: Puzzle, file: TileFile, convention: Convention) -> Listed:
-    """Three more columns on each tile: column, row and rotation, or 0,0,0 for no clue."""
-    written = [(line, Clue(*values)) for line, values in file.clues]
-    if not any(convention):
-        if not (file.binary or recognise(puzzle)):
-            cause = (
-                "the last three columns look like clues; give --zero-based or --clockwise, or --clues FILE"
-            )
-            raise file.source.error(cause, written[0][0])
-        convention = Convention(zero_based=True, clockwise=True)
-    file.source.note(f"the last three columns hold {len(written)} clues, read as {convention}")
-    return interpreted(puzzle, file.source, written, convention)
+def _clues_beside_tiles(puzzle: Puzzle, file: TileFile, stated: Settings) -> Listed:
+    """A JSON file's hints, or three more columns on each tile: column, row and rotation."""
+    if file.convention:
+        return [(entry.line, file.convention.clue(puzzle, entry)) for entry in file.clues]
+    unsettled = ("zero_based", "clockwise", "row_first")
+    flagged = any(stated.get(name) for name in unsettled)
+    found = readings(
+        Request(puzzle, file.source, stated, as_clues=True),
+        file.clues,
+        Convention() if flagged else Convention(zero_based=True, clockwise=True),
+        unsettled,
+        documented=flagged or file.binary or bool(recognise(puzzle)),
+    )
+    refuse_misread(puzzle, file.source, file.clues, [each.listed for each in found if each.documented])
+    chosen = choose(found)
+    file.source.note(
+        f"the last three columns hold {len(file.clues)} clues, with {described(chosen.settings)}"
+    )
+    return chosen.listed
 
 
 def _official_clues(puzzle: Puzzle, source: Source, keyword: str) -> Listed:
@@ -221,18 +261,8 @@ def _official_clues(puzzle: Puzzle, source: Source, keyword: str) -> Listed:
     raise source.error(f"--clues {keyword} is for the official Eternity II tiles, and this is another set")
 
 
-def _note_unofficial_clues(puzzle: Puzzle, source: Source) -> None:
-    if (official := recognise(puzzle)) and puzzle.clues:
-        given = {clue.tile for clue in puzzle.clues}
-        if official.clues[0].tile not in given:
-            source.note("the clues lack the official set's mandatory centre clue")
-        for clue in official.clues:
-            if clue.tile in given and clue not in puzzle.clues:
-                source.note(f"the official clue is {placing(clue)}, rotation {clue.rotation}, not as here")
-
-
-def _seeded(puzzle: Puzzle, source: Source, convention: Convention, first: int | None) -> Puzzle:
-    board = _only_board(puzzle, source, convention)
+def _seeded(puzzle: Puzzle, source: Source, stated: Settings, first: int | None) -> Puzzle:
+    board = _only_board(puzzle, source, stated)
     if first is not None and not 0 <= first <= len(board):
         raise source.error(f"--first must be from 0 to the board's {len(board)} tiles, not {first}")
     try:
@@ -250,8 +280,16 @@ def _board_source(path_or_link: str | Path) -> Source:
     return read_source(path_or_link)
 
 
-def _only_board(puzzle: Puzzle, source: Source, convention: Convention) -> Board:
-    board, *others = read_boards(puzzle, source, convention)
+def _boards(puzzle: Puzzle, source: Source, stated: Settings) -> list[Board]:
+    """Only links come several to a file."""
+    check_form(puzzle)
+    if holds_link(source.text):
+        return read_links(puzzle, source)
+    return [in_row_order([clue for _, clue in read_placed(Request(puzzle, source, stated))])]
+
+
+def _only_board(puzzle: Puzzle, source: Source, stated: Settings) -> Board:
+    board, *others = _boards(puzzle, source, stated)
     if others:
         raise source.error(f"the file holds {len(others) + 1} boards; give one of its links")
     return board

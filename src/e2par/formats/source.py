@@ -1,7 +1,9 @@
 """A user's file as lines of text, whatever saved it."""
 
-import codecs
+import json
+import os
 import re
+import reprlib
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -11,13 +13,8 @@ from e2par.errors import InputError
 
 Notify = Callable[[str], None]
 MAX_BYTES = 1 << 20
+UNREADABLE = "\ufffd"  # in place of a character that is not in a Unicode encoding
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -45,6 +42,8 @@ class Source:
 
 def read_source(path: str | Path) -> Source:
     """Read a file, or standard input for `-`."""
+    if not isinstance(path, (str, os.PathLike)):
+        raise InputError(f"expected a file's name, not {printable(reprlib.repr(path))}")
     piped = str(path) == "-"
     name = "standard input" if piped else printable(str(path))
     try:
@@ -64,25 +63,14 @@ def decode(name: str, data: bytes) -> Source:
         raise InputError(f"{name}: the file is too large; the limit is {MAX_BYTES >> 20} MiB")
     if data.startswith(_WORKBOOKS):
         raise InputError(f"{name}: this is a binary workbook or archive; save it as CSV or plain text")
-    try:
-        text = data.decode(_encoding(data))
-    except UnicodeError:
-        text = data.decode("cp1252", errors="replace")
+    # Only ASCII carries meaning in these files, so a code page's other letters need not be known.
+    text = data.decode(json.detect_encoding(data), errors="replace")
     text = re.sub("\r\r?\n|[\r\f\x85\u2028\u2029]", "\n", text)
     # Joining files leaves byte order marks inside, and DOS editors end a file with Ctrl-Z.
     text = re.sub("\ufeff|\u200b|\xef\xbb\xbf", "", text).rstrip("\x1a")
     if re.search("[\x00-\x08\x0e-\x1a]", text):
         raise InputError(f"{name}: this is a binary file, not text")
     return Source(name, text)
-
-
-def _encoding(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    if data[1::2].count(0) > len(data) / 4:
-        return "utf-16-le"
-    return "utf-16-be" if data[::2].count(0) > len(data) / 4 else "utf-8"
 
 
 def printable(text: str) -> str:

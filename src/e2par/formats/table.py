@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import groupby
 from typing import NamedTuple
 
-from e2par.formats.source import Source, quoted
+from e2par.formats.source import UNREADABLE, Source, quoted
+from e2par.puzzle.model import Puzzle
 from e2par.puzzle.soundness import listed
 
 MAX_LINES = 2000  # not counting blank ones
@@ -20,6 +21,8 @@ _COMMENT = re.compile(r"#(?!N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!)|//|^\s*(%|
 _NO_VALUE = re.compile(r"(?i)[+-]?(nan|inf(inity)?)|#?n/?a|null|none|\?+")
 _DATE_OR_TIME = re.compile(r"\d{4}([-/.]\d\d?){2}|(\d\d?[-/.]){2}\d{4}|\d\d?(:\d\d){1,2}")
 _SPELLINGS = str.maketrans("\u2212\uff0c\uff1b()[]{}", "-,;      ", "\"'\u201c\u201d")
+# Outside a word it is a no-break space, a curly quote or a multiplication sign.
+_UNREADABLE_MARK = re.compile(f"(?<![A-Za-z]){UNREADABLE}|{UNREADABLE}(?![A-Za-z])")
 _ROLES = {
     word: role
     for role, words in {
@@ -28,6 +31,7 @@ _ROLES = {
         "S": "s south bottom down b d",
         "W": "w west left l",
         "tile": "tile piece id number no nr num index",
+        "cell": "cell pos position",
         "column": "column col x",
         "row": "row y",
         "rotation": "rotation rot turn turns orientation",
@@ -108,6 +112,55 @@ class Table:
                     return Header(line, run)
         return None
 
+    def named(
+        self, roles: tuple[str, ...], *, legend: bool = True
+    ) -> tuple[list[tuple[int, list[int]]], list[str]]:
+        """Each row's line and its numbers in the order of `roles`, and the roles in the file's order."""
+        kept, width = self.columns(self.rows, len(roles))
+        names, line = [""] * len(kept), 0
+        if header := self.header({"column", "row", "cell"} & set(roles) or set(roles), width):
+            names, line = [header.roles[index] for index in kept], header.line
+        elif legend and len(kept) == len(roles) and (header := self.legend(set(roles))):
+            names, line = header.roles, header.line
+        if len(kept) == len(roles):  # columns with unknown names take the roles that are left, in order
+            left = iter([role for role in roles if role not in names])
+            names = [name if name in roles else next(left, "") for name in names]
+        if any(names.count(role) != 1 for role in roles):
+            first = self.rows[0]
+            found = sum(number(cell) is not None for cell in first.cells)
+            raise self.source.error(
+                f"expected {len(roles)} numbers ({', '.join(roles)}), not {found}", first.line
+            )
+        if tuple(names) != roles:
+            self.source.note(
+                f"line {line} gives the columns as {', '.join(name or 'ignored' for name in names)}"
+            )
+        order = [kept[names.index(role)] for role in roles]
+        padded = [(row.line, row.cells + [""] * width) for row in self.rows]
+        return [(at, [self.value(cells[index], at) for index in order]) for at, cells in padded], names
+
+    def uncounted(self) -> "Table":
+        """Without a first line that gives the number of the others."""
+        top, *below = self.rows
+        if below and top.filled == [str(len(below))]:
+            self.source.note(f"took line {top.line} for the number of lines below it")
+            return replace(self, rows=below)
+        return self
+
+    def shapeless(self, puzzle: Puzzle) -> "Table":
+        """Without a first line that gives the puzzle's shape."""
+        top, *below = self.rows
+        if below and len(top.filled) <= 2:
+            self.confirm_shape(top, puzzle)
+            return replace(self, rows=below)
+        return self
+
+    def confirm_shape(self, row: Row, puzzle: Puzzle) -> None:
+        shape = self.values(row)
+        if (shape[0], shape[-1]) != (puzzle.columns, puzzle.rows):
+            cause = f"the board is {shape[0]}x{shape[-1]}, but the puzzle is {puzzle.columns}x{puzzle.rows}"
+            raise self.source.error(cause, row.line)
+
 
 def number(cell: str) -> int | None:
     """A whole number, also as 7.0 or 7e+00."""
@@ -123,7 +176,7 @@ def read_table(source: Source, what: str, *, width: int = 4, skip: int = 0, coun
     A line that might be a damaged row is never taken for a title. That can be laxer where the rows
     are `counted`, since a lost one would be missed.
     """
-    lines, comments = _uncommented(source, skip)
+    lines, comments = uncommented(source, skip)
     tabs = _tabs_are_fields([text for _, text in lines])
     rows, titles, fields = [], [], 0
     for line, text in lines:
@@ -155,7 +208,19 @@ def read_table(source: Source, what: str, *, width: int = 4, skip: int = 0, coun
     return Table(source, rows, titles, comments)
 
 
-def _uncommented(source: Source, skip: int) -> tuple[list[tuple[int, str]], list[Row]]:
+def table_of_width(source: Source, what: str, width: int) -> Table | None:
+    """The file's table, if more of its numbers stand in rows of that width than of any other."""
+    held: Counter[int] = Counter()
+    for _, text in uncommented(source)[0]:
+        cells = _cells(text, tabs=False)
+        numeric = [index for index, cell in enumerate(cells) if number(cell) is not None]
+        if numeric:
+            held[numeric[-1] - numeric[0] + 1] += len(numeric)
+    return read_table(source, what, width=width) if held and held[width] == max(held.values()) else None
+
+
+def uncommented(source: Source, skip: int = 0) -> tuple[list[tuple[int, str]], list[Row]]:
+    """The lines that hold more than a comment, without it; and the whole-line comments."""
     lines: list[tuple[int, str]] = []
     comments: list[Row] = []
     for line, text in enumerate(source.text.split("\n"), 1):
@@ -165,7 +230,7 @@ def _uncommented(source: Source, skip: int) -> tuple[list[tuple[int, str]], list
             raise source.error(f"the file is too long; the limit is {MAX_LINES} lines", line)
         if len(text) > MAX_LINE_LENGTH:
             raise source.error(f"the line is too long; the limit is {MAX_LINE_LENGTH} characters", line)
-        text = text.translate(_SPELLINGS)
+        text = _UNREADABLE_MARK.sub(" ", text.translate(_SPELLINGS))
         comment = _COMMENT.search(text)
         data = text[: comment.start()] if comment else text
         if re.search(r"[^\s,;|:]", data):
@@ -221,6 +286,8 @@ def _role(cell: str) -> str:
     """What a column's name says it holds: "Tile row" is a row, and "piece type" is not the tile."""
     words = _words(cell)
     roles = {_ROLES[word] for word in words if word in _ROLES}
+    if len(roles) > 1:
+        roles.discard("cell")
     if len(roles) > 1 or {"type", "kind"} & set(words):
         roles.discard("tile")
     return roles.pop() if len(roles) == 1 else ""

@@ -1,14 +1,17 @@
 """The layout of a tile file: its shape line, its columns and its tile numbers."""
 
-import re
+from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from e2par.errors import InputError
+from e2par.formats.conventions import Convention, Entry
 from e2par.formats.source import Source
 from e2par.formats.table import Row, Table, number, read_table
+from e2par.formats.tile_lines import letters_as_numbers, one_tile_a_row, with_trailing_greys
 from e2par.puzzle.model import MAX_TILES
 from e2par.puzzle.soundness import listed
+from e2par.puzzle.tiles import fitting_shape
 
 Shape = tuple[int, int]
 Sides = tuple[int | None, ...]  # a tile's four values in the file's order; None for an empty field
@@ -25,16 +28,21 @@ class TileFile:
     sides: str | None = None  # as a header names them
     e2c: bool = False
     binary: bool = False
-    clues: tuple[tuple[int, list[int]], ...] = ()  # a line, and its tile, column, row and rotation
+    numbered_from: int | None = None  # if it prints the tiles' numbers
+    clues: tuple[Entry, ...] = ()
+    convention: Convention | None = None  # that of the clues, if the layout fixes it
 
 
 def read_tiles(source: Source, skip: int = 0) -> TileFile:
-    table = read_table(_letters_as_numbers(source), "tiles", skip=skip, counted=True)
+    table, laid_out = one_tile_a_row(read_table(letters_as_numbers(source), "tiles", skip=skip, counted=True))
     top, *below = table.rows
     if top.cells == ["", "0", "1", "2", "3"] and below and all(row.cells[0] for row in below):
         source.note(f"took line {top.line} for a header")  # as pandas writes it
         table = replace(table, rows=below)
     shape, rows = _shape_lines(table)
+    if not shape and laid_out and sum(row.cells.count("0") for row in rows[: laid_out[0]]) == laid_out[0] + 2:
+        shape = laid_out  # the first line is a board's top row
+    rows = with_trailing_greys(rows)
     if len(rows) > MAX_TILES + 1:  # one more may be a header
         raise source.error(
             f"{len(rows)} lines of tiles; the limit is {MAX_TILES} tiles", rows[MAX_TILES].line
@@ -63,30 +71,19 @@ def read_tiles(source: Source, skip: int = 0) -> TileFile:
         sides=order,
         e2c=len(kept) == 6 and not order,
         binary=binary,
-        clues=tuple((rows[i].line, [i + 1, *values]) for i, values in enumerate(placings) if any(values)),
+        numbered_from=None if numbering is None else number(rows[0].cells[numbering]),
+        clues=tuple(Entry(rows[i].line, i + 1, (v[0], v[1]), v[2]) for i, v in enumerate(placings) if any(v)),
     )
-
-
-def _letters_as_numbers(source: Source) -> Source:
-    """Tiles written as four letters, such as `aabc`, where no line holds four numbers."""
-    lettered = re.compile(r"(?m)^ *(\d{1,3}[ \t,;:]+)?((?:[A-Za-z][ \t,;]{0,3}){4})$")
-    found = [match[2] for match in lettered.finditer(source.text[:50_000])]
-    if len(found) < 4 or re.search(r"\d[ \t,;]{1,9}\d{1,3}[ \t,;]{1,9}\d", source.text):
-        return source
-    first = ord("a" if "".join(found).islower() else "A")
-
-    def numbers(match: re.Match[str]) -> str:
-        if re.sub(r"\W", "", match[0]) == "NESW" and match[2] == found[0]:
-            return match[0]
-        return " ".join(re.findall(r"\d+", match[0]) + [str(ord(c) - first) for c in match[2] if c.isalpha()])
-
-    source.note(f"read letters as colours, from {chr(first)} = 0")
-    return replace(source, text=lettered.sub(numbers, source.text))
 
 
 def _shape_lines(table: Table) -> tuple[Shape | None, list[Row]]:
     """The board's shape if the file gives it, and the rows below."""
     source, rows = table.source, table.rows
+    if shape := _flags_line(table):
+        return shape, rows[1:]
+    if rows[0].filled == ["0"] and len(rows) > 1:
+        source.note(f"took line {rows[0].line} for the number of hints")
+        rows = rows[1:]
     # Where empty fields are grey, a corner tile such as "1,2,," looks like a spreadsheet's shape line.
     blanks = sum(len(row.filled) < max(len(rows[-1].filled), 4) <= len(row.cells) for row in rows) > 3
     head: list[Row] = []
@@ -104,6 +101,31 @@ def _shape_lines(table: Table) -> tuple[Shape | None, list[Row]]:
         return None, rows
 
     return _stated_shape(table, head, rows), rows
+
+
+def _flags_line(table: Table) -> Shape | None:
+    """The shape in a first line of `framed signed width height`, if that cannot be a tile."""
+    top, *below = table.rows
+    values = [number(cell) or 0 for cell in top.filled]
+    if (
+        len(values) != 4
+        or not {*values[:2]} <= {0, 1}
+        or min(values[2:]) < 2
+        or values[2] * values[3] != len(below)
+    ):
+        return None
+    framed, signed, width, height = values
+    counts = Counter(number(cell) for row in table.rows for cell in row.filled)
+    rimmed = framed and not signed and counts[0] - 1 == 2 * (width + height)
+    if not rimmed and any(fitting_shape(len(table.rows), count) for count in counts.values()):
+        return None
+    if signed or not framed:
+        kind = "has signed colours, which match their opposites" if signed else "is unframed"
+        raise table.source.error(
+            f"the set {kind}; e2par needs a grey frame, and like colours to match", top.line
+        )
+    table.source.note(f"took the shape {width}x{height} from line {top.line}")
+    return width, height
 
 
 def _stated_shape(table: Table, head: list[Row], rows: list[Row]) -> Shape | None:

@@ -7,14 +7,16 @@ from typing import TypeVar
 from urllib.parse import quote, unquote
 
 from e2par.errors import InputError
-from e2par.formats.identify import EMPTY, identify
+from e2par.formats.identify import EMPTY, RENUMBERED, identify, in_own_colours, strangers
 from e2par.formats.source import Source, quoted
 from e2par.puzzle.model import Board, Edges, Puzzle
 from e2par.puzzle.official import recognise
-from e2par.puzzle.tiles import mirrored, recoloured
+from e2par.puzzle.soundness import as_board, check_form, range_fault
+from e2par.puzzle.tiles import colour_counts, mirrored, recoloured
 
 T = TypeVar("T")
 MAX_LINKS = 1000
+_MAX_MOTIF = 22
 
 # For the official set, e2rs's number for each of the letters a to w, by the link's motifs_order.
 _MOTIFS = {
@@ -28,10 +30,20 @@ _FIELD = re.compile(r"\b(board_(?:w|h|edges|pieces)|puzzle_size|motifs_order)=(\
 
 def viewer_link(puzzle: Puzzle, board: Board) -> str:
     """A link that shows the board, in the real tiles' patterns if they are the official set."""
+    check_form(puzzle)
+    board = as_board(board)
+    for cause in filter(None, (range_fault(puzzle, clue) for clue in board)):
+        raise InputError(f"a viewer link cannot show this board: {cause}")
     official = recognise(puzzle)
-    letters = {own: _MOTIFS[""].index(e2rs) for own, e2rs in official.colours.items()} if official else {}
-    if not official and (highest := max(map(max, puzzle.tiles))) >= len(ascii_lowercase):
-        raise InputError(f"a viewer link has letters for colours 0 to 25 only, and this puzzle has {highest}")
+    letters = (
+        {own: _MOTIFS[""].index(e2rs) for own, e2rs in official.colours.items()}
+        if official
+        else _dense(puzzle)
+    )
+    if max(letters.values(), default=0) > _MAX_MOTIF:
+        raise InputError(
+            f"the viewer has motifs for {_MAX_MOTIF} colours, and this puzzle has {len(letters)}"
+        )
     cells, numbers = [EMPTY] * len(puzzle.tiles), [0] * len(puzzle.tiles)
     for clue in board:
         cells[puzzle.cell(clue)] = recoloured(puzzle.edges(clue), letters)
@@ -46,6 +58,16 @@ def viewer_link(puzzle: Puzzle, board: Board) -> str:
     if official and not official.printed_order:  # readers would take the file's numbers for the real ones
         return link
     return f"{link}&board_pieces={''.join(f'{tile:03}' for tile in numbers)}"
+
+
+def _dense(puzzle: Puzzle) -> dict[int, int]:
+    """Colours past the viewer's motifs are renumbered 1, 2, 3 and so on. If none is, they all stay."""
+    colours = sorted(colour_counts(puzzle.tiles))
+    return (
+        {colour: rank for rank, colour in enumerate(colours, 1)}
+        if max(colours, default=0) > _MAX_MOTIF
+        else {}
+    )
 
 
 def holds_link(text: str) -> bool:
@@ -74,6 +96,8 @@ def _unwrapped(text: str, cells: int) -> str:
         fields = dict(_FIELD.findall(unquote(link)))
         whole = len(fields.get("board_edges", "")) >= 4 * cells and fields.get("motifs_order", "") in _MOTIFS
         whole &= "board_pieces" not in fields or len(fields["board_pieces"]) >= 3 * cells
+        if re.search("board_edges=[a-z]+$", link) and not re.match(r"[a-z]*($|[&%).\"'>])", word):
+            break  # the words that follow a shortened link
         if (whole and "=" not in word and not link.endswith("=")) or len(link) > 10_000:
             break
         if link or "=" in unquote(word):
@@ -95,6 +119,16 @@ def _read_link(puzzle: Puzzle, source: Source, line: int, link: str) -> Board:
     letters, pieces = fields.get("board_edges", ""), fields.get("board_pieces", "")
     if stray := re.search("[^a-z]", letters):
         raise source.error(f"the link's board_edges must be letters a to z, not {quoted(stray[0])}", line)
+    # A shortened link leaves out the empty cells at its end. Without a shape it could be a smaller board.
+    if (
+        0 < len(letters) < 4 * count
+        and len(letters) % 4 == 0
+        and (size or "board_w" in fields or count == 256)
+    ):
+        source.note(f"the link stops after {len(letters) // 4} cells")
+        if len(pieces) * 4 >= len(letters) * 3:
+            pieces = pieces.ljust(3 * count, "0")
+        letters = letters.ljust(4 * count, "a")
     if len(letters) != 4 * count:
         raise source.error(f"the link's board_edges needs {4 * count} letters, not {len(letters)}", line)
     values = [ascii_lowercase.index(letter) for letter in letters]
@@ -109,15 +143,34 @@ def _read_link(puzzle: Puzzle, source: Source, line: int, link: str) -> Board:
         own = {e2rs: colour for colour, e2rs in official.colours.items()}
         colours = dict.fromkeys(range(26), -1) | {at: own[e2rs] for at, e2rs in enumerate(_MOTIFS[order])}
         cells = [recoloured(edges, colours) for edges in cells]
-        return identify(puzzle, source, _flipped(list(map(mirrored, cells))) if official.mirrored else cells)
+        return _identified(
+            puzzle, source, _flipped(list(map(mirrored, cells))) if official.mirrored else cells
+        )
 
     if pieces and (len(pieces) != 3 * count or not pieces.isdigit()):
         raise source.error(f"the link's board_pieces needs {3 * count} digits, not {len(pieces)}", line)
     numbers = [int(pieces[at : at + 3]) for at in range(0, len(pieces), 3)]
-    board = identify(puzzle, source, cells, numbers)
+    if dense := _dense(puzzle):  # as e2par writes such a puzzle's links; other tools keep its own colours
+        own = dict.fromkeys(range(1, 26), -1) | {rank: colour for colour, rank in dense.items()}
+        restored = [recoloured(edges, own) for edges in cells]
+        cells = min(restored, cells, key=lambda each: _misses(puzzle, each, numbers))
+    board = _identified(puzzle, source, cells, numbers)
     if numbers and any(clue.tile != numbers[puzzle.cell(clue)] for clue in board):
         source.note("the link's tile numbers are not the tile file's, so tiles are known by their colours")
     return board
+
+
+def _misses(puzzle: Puzzle, cells: Sequence[Edges], numbers: Sequence[int]) -> tuple[int, int]:
+    """How many cells show none of the puzzle's tiles, and how many show another than the link numbers."""
+    board = identify(puzzle, cells, numbers)
+    others = sum(clue.tile != numbers[puzzle.cell(clue)] for clue in board) if numbers else 0
+    return strangers(puzzle, cells), others
+
+
+def _identified(puzzle: Puzzle, source: Source, cells: Sequence[Edges], numbers: Sequence[int] = ()) -> Board:
+    if (own := in_own_colours(puzzle, cells)) != cells:
+        source.note(RENUMBERED)
+    return identify(puzzle, own, numbers)
 
 
 def _flipped(cells: Sequence[T]) -> list[T]:

@@ -1,6 +1,6 @@
 """Fill orders: the sequence in which cells are searched."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from e2par.errors import InputError
 from e2par.puzzle.model import SIDES, Puzzle
@@ -52,19 +52,24 @@ def searched(puzzle: Puzzle, cells: Sequence[int]) -> list[int]:
 
 
 def check_order(puzzle: Puzzle, cells: Sequence[int]) -> None:
-    """Refuse an order that misses or repeats a cell, or in which one meets three searched neighbours."""
+    for _, cause in order_faults(puzzle, cells):
+        raise InputError(cause)
 
-    def refuse(cell: int, cause: str) -> InputError:
-        return InputError(f"column {cell % puzzle.columns + 1}, row {cell // puzzle.columns + 1} {cause}")
+
+def order_faults(puzzle: Puzzle, cells: Sequence[int]) -> Iterator[tuple[int, str]]:
+    """Each cell that an order misses or repeats, or that meets three searched neighbours, with the cause."""
+
+    def fault(cell: int, cause: str) -> tuple[int, str]:
+        return cell, f"column {cell % puzzle.columns + 1}, row {cell // puzzle.columns + 1} {cause}"
 
     filled: set[int] = set()
     for cell in searched(puzzle, cells):
         if cell in filled:
-            raise refuse(cell, "comes twice in the order")
+            yield fault(cell, "comes twice in the order")
         met = sum(puzzle.neighbour(cell, side) in filled for side in SIDES)
         if met > 2:
-            raise refuse(cell, f"meets {met} neighbours that were searched before it; the limit is 2")
+            yield fault(cell, f"meets {met} neighbours that were searched before it; the limit is 2")
         filled.add(cell)
     for cell in searched(puzzle, range(len(puzzle.tiles))):
         if cell not in filled:
-            raise refuse(cell, "is missing from the order")
+            yield fault(cell, "is missing from the order")

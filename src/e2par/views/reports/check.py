@@ -130,5 +130,20 @@ def _clues_of_interest(puzzle: Puzzle) -> list[Clue]:
     return list(dict.fromkeys([*puzzle.clues, *(official.clues if official else ())]))
 
 
+def clue_lines(puzzle: Puzzle, limit: int = 8) -> list[str]:
+    """The clues as they were understood, for a user to compare with what they meant."""
+    lines = [
+        f"{_described(clue)}: N E S W show {' '.join(map(str, puzzle.edges(clue)))}"
+        for clue in puzzle.clues[:limit]
+    ]
+    if len(puzzle.clues) > limit:
+        lines.append(f"and {len(puzzle.clues) - limit} more")
+    return (
+        [*lines, "Tiles and cells count from 1 at the top left, and rotations are anticlockwise."]
+        if lines
+        else []
+    )
+
+
 def _described(clue: Clue) -> str:
     return f"{placing(clue)}, rotation {clue.rotation}"

@@ -1,0 +1,102 @@
+"""The layouts of boards and clue files.
+
+A layout's `read` gives every way in which a file could be read in it: none if the file has another form,
+and an InputError if it has this form but is damaged. `formats.inference` chooses among them all.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+from e2par.errors import InputError
+from e2par.formats.conventions import Listed, described
+from e2par.formats.e2rs import CLUE_HEADER
+from e2par.formats.inference import choose, plausible
+from e2par.formats.layouts import cells, clues, codes, edges, grid, hints, placements, positions, tile_turns
+from e2par.formats.readings import Reading, Request
+from e2par.puzzle.model import Clue, Puzzle
+
+
+class Layout(NamedTuple):
+    title: str
+    read: Callable[[Request], list[Reading]]
+    holds_clues: bool = True  # whether --clues takes it
+
+
+# By their names for --layout, the most particular forms first: the first to claim a file explains its faults.
+LAYOUTS = {
+    "json": Layout("JSON hints", hints.read),
+    "grid": Layout("a grid of tile/turns", grid.read),
+    "tile-turns": Layout("a tile and its turns for each cell", tile_turns.read, holds_clues=False),
+    "positions": Layout("a position and turns for each tile", positions.read, holds_clues=False),
+    "cells": Layout("a list of cell, tile and turns", cells.read),
+    "edges": Layout("the edges on each cell", edges.read, holds_clues=False),
+    "e2c": Layout("E2C's codes", codes.read, holds_clues=False),
+    "clues": Layout("a clue list", clues.read),
+    "placements": Layout("a list of position, tile and turns", placements.read),
+}
+
+
+def read_placed(request: Request) -> Listed:
+    """The tiles that a file puts on cells, whatever its layout. The source's notes say what was inferred."""
+    puzzle = request.puzzle
+    size = f"--size {puzzle.rows}x{puzzle.columns}"
+    try:
+        reading = _chosen(request)
+        other = _sideways(request) if reading.faults > reading.support / 4 else None
+    except InputError as error:
+        if not (other := _sideways(request)):
+            raise
+        if request.as_clues or not other.check.score:
+            raise InputError(f"{error}; it would fit with {size}") from None
+    if not other:
+        return _told(request, reading)
+    listed = _told(request, other)
+    request.source.note(f"turned the board a quarter to fit the puzzle's shape; {size} keeps it upright")
+    return [
+        (line, Clue(t, row, puzzle.rows + 1 - column, (turns + 1) % 4))
+        for line, (t, column, row, turns) in listed
+    ]
+
+
+def _sideways(request: Request) -> Reading | None:
+    """A faultless reading with columns and rows exchanged. Tile files give either first, or no shape."""
+    puzzle = request.puzzle
+    if puzzle.columns == puzzle.rows or CLUE_HEADER in request.source.text:
+        return None
+    try:
+        reading = _chosen(replace(request, puzzle=Puzzle(puzzle.rows, puzzle.columns, puzzle.tiles)))
+    except InputError:
+        return None
+    return None if reading.faults else reading
+
+
+def _chosen(request: Request) -> Reading:
+    found: list[Reading] = []
+    damage = None
+    for name in ["clues"] if CLUE_HEADER in request.source.text else LAYOUTS:
+        if request.as_clues and not LAYOUTS[name].holds_clues:
+            continue
+        try:  # each has notes of its own
+            readings = LAYOUTS[name].read(replace(request, source=replace(request.source, notes=[])))
+        except InputError as error:
+            damage = damage or (None if found else error)
+            continue
+        own = [replace(each, settings={"layout": name, **each.settings}) for each in readings]
+        if own and name == request.stated.get("layout"):
+            return choose(own)
+        found += own
+    if damage and not (found and plausible(found)):
+        raise damage
+    return choose(found)
+
+
+def _told(request: Request, reading: Reading) -> Listed:
+    notes = [*reading.request.source.notes]
+    unusual = reading.settings.get("tiles_from") == 0 or reading.settings.get("sides", "NESW") != "NESW"
+    if unusual or reading.notes or not reading.documented:
+        title, how = LAYOUTS[reading.settings["layout"]].title, described(reading.settings)
+        notes.append(f"read as {title}, with {how}" if how else f"read as {title}")
+    for note in (*notes, *reading.notes):
+        request.source.note(note)
+    return reading.listed
