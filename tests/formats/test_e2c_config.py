@@ -38,9 +38,21 @@ def test_all_nine_keys_as_windows_users_write_them(tmp_path):
     assert "did you mean initialrandomise" in notices[0]
 
 
+@pytest.mark.parametrize(("text", "seconds"), [("0.5", 0.5), ("1e3", 1000), ("-1", 0), (".25", 0.25)])
+def test_times_are_any_decimal_number(saved, text, seconds):
+    config = read_config(saved(f"displayafter={text}\nresetafter={text}"))
+    assert (config.displayafter, config.resetafter) == (seconds, seconds)
+
+
+@pytest.mark.parametrize(("name", "code_page"), [("pièces.txt", "cp1252"), ("плитки.txt", "cp1251")])
+def test_a_file_name_in_a_windows_code_page(saved, tmp_path, name, code_page):
+    (tmp_path / name).touch()
+    assert read_config(saved(f"piecefile={name}".encode(code_page))).piecefile == tmp_path / name
+
+
 @pytest.mark.parametrize(
     "line",
-    ["resetafter=-1", "showafter=1.5", "shuffleTL=maybe", "boardfile=", "words", "piecefile=" + "a/" * 501],
+    ["resetafter=1s", "showafter=1.5", "shuffleTL=maybe", "boardfile=", "words", "piecefile=" + "a/" * 501],
     ids=range(6),
 )
 def test_bad_values(saved, line):

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from e2par.formats.source import Notify, quoted, read_source
+from e2par.formats.source import UNREADABLE, Notify, quoted, read_source
 from e2par.formats.table import MAX_LINES
 
 _MAX_NAME = 1000
@@ -19,8 +19,8 @@ _TRUTH |= {"false": False, "no": False, "off": False, "0": False}
 class E2cConfig:
     boardfile: Path = Path("board.txt")
     piecefile: Path = Path("pieces.txt")
-    displayafter: int = 5  # seconds between redraws
-    resetafter: int = 30  # seconds with no new record before a reshuffled pass; 0 is never
+    displayafter: float = 5  # seconds between redraws
+    resetafter: float = 30  # seconds with no new record before a reshuffled pass; 0 is never
     showafter: int = 1  # no board is drawn until this many tiles are placed
     initialrandomise: bool = False
     displaypartial: bool = False
@@ -43,7 +43,7 @@ def read_config(path: str | Path, notify: Notify | None = None) -> E2cConfig:
         if line.startswith(("#", ";", "//")) or re.fullmatch(r"\[[^=]*\]", line):
             continue
         written, equals, text = (part.strip() for part in _unquoted(line).partition("="))
-        key = written.lower()
+        key = written.lower().replace(UNREADABLE, "").strip()
         if not equals:
             raise source.error(f"expected key=value, not {quoted(line)}", number)
         if key not in types:
@@ -72,17 +72,21 @@ def _unquoted(text: str) -> str:
     return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text
 
 
-def _value(text: str, wanted: object) -> Path | int | bool:
+def _value(text: str, wanted: object) -> Path | float | bool:
     if wanted is Path:
         name = _unquoted(re.split(r"\s#", text)[0].strip())
         if 0 < len(name) <= _MAX_NAME:
             return Path(name)
         raise ValueError(f"a file name of up to {_MAX_NAME} characters")
-    text = _unquoted(text.partition("#")[0].strip()).lower()
+    text = _unquoted(text.partition("#")[0].replace(UNREADABLE, " ").strip()).lower()
     if wanted is bool:
         if text in _TRUTH:
             return _TRUTH[text]
         raise ValueError("true or false")
+    if wanted is float:
+        if re.fullmatch(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?", text) and float(text) < 1e9:
+            return max(float(text), 0)
+        raise ValueError("a number of seconds below 1e9, such as 30 or 0.5")
     if re.fullmatch(r"\+?[0-9]{1,9}", text):
         return int(text)
     raise ValueError("a whole number from 0 to 999999999")
@@ -100,8 +104,9 @@ def _located(folder: Path, written: Path) -> Path:
 
 
 def _as_windows_finds(folder: Path, name: str) -> Path:
-    """The file of that name or, failing that, the only one that differs from it in case alone."""
+    """The file of that name or, failing that, the only one alike but for case and unreadable letters."""
     if os.path.exists(folder / name) or not os.path.isdir(folder) or not os.access(folder, os.R_OK):
         return folder / name
-    alike = [entry for entry in folder.iterdir() if entry.name.lower() == name.lower()]
+    pattern = re.compile(re.escape(name.lower()).replace(UNREADABLE, r"[^\0-\x7f]"))
+    alike = [entry for entry in folder.iterdir() if pattern.fullmatch(entry.name.lower())]
     return alike[0] if len(alike) == 1 else folder / name
