@@ -6,7 +6,7 @@ paused, and across a snapshot.
 """
 
 cimport cython
-from libc.stdint cimport UINT64_MAX, uint8_t, uint32_t, uint64_t, uintptr_t
+from libc.stdint cimport UINT64_MAX, uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy, memset
 
@@ -15,6 +15,7 @@ include "engines/batch/plan.pxi"
 include "engines/batch/tables.pxi"
 include "engines/batch/state.pxi"
 include "engines/batch/sample.pxi"
+include "engines/batch/jobs.pxi"
 
 # Raise this with any change to the walk. Snapshots and passes of one version mean nothing to another.
 SEARCH_VERSION = 1
@@ -126,7 +127,8 @@ cdef class Search:
             boards.free = <TileSet *>((<uintptr_t>self.blocks[i] + 63) & ~<uintptr_t>63)
             boards.frontier = <uint32_t *>(boards.free + <int>COLUMN)
         self.depth = -1
-        self.unthin()
+        if self.base:
+            self.unthin()
         if self.plan.depths:
             root.batch.boards = self.spare[self.n_spare - 1]
             self.list_root(&root.batch)
@@ -301,6 +303,33 @@ cdef class Search:
     def sample(self, uint64_t seed):
         """The moves found at each depth when at most SAMPLE_WIDTH of them are made, each equally likely."""
         return sample_moves(self, seed)
+
+    def deal(self, jobs not None, codes not None, sizes not None, int cut, int cap, double wanted):
+        """Walk the top of the tree, and write boards of `cut` tiles or more to `jobs` unsearched.
+
+        A job's path is `codes[depth, orientation]`, and a board of n tiles is worth `sizes[n]` placements.
+        It stops once it has dealt `wanted`, after a moment, or at a move that would give `cap` tiles, which
+        only `step` makes. Returns the number of jobs and their worth. Until what lies below them has been
+        credited, the counts and the snapshot leave it out.
+        """
+        return deal_jobs(self, jobs, codes, sizes, cut, cap, wanted)
+
+    def credit(self, placed):
+        """Add placements, by depth, that were made below dealt boards."""
+        cdef uint64_t n
+        cdef int depth
+        for depth, n in zip(range(self.plan.depths), placed):
+            self.levels[depth].placed += n
+            self.placements += n
+            if n:
+                self.deepest = max(self.deepest, depth + 1)
+
+    def plant(self, const uint16_t[::1] path not None):
+        """Leave pending only what lies below one board, given by orientations. The counts carry on.
+
+        A board that is not in the tree raises ValueError.
+        """
+        plant_board(self, path)
 
 
 cdef inline int pending(const Level *level) noexcept nogil:

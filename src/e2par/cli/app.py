@@ -15,7 +15,7 @@ from e2par.views.text import plain
 
 COMMANDS = (
     *("sweep", "solve", "improve", "resume", "runs", "backup", "merge", "stats"),
-    *("estimate", "bench", "corners", "check", "convert", "generate", "e2c"),
+    *("estimate", "bench", "corners", "check", "convert", "generate", "e2c", "devices"),
 )
 
 

@@ -7,6 +7,7 @@ from e2par.search.settings import Settings
 
 ENGINES = {
     ("solve", "core"): "batch",
+    ("solve", "device"): "gpu",
     ("score", "core"): "beam",
     ("improve", "core"): "improve",
 }

@@ -66,6 +66,13 @@ cdef class Plan:
         free(self.stores)
         free(self.tables)
 
+    def orientations(self, int depth):
+        """Each 4 * tile + rotation that the border, the clues and the anchor allow at a depth."""
+        if not 0 <= depth < self.depths:
+            raise IndexError(depth)
+        cdef const Candidates *table = self.tables + self.steps[depth].table
+        return tuple([orientation_of(table.entries[i].candidate) for i in range(table.n_entries)])
+
     cdef link(self, int depth, writes, candidates, reads, int colours):
         """Fill in the step that stores the previous cell's colours and reads this cell's key."""
         cdef Cell *cell = self.steps + depth

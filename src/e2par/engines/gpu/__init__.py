@@ -1,0 +1,1 @@
+"""The backtracker on an OpenCL device. docs/gpu.md explains the method."""

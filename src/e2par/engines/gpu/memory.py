@@ -1,0 +1,36 @@
+"""The structs of search.cl, as numpy sees them."""
+
+import numpy as np
+
+LAUNCHES = 4  # in a volley
+RECEIPTS = 16  # likewise
+STINT = 256  # a launch runs a whole number of these rounds
+RECORD_SLOTS = 256  # of a volley's boards; the deep ones follow
+
+_WORD = np.uint32
+
+
+def _words(*names: str) -> list[tuple[str, type[np.uint32]]]:
+    return [(name, _WORD) for name in names]
+
+
+def job(cap: int) -> np.dtype[np.void]:
+    """With room for `cap` tiles, in a whole number of 16-byte vectors."""
+    path = ("path", np.uint16, (-(-cap // 8) * 8,))
+    return np.dtype([*_words("depth", "index", "floor", "made"), ("used", _WORD, (8,)), path])
+
+
+SHAPE = np.dtype(
+    _words("stride", "base", "cap", "words", "colours", "n_candidates", "n_buckets")
+    + _words("ring_size", "pool_size", "deep_size")
+)
+QUEUES = np.dtype(_words("pieces", "taken"))
+TALLY = np.dtype([*_words("idle", "running", "resident", "made"), ("counts", _WORD, (256,))])
+REPORT = np.dtype(
+    [
+        *_words("deep", "deepest", "busy", "pieces", "taken"),
+        ("padding", _WORD, (3,)),
+        ("tallies", TALLY, (LAUNCHES,)),
+        ("receipts", job(256), (RECEIPTS,)),
+    ]
+)
