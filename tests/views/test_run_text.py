@@ -1,15 +1,22 @@
+import re
 from dataclasses import replace
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
-from views.synthetic import summary_of, with_corners, with_settings
+from views.synthetic import scored, summary_of, with_corners, with_settings
 
 from e2par.e2c.config import E2cConfig
 from e2par.e2c.screen import E2cScreen
 from e2par.formats.e2c import code
+from e2par.puzzle.score import check_board
 from e2par.runs.lease import LivePass
+from e2par.runs.summary import DeviceUse, RunRecord
+from e2par.search.settings import Shard
+from e2par.views.boards.svg import run_svg
+from e2par.views.boards.terminal import board_text
 from e2par.views.live.log_lines import Events, Log
-from e2par.views.reports.summary import summary_text
+from e2par.views.reports.summary import Link, summary_text
 from e2par.views.terminal import Terminal
 
 
@@ -22,6 +29,75 @@ def test_exhausted_says_what_it_covers():
     text = result(with_settings(summary_of(clues=5, status="exhausted"), corners=(1, 5)))
     assert "only corner placements 1, 5, and only boards that hold the 5 clues" in text
     assert "the puzzle has" not in text
+
+
+def test_an_exhausted_shard_claims_only_its_share():
+    text = result(with_settings(summary_of(status="exhausted"), shard=Shard(2, 3), shares=3))
+    assert "covers only shard 2/3" in text and "the puzzle has" not in text and "e2par merge" in text
+
+
+@pytest.mark.parametrize(
+    ("status", "limits", "opening", "advice"),
+    [
+        ("stopped", {}, "Stopped", "first"),
+        ("stopped", {"passes": 6}, "Stopped", "--passes 12"),
+        ("reached", {"target": 400}, "Reached the target of 400", "--target {}"),
+    ],
+)
+def test_a_score_run_ends_with_its_board_and_its_scores(status, limits, opening, advice):
+    summary = with_settings(scored(status=status), **limits)
+    text, score = result(summary), summary.best_score
+    assert f"{opening}: the best score is {score} of 480, {480 - score} breaks." in text
+    assert "\n".join(board_text(summary.puzzle, summary.best)) in text
+    assert f"width 4,096: {score} x24, {score - 2} x72" in text
+    assert text.endswith(advice.format(score + 1))
+    assert not re.search("exhaust|complete|solution", text, re.IGNORECASE)
+
+
+def test_a_score_run_with_no_break_has_a_solution_and_one_with_no_board_says_so():
+    assert "Solved: the best board scores 480" in result(scored(swapped=False, status="solved"))
+    empty = with_corners(scored(status="stopped"), best=(), worth=-1, best_score=0, passes_by_walk={})
+    assert "before any full board" in result(empty) and "no full board" in Log().lines(empty, {}, 0)[0]
+
+
+def test_a_score_log_has_each_record_and_its_board_once():
+    log, summary = Log(), scored()
+    first = log.lines(summary, {}, 0)
+    assert f"best score {summary.best_score} of 480" in first[0] and "width 65,536 at 43%" in first[0]
+    assert first[1].endswith("corner-01.clues") and first[2:] == board_text(summary.puzzle, summary.best)
+    assert len(log.lines(summary, {}, 10)) == 1
+    assert "480 of 480, a solution" in log.lines(scored(swapped=False), {}, 10)[0]
+
+
+def test_devices_are_named_with_their_work():
+    summary = summary_of(status="stopped", devices=(DeviceUse("Card\x1b", 7_000, 58e9),))
+    assert "Card\\x1b: 7,000 placements" in result(summary)
+    assert "Card\\x1b 58.0G/s" in Log().lines(summary, {}, 0)[0]
+
+
+def test_the_link_is_never_printed_and_solutions_are_listed_once():
+    summary = with_corners(
+        summary_of(status="exhausted", solution_files=(Path("s/1"), Path("s/2"))), solutions=1
+    )
+    piped, shown = (summary_text(summary, picture=None, link=Link(Path("f"), url)) for url in (None, "u:x"))
+    assert "Viewer link   f" in piped and "\x1b" not in piped and piped.count("Solutions") == 1
+    assert "\x1b]8;;u:x\x1b\\f\x1b]8;;\x1b\\" in shown
+
+
+def test_results_have_short_reprs():
+    summary = scored()
+    results = summary.corners[0], summary.puzzle, check_board(summary.puzzle, summary.best)
+    assert all(len(repr(each)) < 200 for each in (summary, RunRecord(summary, {}, ()), *results))
+    assert f"best_score={summary.best_score}" in repr(summary)
+
+
+def test_a_notebook_gets_the_table_and_the_board_and_names_stay_text():
+    summary, name = scored(status="stopped"), "<script>$x$&"
+    summary = replace(summary, puzzle=replace(summary.puzzle, name=name), run=Path(name))
+    html = summary._repr_html_()
+    page = ElementTree.fromstring(html)
+    assert len(page.findall(".//tbody/tr")) == 24 and "".join(page.itertext()).count(name) == 3
+    assert run_svg(summary) in html and f"Scores at width 4,096: {summary.best_score} x24" in run_svg(summary)
 
 
 def test_a_stopped_run_says_how_to_go_on():

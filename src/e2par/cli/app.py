@@ -14,7 +14,7 @@ from e2par.errors import E2parError, InputError
 from e2par.views.text import plain
 
 COMMANDS = (
-    *("sweep", "solve", "improve", "resume", "runs", "backup", "merge", "stats"),
+    *("sweep", "solve", "improve", "resume", "watch", "runs", "backup", "merge", "stats"),
     *("estimate", "bench", "corners", "check", "convert", "generate", "e2c", "devices"),
 )
 

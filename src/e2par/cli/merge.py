@@ -1,14 +1,13 @@
 """e2par merge"""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from e2par import api
+from e2par.cli import results
 from e2par.cli.puzzle_options import Json
-from e2par.views.reports.summary import summary_text
 
 
 def merge(
@@ -29,4 +28,4 @@ def merge(
       e2par merge mine yours --out ours
     """
     summary = api.merge(runs, out=out)
-    print(json.dumps(summary.to_json()) if as_json else summary_text(summary, picture=None, link=None))
+    print((results.as_json if as_json else results.as_text)(summary, results.save_picture(summary)))

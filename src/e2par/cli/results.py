@@ -7,12 +7,12 @@ from pathlib import Path
 from e2par.errors import InputError
 from e2par.formats.viewer import viewer_link
 from e2par.runs.folder import store
-from e2par.runs.folder.finds import PICTURE
+from e2par.runs.folder.finds import LINK, PICTURE
 from e2par.runs.folder.reading import read_run
 from e2par.runs.summary import Summary
 from e2par.system.console import descriptor, drawable
 from e2par.views.boards.svg import run_svg
-from e2par.views.reports.summary import summary_text
+from e2par.views.reports.summary import Link, summary_text
 
 
 def save_picture(summary: Summary) -> Path | None:
@@ -35,8 +35,9 @@ def as_json(summary: Summary, picture: Path | None) -> str:
 
 
 def as_text(summary: Summary, picture: Path | None) -> str:
-    fd = descriptor(sys.stdout)
-    return summary_text(summary, picture=picture, link=_link(summary) if fd and drawable(fd) else None)
+    fd, file = descriptor(sys.stdout), summary.run / LINK
+    link = Link(file, _link(summary) if fd and drawable(fd) else None) if file.is_file() else None
+    return summary_text(summary, picture=picture, link=link)
 
 
 def statistics(summary: Summary) -> str:

@@ -19,8 +19,6 @@ from e2par.views.text import plain
 if TYPE_CHECKING:
     from e2par.views.live.view import LiveView, Screen
 
-PICTURE_SECONDS = 30.0  # at least, between two writings of a live run's picture
-
 
 class Watch:
     """A context for one run. Pass its `controls` to the library, and the result to `finish`."""
@@ -33,7 +31,6 @@ class Watch:
         self._options, self._screen, self._note, self._ours = options, screen, note, ours
         self._view: LiveView | None = None
         self._stack, self._introduced = ExitStack(), False
-        self._pictured, self._picture_due = 0, 0.0  # the worth of the board, and the run's seconds
         self._signal, self._closed = 0, False
         self._leaving = False  # the run is saved and its summary is printed
 
@@ -79,17 +76,12 @@ class Watch:
 
     def progress(self, summary: Summary) -> None:
         if self._ours and not self._introduced:  # this summary comes before the workers have started
-            self._introduced, self._picture_due = True, summary.seconds + PICTURE_SECONDS
+            self._introduced = True
             with suppress(OSError):
                 notice("\n".join(filter(None, (f"Run folder: {plain(summary.run)}", self._note))))
             return
         self._view = self._view or self._stack.enter_context(self._new_view())
         self._view.update(summary)
-        if self._ours and summary.seconds >= self._picture_due and summary.best_corner.worth > self._pictured:
-            from e2par.cli.results import save_picture
-
-            self._pictured, self._picture_due = summary.best_corner.worth, summary.seconds + PICTURE_SECONDS
-            save_picture(summary)
 
     def _new_view(self) -> "LiveView":
         from e2par.views.live.dashboard_screen import DashboardScreen

@@ -78,6 +78,11 @@ def colour_code(rgb: RGB, system: ColorSystem, *, foreground: bool) -> str:
     return ";".join(Color.from_rgb(*rgb).downgrade(system).get_ansi_codes(foreground))
 
 
+def hyperlink(text: str, url: str) -> str:
+    """A terminal that does not know this escape shows the text alone."""
+    return f"\x1b]8;;{url}\x1b\\{text}\x1b]8;;\x1b\\"
+
+
 def length(line: str) -> int:
     """In terminal cells."""
     text = STYLE.sub("", line)

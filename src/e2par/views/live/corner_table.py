@@ -36,14 +36,15 @@ def listed(summary: Summary, sort: str) -> list[CornerSummary]:
     return sorted(summary.corners, key=keys[sort], reverse=True)
 
 
-def _state(corner: CornerSummary) -> tuple[str, str, str]:
+def _state(corner: CornerSummary, choices: Choices) -> tuple[str, str, str]:
     """Long form, short form and style."""
     if corner.derived_from is not None:
         return f"from {corner.derived_from}", f"={corner.derived_from}", MAGENTA
     if corner.status == "running" and corner.workers:
         return "running" + (f" x{corner.workers}" if corner.workers > 1 else ""), "run", GREEN
     return {
-        "running": ("waiting", "wait", DIM),
+        # A checkpoint does not say which corners have a worker.
+        "running": ("open", "open", DIM) if choices.watching else ("waiting", "wait", DIM),
         "solved": ("solved", "found", LEADING),
         "reached": ("reached", "hit", LEADING),
         "exhausted": ("exhausted", "done", BLUE),
@@ -85,7 +86,7 @@ def _bars(shares: Mapping[int, float], terminal: Terminal) -> Plot:
 
 
 def _columns(
-    summary: Summary, corners: list[CornerSummary], sizes: Sizes, terminal: Terminal, shown: int
+    summary: Summary, corners: list[CornerSummary], sizes: Sizes, terminal: Terminal, choices: Choices
 ) -> tuple[dict[str, list[Cell]], Plot | None]:
     """Each column that has something to say, heading first."""
     columns: dict[str, list[Cell]] = {}
@@ -100,7 +101,8 @@ def _columns(
         texts = [format(values[c.id], form) if c.id in values else "" for c in corners]
         add(key, heading, texts, [LEADING if values.get(c.id) == top else "" for c in corners])
 
-    states = [_state(corner) for corner in corners]
+    shown = choices.corner or summary.best_corner.id
+    states = [_state(corner, choices) for corner in corners]
     digits = len(str(max((tile for corner in corners for tile in corner.tiles), default=0)))
     add("id", "#", [f"{'>' if c.id == shown else ' '}{c.id:2}" for c in corners], BOLD)
     add("tiles", "tiles", [" ".join(f"{t:>{digits}}" for t in corner.tiles) for corner in corners])
@@ -136,7 +138,7 @@ def corner_table(summary: Summary, sizes: Sizes, terminal: Terminal, choices: Ch
         return []
     groups = max(1, min(-(-len(corners) // room), (terminal.width + GUTTER) // (22 + GUTTER)))
     width = (terminal.width + GUTTER) // groups - GUTTER
-    columns, plot = _columns(summary, corners, sizes, terminal, choices.corner or summary.best_corner.id)
+    columns, plot = _columns(summary, corners, sizes, terminal, choices)
     widths = {key: max(len(text) for text, _ in cells) for key, cells in columns.items()}
     widths |= {"plot": SHORTEST_PLOT} if plot else {}
     for going in ("", *FIRST_TO_GO.split()):

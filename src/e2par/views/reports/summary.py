@@ -1,11 +1,13 @@
 """The plain text that ends a run."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from e2par.runs.summary import Summary
 from e2par.views.boards.terminal import board_text
 from e2par.views.means import corner_means
 from e2par.views.scores import breaks, scores_by_walk, scoring, worth_text
+from e2par.views.terminal import hyperlink
 from e2par.views.text import aligned, many, plain, shell_word
 from e2par.views.units import duration, rate
 
@@ -13,17 +15,20 @@ WIDTHS_SHOWN = 4
 _LABEL = 14
 
 
-def summary_text(summary: Summary, *, picture: Path | None, link: str | None) -> str:
-    """The long parts come first, so that the verdict, the totals and the finds stay on a small screen.
+class Link(NamedTuple):
+    """To the best board in the viewer. It runs to 1,900 characters, so it is never printed."""
 
-    `link` becomes a hyperlink, so it is only for a terminal.
-    """
+    file: Path
+    url: str | None  # only for a terminal
+
+
+def summary_text(summary: Summary, *, picture: Path | None, link: Link | None) -> str:
+    """The long parts come first, so that the verdict, the totals and the finds stay on a small screen."""
     board = board_text(summary.puzzle, summary.best) if scoring(summary) and summary.best_board else []
     facts = _labelled(totals(summary) + _finds(summary, picture))
     if link:
-        facts.append(
-            f"{'Viewer':<{_LABEL}}\x1b]8;;{link}\x1b\\Open the best board in a browser\x1b]8;;\x1b\\"
-        )
+        file = plain(link.file)
+        facts.append(f"{'Viewer link':<{_LABEL}}{hyperlink(file, link.url) if link.url else file}")
     blocks = [_table(summary), board, [verdict(summary)], facts, _how_to_go_on(summary)]
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
