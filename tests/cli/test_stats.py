@@ -22,7 +22,7 @@ def e2par(*arguments, cwd, code=0):
 
 
 def stats(*arguments, cwd):
-    return json.loads(e2par("stats", *arguments, "--format", "json", cwd=cwd).stdout)
+    return json.loads(e2par("stats", *arguments, "--repeats", 0, "--format", "json", cwd=cwd).stdout)
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +37,8 @@ def folder(tmp_path_factory):
         sweep(puzzle, restart=10_000, workers=1, out=folder / name, **options)
     sweep(generate(4, 4, seed=1)[0], find_all=True, workers=1, out=folder / "small")
     solve(generate(4, 4, seed=1)[0], workers=1, out=folder / "whole")
+    loose = generate(7, 7, seed=1)[0]
+    sweep(loose, goal="score", width=8, passes=6, seed=1, workers=1, out=folder / "e2par-runs" / "scores")
     return folder
 
 
@@ -61,6 +63,15 @@ def test_an_exhausted_sweep_shows_exact_and_derived_rows(folder):
     assert "the counts are exact" in text
 
 
+def test_the_newest_run_is_the_default_and_its_advice_can_be_followed(folder):
+    result = e2par("stats", "--repeats", 32, cwd=folder)
+    assert "scores" in result.stderr and "by the score of a pass" in " ".join(result.stdout.split())
+    back = stats(cwd=folder)["ranking"]["back"]
+    e2par(*shlex.split(result.stdout.splitlines()[-1])[1:], "--workers", 1, cwd=folder)
+    passes = {corner["id"]: corner["passes"] for corner in stats(cwd=folder)["corners"]}
+    assert passes == {corner: 12 if corner in back else 6 for corner in range(1, 25)}
+
+
 def test_one_tree_has_no_verdict_but_has_a_page(folder):
     assert stats("whole", "--html", "whole.html", cwd=folder)["verdict"]["outcome"] == "one tree"
     assert "e2par solve PUZZLE" in (folder / "whole.html").read_text(encoding="utf-8")
@@ -80,6 +91,9 @@ def test_the_page_alone_repeats_the_run(folder, tmp_path):
     ("arguments", "message"),
     [
         ("one small", "they differ in puzzle"),
+        ("one --walk 2", "there is no walk 2"),
+        ("one --repeats 5", "the repeats"),
+        ("one --per score", "only for a run with --goal score"),
         ("nowhere", "not a run folder"),
         ("one --format json --per pass", "choose one format"),
         ("small --html order.txt", "is not a report"),

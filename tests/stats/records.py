@@ -9,7 +9,8 @@ from e2par.engines import engine_for
 from e2par.puzzle.corners import corner_placements
 from e2par.puzzle.generate import generate
 from e2par.runs.passes import Pass, PassTotals
-from e2par.runs.summary import CornerSummary, RunRecord, Series, Summary
+from e2par.runs.summary import CornerSummary, Record, RunRecord, Series, Summary
+from e2par.search.goal import SCORE
 from e2par.search.order import scan
 from e2par.search.restart import FixedLength
 from e2par.search.settings import KEPT_PASSES, Settings
@@ -51,6 +52,38 @@ def record(seed=1, passes=30, boost=None, unfinished=0, kept=KEPT_PASSES, **sett
     summary = Summary("stopped", Path(f"run-{seed}"), PUZZLE, chosen, "portable", 9.0, 18.0, tuple(rows), ())
     timeline = ((3.0, summary.placements // 3), (9.0, summary.placements))
     return RunRecord(summary, {engine_for(chosen).walk(chosen): Series(tuple(singles), totals)}, timeline)
+
+
+def score_record(seed=1, passes=None, bonus=None):
+    """`passes` is a corner's by width, and `bonus` adds to the scores of some corners."""
+    run = record(seed, passes=0, goal=SCORE, restart=None, order="auto", cells=())
+    engine, series = engine_for(run.summary.settings), {}
+    for width, count in (passes or {1024: 20}).items():
+        totals = {}
+        for corner in range(1, 25):
+            random, mean = (
+                Random(f"{seed} {corner} {width}"),
+                35 + width.bit_length() + (bonus or {}).get(corner, 0),
+            )
+            scores = Counter(round(random.gauss(mean, 1)) for _ in range(count))
+            totals[corner] = PassTotals([width * count] * DEPTHS, scores)
+        series[engine.walk(run.summary.settings, width)] = Series((), totals)
+
+    def best(row):
+        score = max(max(each.totals[row.id].by_worth) for each in series.values())
+        swapped = [SOLUTION[7]._replace(tile=SOLUTION[8].tile), SOLUTION[8]._replace(tile=SOLUTION[7].tile)]
+        return {"worth": score, "best_score": score, "best": (*SOLUTION[:7], *swapped, *SOLUTION[9:])}
+
+    run = with_rows(replace(run, series=series), best)
+    return with_summary(run, records=(Record(0.0, 40, 1), Record(2.0, run.summary.best_score, 2)))
+
+
+def with_passes(run, change):
+    """`change` gives a kept pass's replacement."""
+    series = {
+        walk: each._replace(passes=tuple(map(change, each.passes))) for walk, each in run.series.items()
+    }
+    return replace(run, series=series)
 
 
 def with_summary(run, /, **changes):

@@ -12,8 +12,9 @@ from e2par.engines.protocol import Processor
 from e2par.errors import RunError
 from e2par.estimates import estimate as module
 from e2par.estimates import sampler
-from e2par.estimates.sampling import Sampling
-from e2par.puzzle.generate import generate
+from e2par.estimates.intervals import Moments
+from e2par.estimates.sampling import Sample, Sampling
+from e2par.puzzle.generate import generate, stand_in
 from e2par.search.order import scan
 from e2par.views.reports.estimate import estimate_text
 from e2par.workers.driver import Joined, Lost, Notice, Returned
@@ -125,6 +126,43 @@ def test_more_workers_and_lost_workers_change_nothing(estimate):
     assert sum(len(progress.notices) for progress in heard) == len(lost) + 1
     assert [progress.done for progress in heard] == sorted(progress.done for progress in heard)
     assert heard[-1].done == 1
+
+
+def test_the_bar_follows_the_fewest_repeats_once_the_time_is_up(estimate):
+    heard = []
+    estimate(MEDIUM, seconds=0, progress=heard.append)
+    assert all(state.done <= state.repeats / (24 * 32) for state in heard)
+
+
+def test_the_bar_keeps_moving_when_one_tree_needs_most_of_the_repeats(estimate, monkeypatch):
+    def sample(tree, seed, repeat, kernel):
+        freak = tree.id == 1 and repeat % 100 == 99 and repeat
+        return Sample(Moments.of(Decimal(freak or 1)), False)
+
+    monkeypatch.setattr("e2par.estimates.sampling.sample", sample)
+    heard = []
+    assert estimate(SMALL, progress=heard.append).corners[0].repeats == 4096
+    assert max(state.done for state in heard if state.repeats < 0.8 * heard[-1].repeats) < 0.9
+
+
+def test_twins_that_share_a_sample_both_count_in_the_total(estimate, monkeypatch):
+    monkeypatch.setattr("e2par.estimates.sampler._BLOCK", 2)
+    result = estimate(stand_in(), seconds=0)
+    assert result.corners[0].placements == result.corners[1].placements != result.corners[2].placements
+    total = sum(corner.placements.estimate for corner in result.corners)
+    assert result.placements.estimate / total == pytest.approx(1)
+
+
+def test_the_time_to_a_first_solution_and_the_ranking(estimate):
+    result = estimate(MEDIUM, seconds=0)
+    parsed = result.to_json()
+    assert parsed["expected_solutions"] == pytest.approx(parsed["theory"]["solutions"] + 4)
+    assert parsed["seconds_to_first_solution"] == pytest.approx(
+        parsed["seconds_to_exhaust"] / (parsed["expected_solutions"] + 1)
+    )
+    assert parsed["ranking"]["command"][:4] == ["e2par", "sweep", "PUZZLE", "--corners"]
+    assert "Expect a first solution in" in estimate_text(result)
+    assert result._repr_html_().count("<tr>") == 25 and len(repr(result)) < 100
 
 
 def test_a_clusters_rate_leaves_out_workers_that_were_replaced(estimate):

@@ -7,6 +7,7 @@ from e2par.estimates.forecast import Forecast, forecast
 from e2par.puzzle.generate import generate, stand_in
 from e2par.search.goal import SCORE
 from e2par.search.restart import FixedLength
+from e2par.search.settings import Shard
 from e2par.views.reports.estimate import forecast_line
 
 SMALL = generate(5, 5, seed=1)[0]
@@ -29,6 +30,11 @@ def test_the_solutions_are_those_of_the_trees_that_are_searched():
     assert solutions(symmetry=True) == pytest.approx(whole / 4)
     assert solutions(symmetry=True, by_corner=False) == pytest.approx(whole / 4)
     assert solutions(corners=(2, 7)) == pytest.approx(whole / 12)
+
+
+def test_a_shard_has_its_share_of_each_tree():
+    whole, third = (forecast(SMALL, by_rows(SMALL, **o)) for o in ({}, {"shard": Shard(2, 3), "shares": 3}))
+    assert third.sizes == pytest.approx({tree: size / 3 for tree, size in whole.sizes.items()}, rel=0.3)
 
 
 def test_percent_done_means_nothing_with_restarts_or_huge_trees():

@@ -1,11 +1,10 @@
-from dataclasses import replace
 from decimal import Decimal
 from math import exp
 from random import Random
 from statistics import fmean, stdev
 
 import pytest
-from stats.records import LENGTH, one_pass, record
+from stats.records import LENGTH, one_pass, record, with_passes
 
 from e2par.estimates.intervals import Moments, bootstrap_mean, sum_of_means
 from e2par.stats.compare import compare_corners
@@ -41,9 +40,10 @@ def test_rates_are_per_billion_placements_of_finished_passes():
 
 
 def test_a_corner_with_no_arrival_is_not_said_to_have_none():
-    run = record(passes=6)
-    passes = tuple(one_pass(1, one.number, one.seed, 1) if one.corner == 1 else one for one in run.passes)
-    estimate, low, high = compare_corners(replace(run, passes=passes)).arrivals_per_billion[1]
+    run = with_passes(
+        record(passes=6), lambda one: one_pass(1, one.number, one.seed, 1) if one.corner == 1 else one
+    )
+    estimate, low, high = compare_corners(run).arrivals_per_billion[1]
     assert estimate == low == 0 < high
 
 

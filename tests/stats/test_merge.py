@@ -1,12 +1,13 @@
 from dataclasses import replace
 
 import pytest
-from stats.records import LENGTH, PUZZLE, SOLUTION, record, with_rows, with_summary
+from stats.records import LENGTH, PUZZLE, SOLUTION, record, score_record, with_rows, with_summary
 
 from e2par.errors import InputError
 from e2par.puzzle.generate import generate
 from e2par.search.order import scan
 from e2par.search.restart import FixedLength
+from e2par.search.settings import Shard
 from e2par.stats.compare import compare_corners
 from e2par.stats.merge import merge
 
@@ -71,11 +72,8 @@ def test_the_sequence_of_the_runs_does_not_matter():
         ("fill order", record(2, 1, cells=scan(PUZZLE, "columns"))),
         ("pass length", record(2, 1, restart=FixedLength(5))),
         ("pass length", record(2, 1, restart=None)),
+        ("goal", score_record(2)),
         ("kind", record(2, 1, by_corner=False)),
-        (
-            "search version",
-            replace(run := record(2, 1), series={replace(w, version=2): s for w, s in run.series.items()}),
-        ),
     ],
 )
 def test_runs_of_different_experiments_are_refused(trait, other):
@@ -86,3 +84,66 @@ def test_runs_of_different_experiments_are_refused(trait, other):
 def test_quantiles_of_max_placed():
     corner = replace(merge([record(passes=0)]).corners[0], by_max_placed={10: 1, 12: 3, 20: 1})
     assert [corner.max_placed_at(share) for share in (0, 0.5, 0.75, 1)] == [10, 12, 12, 20]
+
+
+def with_device(run, passes):
+    """With as many passes of a device's walk, each a hundred times as long."""
+    ((walk, series),) = record(99, passes).series.items()
+    for totals in series.totals.values():
+        totals.placements_by_depth = [100 * n for n in totals.placements_by_depth]
+    device = replace(walk, engine="gpu", restart=FixedLength(100 * LENGTH), first_seed=1 << 40)
+    return replace(run, series=run.series | {device: series})
+
+
+def test_walks_are_never_pooled_and_the_one_with_the_most_work_is_compared():
+    run = with_device(record(passes=30), 6)
+    chosen, other = compare_corners(run), compare_corners(run, walk=1)
+    assert {(corner.passes, len(corner.kept_passes)) for corner in chosen.corners} == {(6, 6)}
+    assert {(corner.passes, len(corner.kept_passes)) for corner in other.corners} == {(30, 30)}
+    assert (chosen.pool.pass_length, other.pool.pass_length) == (100 * LENGTH, LENGTH)
+    assert "for walk 2 (gpu passes of 100,000,000: 144 finished). Left out: walk 1 (batch" in chosen.notes[0]
+    with pytest.raises(InputError, match="no walk 3: 1 is batch passes of 1,000,000; 2 is gpu"):
+        compare_corners(run, walk=3)
+
+
+def test_a_walk_with_too_few_passes_gives_way_to_one_that_allows_a_test():
+    assert merge([with_device(record(passes=6), 4)]).compared.walk.engine == "batch"
+
+
+def test_another_version_of_a_walk_is_left_out():
+    run = record(2, 7)
+    pool = merge(
+        [record(1, 5), replace(run, series={replace(w, version=99): s for w, s in run.series.items()})]
+    )
+    assert (pool.compared.name, pool.corners[0].passes) == ("batch version 99 passes of 1,000,000", 7)
+
+
+def test_runs_with_one_seed_add_their_passes_of_different_widths():
+    pool = merge([score_record(1, {64: 9, 256: 2}), score_record(1, {256: 6})])
+    assert [each.passes for each in pool.walks] == [24 * 9, 24 * 6]
+
+
+def test_shards_add_up_unless_they_may_repeat_each_other():
+    def shard(number, of, passes):
+        return record(1, passes, shard=number and Shard(number, of), shares=of)
+
+    def passes(*runs):
+        return merge(runs).corners[0].passes
+
+    assert passes(shard(1, 3, 2), shard(2, 3, 3), shard(3, 3, 4)) == 9
+    assert passes(shard(1, 3, 2), shard(1, 3, 5), shard(2, 3, 3)) == 8
+    assert passes(shard(1, 3, 2), shard(2, 2, 3)) == 3
+    assert passes(shard(1, 3, 2), shard(None, 3, 7)) == 7  # a merged run
+
+
+def test_finished_shards_of_a_tree_add_up_and_are_not_its_exact_count():
+    def shard(number):
+        run = record(1, passes=0, restart=None, shard=Shard(number, 3), shares=3)
+        return with_summary(
+            with_rows(run, lambda row: {"status": "exhausted", "placements": 50}), status="exhausted"
+        )
+
+    comparison = compare_corners([shard(1), shard(2)], repeats=0)
+    assert {(corner.exhausted, corner.placements) for corner in comparison.corners} == {(False, 100)}
+    assert comparison.verdict.outcome != "exact" and "e2par merge" in comparison.notes[0]
+    assert not comparison.ranking.command

@@ -1,6 +1,7 @@
 """The table, the CSV and the page, on records whose contents are known."""
 
 import csv
+import html
 import io
 import os
 import re
@@ -13,6 +14,7 @@ import pytest
 from stats.records import LENGTH, PUZZLE, record, with_rows, with_summary
 
 from e2par.errors import InputError
+from e2par.formats.viewer import viewer_link
 from e2par.stats.compare import compare_corners
 from e2par.views.reports import plots
 from e2par.views.reports.html import report_html, write_report
@@ -42,9 +44,10 @@ def rows_of(comparison, per):
 def test_the_table_narrows_and_marks_the_corners_that_stand_out(comparison):
     text = stats_table(comparison, 100)
     assert "placements  backtracks  solutions" in text
-    assert max(map(len, stats_table(comparison, 85).splitlines())) <= 85 < max(map(len, text.splitlines()))
+    assert "back-" in stats_table(comparison, 60) and "back-" not in text
+    assert max(len(line) for line in text.splitlines() if "e2par resume" not in line) < 80
     assert "\x1b" not in text
-    assert [line.split()[0] for line in text.splitlines() if " high " in line] == ["1", "2"]
+    assert [line.split()[0] for line in text.splitlines() if line.endswith(" high")] == ["1", "2"]
     assert "The corners differ beyond noise" in text
 
 
@@ -70,21 +73,40 @@ def test_the_three_csvs_agree_with_the_record(comparison):
 
 
 def test_the_page_needs_nothing_else_and_keeps_names_as_text(page):
-    assert {url[:5] for url in re.findall(r'(?:src|href)="([^"]*)"', page)} == {"data:"}
+    assert {url[:5] for url in re.findall(r'src="([^"]*)"', page)} == {"data:"}
+    links = [html.unescape(url) for url in re.findall(r'href="([^"]*)"', page)]
+    assert (
+        len(links) == 24 and viewer_link(replace(PUZZLE, name=AWKWARD), RUN.summary.corners[0].best) in links
+    )
     assert "<script" not in page and "<b>" not in page and "\x1b" not in page
     assert "&lt;b&gt;&amp;" in page
     assert page.count("<svg") == 24
     assert "e2par sweep PUZZLE --order rows --seed 1 --restart 1000000" in page
 
 
+def test_the_ranking_is_the_same_everywhere(comparison, page):
+    ranking = comparison.to_json()["ranking"]
+    expected = [(str(row["rank"]), "=" * row["tied"], str(row["id"])) for row in ranking["corners"]]
+    text = stats_table(comparison, 100)
+    assert re.findall(r"(?m)^ +(\d+)(=?) +(\d+) ", text[text.index("rank  id") :]) == expected
+    for markup in (page, comparison._repr_html_()):
+        assert re.findall(r"<tr[^>]*><td>(\d+)(?:(=)| )</td><td>(\d+)<", markup) == expected
+        assert ranking["advice"] in markup and "<b>&" not in markup and "\x1b" not in markup
+    assert ranking["advice"] in " ".join(text.split())
+    assert {(row["rank"], row["id"]) for row in rows_of(comparison, "corner")} == {
+        (r, c) for r, _, c in expected
+    }
+    assert len(repr(comparison)) < 200
+
+
 def test_a_run_that_has_searched_nothing_still_makes_a_page():
     run = with_summary(replace(record(passes=0), timeline=()), seconds=0.0)
-    page = report_html(compare_corners(run))
+    page = report_html(compare_corners(run, repeats=0))
     assert "too few passes" in page and "<img" not in page
 
 
 def test_a_report_replaces_only_an_earlier_report(tmp_path):
-    comparison, path = compare_corners(record(passes=0)), tmp_path / "page.html"
+    comparison, path = compare_corners(record(passes=0), repeats=0), tmp_path / "page.html"
     write_report(comparison, path)
     write_report(comparison, path)
     path.write_text("my notes")
@@ -116,7 +138,7 @@ PROBE = """<script>onload = () => {
   const drawn = [...document.images].filter(image => image.naturalWidth > 500).length;
   const board = document.querySelector("figure svg").getBoundingClientRect().width > 100;
   const fits = document.documentElement.scrollWidth <= innerWidth;
-  const verdict = document.querySelector("#verdict h2").innerText.split(" (")[0];
+  const verdict = document.querySelector("#verdict strong").innerText.split(" in ")[0];
   document.title = [document.compatMode, drawn, board, fits, verdict].join("|");
 }</script>"""
 
@@ -134,5 +156,5 @@ def test_chromium_draws_the_page(page, tmp_path):
     command = [chromium, *flags.split(), f"--user-data-dir={tmp_path / 'profile'}", path.as_uri()]
     dom = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, check=True).stdout
     assert (
-        re.search("<title>(.*?)</title>", dom)[1] == "CSS1Compat|5|true|true|The corners differ beyond noise"
+        re.search("<title>(.*?)</title>", dom)[1] == "CSS1Compat|6|true|true|The corners differ beyond noise"
     )

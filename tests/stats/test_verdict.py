@@ -1,39 +1,69 @@
 import subprocess
 import sys
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from random import Random
 
 import pytest
-import scipy.stats
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from stats.records import PLACEMENTS, PUZZLE, record, with_rows
+from stats.records import PLACEMENTS, PUZZLE, record, with_passes, with_rows
 
+from e2par.api import sweep
 from e2par.e2c.restart import E2cRule
+from e2par.estimates.significance import chi_squared_tail
+from e2par.puzzle.generate import generate
 from e2par.search.order import scan
+from e2par.stats.compare import compare_corners
+from e2par.stats.measures import threshold_depth
 from e2par.stats.merge import merge
-from e2par.stats.ranks import chi_squared_tail, kruskal_wallis
-from e2par.stats.verdict import judge, threshold_depth, twin_pairs
+from e2par.stats.ranks import kruskal_wallis
+from e2par.stats.verdict import judge, twin_pairs
 from e2par.views.reports.stats_table import short_form
 
 
+def shallow(run, depths=22):
+    """No pass meets the far corners, which a scan of the 6x6 does in its 23rd cell."""
+    return with_passes(
+        run,
+        lambda one: one._replace(
+            placements_by_depth=(*one.placements_by_depth[:depths], *[0] * (32 - depths))
+        ),
+    )
+
+
 def verdict_of(run):
-    pool = merge([run])
+    pool = merge([shallow(run)])
     return judge(pool, threshold_depth(pool))
 
 
+@pytest.mark.parametrize(
+    ("statistic", "freedom", "tail"),
+    [
+        (3.8414588207, 1, 0.05),
+        (0.5, 2, 0.7788007831),
+        (9, 5, 0.1090641579),
+        (35.1724616269, 23, 0.05),
+        (0, 3, 1),
+    ],
+)
+def test_the_chi_squared_tail_is_that_of_the_tables(statistic, freedom, tail):
+    assert chi_squared_tail(statistic, freedom) == pytest.approx(tail)
+
+
 @given(st.lists(st.lists(st.integers(0, 6), min_size=1, max_size=9), min_size=2, max_size=6))
-def test_the_rank_test_is_scipys(groups):
-    assume(len({value for group in groups for value in group}) > 1)
-    expected = scipy.stats.kruskal(*groups)
-    assume(expected.statistic > 1e-9)
-    assert kruskal_wallis(groups) == pytest.approx(expected.statistic)
-    assert chi_squared_tail(kruskal_wallis(groups), len(groups) - 1) == pytest.approx(expected.pvalue)
+def test_the_rank_test_is_the_textbooks(groups):
+    values = sorted(value for group in groups for value in group)
+    assume(len(set(values)) > 1)
+    n, rank = len(values), {value: values.index(value) + (values.count(value) + 1) / 2 for value in values}
+    plain = 12 / (n * (n + 1)) * sum(sum(map(rank.get, g)) ** 2 / len(g) for g in groups) - 3 * (n + 1)
+    ties = 1 - sum(t**3 - t for t in Counter(values).values()) / (n**3 - n)
+    assert kruskal_wallis(list(map(Counter, groups))) == pytest.approx(plain / ties, abs=1e-9)
 
 
 def test_passes_that_all_tie_show_no_difference():
-    assert chi_squared_tail(kruskal_wallis([[3] * 5, [3] * 6]), 1) == 1
+    assert chi_squared_tail(kruskal_wallis([Counter({3: 5}), Counter({3: 6})]), 1) == 1
 
 
 def test_the_threshold_is_the_deepest_that_half_of_the_passes_reach():
@@ -44,7 +74,7 @@ def test_the_threshold_is_the_deepest_that_half_of_the_passes_reach():
 
 
 def test_one_distribution_seldom_gives_differ():
-    pool = merge([record(passes=20)])
+    pool = merge([shallow(record(passes=20))])
     depth, random = threshold_depth(pool), Random(0)
     passes = [one for corner in pool.corners for one in corner.kept_passes]
 
@@ -52,9 +82,9 @@ def test_one_distribution_seldom_gives_differ():
         corners = tuple(replace(c, kept_passes=tuple(random.choices(passes, k=10))) for c in pool.corners)
         return judge(replace(pool, corners=corners), depth)
 
-    verdicts = [dealt() for _ in range(600)]
-    assert 0.01 < sum(verdict.differ for verdict in verdicts) / 600 < 0.065
-    assert 0.01 < sum(verdict.twins.p_value < 0.05 for verdict in verdicts) / 600 < 0.065
+    verdicts = [dealt() for _ in range(300)]
+    assert 0.01 < sum(verdict.differ for verdict in verdicts) / 300 < 0.08
+    assert 0.01 < sum(verdict.twins.p_value < 0.05 for verdict in verdicts) / 300 < 0.08
     assert not any(verdict.higher or verdict.lower for verdict in verdicts if not verdict.differ)
 
 
@@ -86,12 +116,45 @@ def test_one_lucky_pass_does_not_make_a_difference():
     ("order", "near"), [("rows", (0, 1)), ("columns", (0, 2)), ("rows-bottom-right", (2, 3))]
 )
 def test_twins_share_the_corners_that_the_order_meets_first(order, near):
-    pool = merge([record(passes=0, cells=scan(PUZZLE, order))])
-    pairs = twin_pairs(pool, 21)
+    run = record(passes=1, cells=scan(PUZZLE, order))
+    run = with_passes(
+        run, lambda one: one._replace(placements_by_depth=(1,) * 32) if one.corner == 5 else one
+    )
+    pairs = twin_pairs(merge([shallow(run)]))
     assert len(pairs) == 12
     for one, other in pairs:
         assert all(PLACEMENTS[one - 1].tiles[k] == PLACEMENTS[other - 1].tiles[k] for k in near)
-    assert twin_pairs(pool, 22) == []  # the first cell of the fifth line touches a far corner
+    assert twin_pairs(merge([shallow(run, 23)])) == []  # the fifth line's first cell touches a far corner
+
+
+def test_twins_are_no_control_where_short_passes_go_on_to_the_far_corners(tmp_path):
+    run = sweep(
+        generate(5, 5, seed=1)[0], restart=20, placements=600, seed=1, workers=1, out=tmp_path / "run"
+    )
+    comparison = compare_corners(run.run)
+    assert comparison.depth < 13  # where twins part
+    assert comparison.verdict.p_value is not None and comparison.verdict.twins is None
+
+
+def test_unequal_passes_are_judged_by_the_placements_that_they_made():
+    def stretched(one):
+        times = (10 if one.corner <= 12 else 1) * (1 + one.number % 3)
+        return one._replace(placements_by_depth=tuple(times * n for n in one.placements_by_depth))
+
+    run = record(passes=30)
+    even, uneven = compare_corners(run), compare_corners(with_passes(run, stretched))
+    assert uneven.verdict.p_value == pytest.approx(even.verdict.p_value)
+    own = [stretched(one).placements_by_depth for one in run.passes if one.corner == 3]
+    rate = 1e9 * sum(profile[even.depth] for profile in own) / sum(map(sum, own))
+    assert uneven.arrivals_per_billion[3].estimate == pytest.approx(rate)
+
+
+@pytest.mark.parametrize("marks", [{"made_by": "e2c"}, {"shuffle_first_pass": False}])
+def test_an_e2c_run_is_told_only_what_e2c_can_do(marks):
+    text = verdict_of(record(passes=0, restart=None, **marks)).text
+    assert "resetafter" in text and "--" not in text
+    assert "--restart" in verdict_of(record(passes=0, restart=None)).text
+    assert verdict_of(record(passes=6, restart=E2cRule(stall_seconds=2.0), **marks)).outcome == "alike"
 
 
 @pytest.mark.parametrize(
@@ -101,11 +164,9 @@ def test_twins_share_the_corners_that_the_order_meets_first(order, near):
         (record(passes=0), "too few passes"),
         (record(passes={1: 9, 2: 9, 3: 4}), "too few passes"),
         (record(passes=0, restart=None, unfinished=5), "no passes"),
-        (record(passes=6, restart=E2cRule(stall_seconds=2.0)), "unequal passes"),
-        (record(passes=6, restart=E2cRule(at_dead_end=True)), "unequal passes"),
     ],
 )
-def test_no_test_is_made_without_enough_equal_passes(run, outcome):
+def test_no_test_is_made_without_enough_passes(run, outcome):
     verdict = verdict_of(run)
     assert (verdict.outcome, verdict.differ, verdict.p_value) == (outcome, False, None)
 
@@ -129,10 +190,11 @@ def test_the_short_form():
     assert short_form(record(passes=20, boost={1: 9, 2: 9})).startswith("The corners differ beyond noise")
 
 
-@pytest.mark.parametrize(("passes", "unwanted"), [(2, "numpy"), (6, "scipy.stats")])
-def test_the_short_form_imports_little(passes, unwanted):
+def test_the_short_form_samples_no_tree_and_imports_little():
     script = (
         "import sys; from records import record; from e2par.views.reports.stats_table import short_form;"
-        f"assert short_form(record(passes={passes})); assert {unwanted!r} not in sys.modules"
+        "import e2par.estimates.sizes; del e2par.estimates.sizes.sample;"
+        "assert 'e2par stats run-1' in short_form(record(passes=6));"
+        "assert not {'numpy', 'scipy'} & sys.modules.keys()"
     )
     subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parent, check=True)

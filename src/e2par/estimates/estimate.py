@@ -1,6 +1,7 @@
 """The size of every corner placement's tree, sampled on all workers, and the time to search them."""
 
 import secrets
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -8,25 +9,20 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from e2par.errors import InputError
-from e2par.estimates.forecast import seconds_to_search
-from e2par.estimates.intervals import Interval, sum_of_means
+from e2par.estimates.forecast import seconds_to_search, to_first_solution
+from e2par.estimates.intervals import Interval, json_interval, json_number, sum_of_means
+from e2par.estimates.ranking import Observed, Ranking, ranges, rank
 from e2par.estimates.sampler import Sampler
+from e2par.estimates.sampling import Sample
+from e2par.estimates.sizes import CornerEstimate, corner_estimates
 from e2par.estimates.theory import Theory, theory
+from e2par.estimates.twins import stand_ins
 from e2par.puzzle.model import Puzzle
 from e2par.runs.summary import JSON_FORMAT
 from e2par.search.settings import Settings
 from e2par.search.trees import trees_of
 from e2par.workers.cpus import workers_at_once
 from e2par.workers.drivers import open_driver
-
-
-@dataclass(frozen=True)
-class CornerEstimate:
-    id: int
-    tiles: tuple[int, ...]
-    placements: Interval[Decimal]
-    repeats: int
-    exact: bool  # the tree is so narrow that one repeat counted it
 
 
 @dataclass(frozen=True)
@@ -51,42 +47,65 @@ class Estimate:
     def seconds_with_symmetry(self) -> Decimal:
         return seconds_to_search(self.placements_with_symmetry, self.rate)
 
+    @property
+    def solutions(self) -> Decimal:
+        """Expected in all corners, with the one that the puzzle was made from."""
+        return sum((corner.solutions for corner in self.corners), Decimal(0))
+
+    @property
+    def seconds_to_first_solution(self) -> Decimal | None:
+        """The mean, for a sweep of every corner. None if there is known to be no solution."""
+        placements = to_first_solution(self.placements.estimate, self.solutions)
+        return seconds_to_search(placements, self.rate) if self.solutions else None
+
+    @property
+    def ranking(self) -> Ranking | None:
+        if len(self.corners) < 2:
+            return None
+        ranking = rank({corner.id: corner.tiles for corner in self.corners}, self.corners, Observed())
+        chosen = ("--corners", ranges(ranking.back)) if len(ranking.back) < len(self.corners) else ()
+        return replace(ranking, command=("e2par", "sweep", "PUZZLE", *chosen)) if self.solutions else ranking
+
+    def __repr__(self) -> str:
+        figures = f"placements={self.placements.estimate:.2e} solutions={self.solutions:.3g}"
+        return f"<Estimate corners={len(self.corners)} {figures} order={self.order!r}>"
+
+    def _repr_html_(self) -> str:
+        from e2par.views.reports.notebook import estimate_html
+
+        return estimate_html(self)
+
     def to_json(self) -> dict[str, Any]:
         """The object that `--json` prints."""
-
-        def interval(bounds: Interval[Decimal]) -> dict[str, float]:
-            return {name: _number(value) for name, value in bounds._asdict().items()}
-
+        first, ranking = self.seconds_to_first_solution, self.ranking
         return {
             "format": JSON_FORMAT,
             "order": self.order,
             "seed": self.seed,
             "theory": {
-                "solutions": _number(self.theory.solutions),
-                "placements": _number(self.theory.placements),
-                "placements_by_depth": [_number(width) for width in self.theory.widths],
+                "solutions": json_number(self.theory.solutions),
+                "placements": json_number(self.theory.placements),
+                "placements_by_depth": [json_number(width) for width in self.theory.widths],
             },
-            "placements": interval(self.placements),
+            "placements": json_interval(self.placements),
             "workers": self.workers,
             "placements_per_second": round(self.rate),
-            "seconds_to_exhaust": _number(self.seconds_to_exhaust),
-            "seconds_with_symmetry": _number(self.seconds_with_symmetry),
+            "seconds_to_exhaust": json_number(self.seconds_to_exhaust),
+            "seconds_with_symmetry": json_number(self.seconds_with_symmetry),
+            "expected_solutions": json_number(self.solutions),
+            "seconds_to_first_solution": None if first is None else json_number(first),
+            "ranking": ranking and ranking.to_json(),
             "corners": [
                 {
                     "id": corner.id,
                     "tiles": list(corner.tiles),
-                    "placements": interval(corner.placements),
+                    "placements": json_interval(corner.placements),
                     "repeats": corner.repeats,
                     "exact": corner.exact,
                 }
                 for corner in self.corners
             ],
         }
-
-
-def _number(value: Decimal) -> float:
-    """JSON has no infinity, but its integers have no limit."""
-    return float(value) if value.adjusted() < 308 else int(value)
 
 
 class EstimateProgress(NamedTuple):
@@ -115,7 +134,10 @@ def estimate(
         raise InputError(f"the time limit must be 0 seconds or more, not {seconds!r}")
     seed = secrets.randbits(32) if seed is None else seed
     settings = Settings(order, tuple(cells), seed)
-    sampler = Sampler(trees_of(puzzle, settings), seed, seconds)
+    trees = trees_of(puzzle, settings)
+    sampled = stand_ins(puzzle, trees)
+    uses = Counter(tree.id for tree in sampled.values())
+    sampler = Sampler([tree for tree in trees if tree.id in uses], seed, seconds)
     tallies = sampler.tallies.values()
     driver = open_driver(workers, kernel, scheduler)
     try:
@@ -133,17 +155,16 @@ def estimate(
     at_once = workers_at_once(workers) if scheduler is None else present
     symmetric = trees_of(puzzle, replace(settings, symmetry=not puzzle.clues))
     searched = {tree.id for tree in symmetric if tree.derived_from is None}
+    samples = {t.tree.id: Sample(t.sizes, t.exact, t.solutions) for t in tallies}
+    corners = corner_estimates(puzzle, trees, sampled, samples)
     return Estimate(
         puzzle,
         order,
         seed,
         theory(puzzle, cells),
-        tuple(
-            CornerEstimate(t.tree.id, t.tree.tiles, sum_of_means([t.sizes]), t.sizes.count, t.exact)
-            for t in tallies
-        ),
-        sum_of_means([tally.sizes for tally in tallies]),
-        sum((tally.sizes.mean for tally in tallies if tally.tree.id in searched), Decimal(0)),
+        corners,
+        sum_of_means([tally.sizes * uses[tally.tree.id] for tally in tallies]),
+        sum((corner.placements.estimate for corner in corners if corner.id in searched), Decimal(0)),
         workers=at_once,
         rate=fmean(rates) * at_once,
     )

@@ -44,11 +44,13 @@ def forecast(puzzle: Puzzle, settings: Settings, kernel: str = "auto") -> Foreca
     predicted = theory(trees[0].puzzle, settings.cells).placements / (4 if trees[0].anchor else 1)
     sizes = _by_sampling(trees, settings.seed, kernel) if predicted < FINITE_IN_PRACTICE else {}
     finite = settings.restart is None and all(size < 10 * FINITE_IN_PRACTICE for size in sizes.values())
+    # A shard has a part of each tree, unless it has some of the passes over the whole.
+    part = Decimal(1) if settings.in_passes else Decimal(len(settings.own_shares)) / settings.shares
     return Forecast(
-        placements=sum(sizes.values(), Decimal(0)) if sizes else predicted * len(trees),
-        solutions=None if settings.find_all else expected_solutions(puzzle, trees[0]) * len(trees),
+        placements=part * (sum(sizes.values(), Decimal(0)) if sizes else predicted * len(trees)),
+        solutions=None if settings.find_all else part * expected_solutions(puzzle, trees[0]) * len(trees),
         sampled=bool(sizes),
-        sizes={tree: float(size) for tree, size in sizes.items() if finite},
+        sizes={tree: float(part * size) for tree, size in sizes.items() if finite},
     )
 
 

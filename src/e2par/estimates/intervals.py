@@ -20,7 +20,7 @@ class Interval(NamedTuple, Generic[Number]):
 def bootstrap_mean(sample: Sequence[float]) -> Interval[float]:
     """The studentised bootstrap, for two or more values that cannot be negative.
 
-    The percentile and BCa intervals that SciPy offers are too short on tails as heavy as those of passes.
+    Percentile and BCa intervals are too short on tails as heavy as those of passes.
     """
     import numpy as np
 
@@ -53,6 +53,10 @@ class Moments:
     def __add__(self, other: "Moments") -> "Moments":
         return Moments(self.count + other.count, self.total + other.total, self.squares + other.squares)
 
+    def __mul__(self, factor: int) -> "Moments":
+        """The sums, had every repeat been so many times as large."""
+        return Moments(self.count, self.total * factor, self.squares * factor**2)
+
     @property
     def mean(self) -> Decimal:
         return self.total / self.count
@@ -68,3 +72,18 @@ def sum_of_means(samples: Sequence[Moments]) -> Interval[Decimal]:
     error = sum((sample.variance_of_mean for sample in samples), Decimal(0)).sqrt()
     factor = (2 * error / mean).exp() if error else 1
     return Interval(mean, mean / factor, mean * factor)
+
+
+def margin(sample: Moments) -> Decimal:
+    """How far the interval reaches above the mean, as a share of it."""
+    mean, _, high = sum_of_means([sample])
+    return high / mean - 1
+
+
+def json_number(value: float | Decimal) -> float:
+    """JSON has no infinity, but its integers have no limit."""
+    return float(value) if value < 1e308 else int(value)
+
+
+def json_interval(bounds: Interval[float] | Interval[Decimal] | None) -> dict[str, float] | None:
+    return bounds and {name: json_number(value) for name, value in bounds._asdict().items()}

@@ -8,12 +8,13 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from e2par.errors import RunError
-from e2par.estimates.intervals import Moments, sum_of_means
+from e2par.estimates.intervals import Moments, margin
 from e2par.estimates.sampling import Sample, Sampling, Timing
+from e2par.estimates.sizes import FEWEST_REPEATS
 from e2par.search.trees import Tree
-from e2par.workers.driver import Driver, Event, Joined, Lost, Notice, Returned
+from e2par.workers.driver import Driver, Event, Joined, Lost, Notice, Reported, Returned
 
-_BLOCK = 32  # the fewest repeats in a job, and behind any interval
+_BLOCK = FEWEST_REPEATS  # the fewest repeats in a job
 _LARGEST_BLOCK = 1024
 _LOSSES = 3  # of one job, before the estimate fails
 
@@ -36,6 +37,7 @@ class Tally:
     tree: Tree
     sizes: Moments = field(default_factory=Moments)
     exact: bool = False
+    solutions: int = 0  # if exact
     lent: int = 0
     wanted: int = 4 * _BLOCK  # by the end of this round
 
@@ -50,7 +52,7 @@ class Tally:
 
     def add(self, sample: Sample, goal: _Goal) -> None:
         if sample.exact:
-            self.sizes, self.exact = sample
+            self.sizes, self.exact, self.solutions = sample
         elif not self.exact:
             self.sizes += sample.sizes
             if self.settled and self.needed(goal) > self.wanted:
@@ -58,9 +60,14 @@ class Tally:
 
     def needed(self, goal: _Goal) -> float:
         """About how many repeats would meet the goal."""
-        size = sum_of_means([self.sizes])
-        margin = size.high / size.estimate - 1
-        return min(self.sizes.count * float(margin / goal.margin) ** 2, goal.repeats)
+        return min(self.sizes.count * float(margin(self.sizes) / goal.margin) ** 2, goal.repeats)
+
+    def planned(self, goal: _Goal) -> int:
+        """The repeats at the end of the round that should be its last."""
+        planned, needed = self.wanted, self.needed(goal) if self.sizes.count else 0
+        while planned < needed:
+            planned *= 2
+        return planned
 
 
 class Sampler:
@@ -78,7 +85,8 @@ class Sampler:
         self._recalled: set[int] = set()
         self._again: list[Sampling] = []
         self._losses: Counter[tuple[int, int] | None] = Counter()
-        self._done = 0.0
+        self._reported: dict[int, int] = {}  # repeats made in jobs that are still out, by worker
+        self._done, self._made = 0.0, 0
 
     @property
     def finished(self) -> bool:
@@ -87,11 +95,10 @@ class Sampler:
     @property
     def done(self) -> float:
         """A share of the work, for display. It never falls."""
-        if self._seconds is not None:
-            share = (time.monotonic() - self._start) / max(self._seconds, 1e-9)
-        else:
-            share = sum(map(self._share_done, self.tallies.values())) / len(self.tallies)
-        self._done = 1.0 if self.finished else min(max(self._done, share), 0.99)
+        if self.finished:
+            return 1.0
+        share = self._share_of_plan() if self._seconds is None else self._share_of_time(self._seconds)
+        self._done = min(max(self._done, share), 0.99)
         return self._done
 
     def handle(self, event: Event) -> str | None:
@@ -99,7 +106,10 @@ class Sampler:
         match event:
             case Joined():
                 self._idle.append(event.worker)
+            case Reported():
+                self._reported[event.worker] = event.progress
             case Returned():
+                self._reported.pop(event.worker, 0)
                 self._idle.append(event.worker)
                 job = self._jobs.pop(event.worker)
                 if isinstance(job, Sampling):
@@ -143,6 +153,7 @@ class Sampler:
 
     def _lose(self, event: Lost) -> None:
         self.lost.add(event.worker)
+        self._reported.pop(event.worker, 0)
         if event.worker in self._idle:
             self._idle.remove(event.worker)
         if job := self._jobs.pop(event.worker, None):
@@ -154,7 +165,25 @@ class Sampler:
             if self._losses[key] >= _LOSSES:
                 raise RunError(f"{_LOSSES} workers were lost on the same job, the last with: {event.cause}")
 
-    def _share_done(self, tally: Tally) -> float:
-        if tally.settled or not tally.sizes.count:
-            return tally.settled
-        return tally.sizes.count / max(tally.wanted, tally.needed(self._goal))
+    def _share_of_time(self, seconds: float) -> float:
+        """Slow repeats can keep it going long after its time, until every tree has the fewest."""
+        made = sum(_BLOCK if t.exact else min(t.sizes.count, _BLOCK) for t in self.tallies.values())
+        fewest = (made + sum(self._reported.values())) / (_BLOCK * len(self.tallies))
+        return min((time.monotonic() - self._start) / max(seconds, 1e-9), fewest)
+
+    def _share_of_plan(self) -> float:
+        """Each repeat takes its share of the rest of the bar, so a longer plan slows it and never stops it.
+
+        One freak repeat can multiply what a tree needs, so room is kept for the worst tree to double twice.
+        """
+        out, tallies = sum(self._reported.values()), self.tallies.values()
+        plans = [(tally.planned(self._goal), tally.sizes.count) for tally in tallies if not tally.settled]
+        longest = max((planned for planned, _ in plans), default=0)
+        left = (
+            sum(planned - made for planned, made in plans)
+            - out
+            + min(3 * longest, self._goal.repeats - longest)
+        )
+        new = max(sum(tally.sizes.count for tally in tallies) + out - self._made, 0)
+        self._made += new
+        return self._done + (1 - self._done) * new / max(new + left, 1)

@@ -23,6 +23,7 @@ _TIMED_STEP = 100_000  # placements; short enough that few steps are interrupted
 class Sample(NamedTuple):
     sizes: Moments
     exact: bool  # no move was thrown away, so the size is a count
+    solutions: int = 0  # a count too, if it is exact
 
 
 def sample(tree: Tree, seed: int, repeat: int, kernel: str) -> Sample:
@@ -37,7 +38,8 @@ def sample(tree: Tree, seed: int, repeat: int, kernel: str) -> Sample:
         size += weight * moves
         if moves > kept:
             weight = weight * moves / kept
-    return Sample(Moments.of(size), exact=all(moves == kept for moves, kept in moves_by_depth[:-1]))
+    exact = all(moves == kept for moves, kept in moves_by_depth[:-1])
+    return Sample(Moments.of(size), exact, sum(moves for moves, _ in moves_by_depth[-1:]))
 
 
 def _start(tree: Tree, number: int, kernel: str) -> Walker:

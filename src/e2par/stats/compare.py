@@ -2,27 +2,34 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from os import PathLike
-from statistics import fmean
 from typing import Any
 
-from e2par.estimates.intervals import Interval, bootstrap_mean
+from e2par.estimates.intervals import Interval, bootstrap_mean, json_interval
+from e2par.estimates.ranking import Observed, Ranking
+from e2par.estimates.sizes import FEWEST_REPEATS, QUICK_REPEATS
+from e2par.options import whole
 from e2par.runs.folder.reading import read_run
 from e2par.runs.summary import JSON_FORMAT, RunRecord
+from e2par.stats.advice import ranking_of
+from e2par.stats.measures import arrival_rates, mean_scores, threshold_depth
 from e2par.stats.merge import Pool, PooledCorner, merge
-from e2par.stats.verdict import MIN_PASSES, Verdict, deep_arrivals, judge, threshold_depth
+from e2par.stats.verdict import Verdict, judge
+from e2par.stats.walks import MIN_PASSES
 
 Run = str | PathLike[str] | RunRecord
+Means = dict[int, Interval[float]]  # by corner id, for corners with enough passes
 
 
 @dataclass(frozen=True)
 class Comparison:
+    """What takes a while is worked out when it is first asked for."""
+
     pool: Pool
     depth: int | None  # the index of the profiles at which a placement is a deep arrival
     verdict: Verdict
-    # By corner id, for corners with enough passes:
-    arrivals_per_billion: dict[int, Interval[float]]
-    mean_max_placed: dict[int, Interval[float]]
+    repeats: int  # of the sample of each tree
 
     @property
     def corners(self) -> tuple[PooledCorner, ...]:
@@ -33,76 +40,120 @@ class Comparison:
         """The tiles on the board, clues included, after a deep arrival."""
         return None if self.depth is None else self.pool.placed_at(self.depth)
 
+    @cached_property
+    def arrivals_per_billion(self) -> Means:
+        return arrival_rates(self.pool, self.depth)
+
+    @cached_property
+    def mean_max_placed(self) -> Means:
+        ready = [corner for corner in self.corners if len(corner.kept_passes) >= MIN_PASSES]
+        return {c.id: bootstrap_mean([one.max_placed for one in c.kept_passes]) for c in ready}
+
+    @cached_property
+    def mean_score(self) -> Means:
+        return mean_scores(self.pool)
+
+    @cached_property
+    def ranking(self) -> Ranking | None:
+        better = self.verdict.better
+        if self.pool.scored:
+            meaning = f"Mean score: of {self.pool.compared.name}." if self.pool.compared else ""
+            observed = Observed("mean_score", meaning, self.mean_score, better, decides=True)
+        else:
+            meaning = f"Deep arrivals: boards of {self.threshold} tiles, per billion placements."
+            observed = Observed("deep_arrivals_per_billion", meaning, self.arrivals_per_billion, better)
+        return ranking_of(self.pool, observed, self.repeats)
+
+    @property
+    def walk_note(self) -> str:
+        compared, walks = self.pool.compared, self.pool.walks
+        if not compared or len(walks) < 2:
+            return ""
+        names = {each.number: f"walk {each.number} ({each.name}: {each.passes:,} finished)" for each in walks}
+        return (
+            f"Only passes of one kind are pooled. These figures are for {names.pop(compared.number)}."
+            f" Left out: {', '.join(names.values())}. `e2par stats --walk N` takes another."
+        )
+
     @property
     def notes(self) -> list[str]:
         """What a reader must know about the data behind the figures."""
-        notes = []
+        notes = [self.walk_note] if self.walk_note else []
         if self.pool.overlapped:
             notes.append("Runs that share a seed, or an exhausted corner, repeat work. It is counted once.")
-        if len(self.pool.runs) > 1 and any(c.solutions > 1 and not c.exhausted for c in self.corners):
+        seeds = {run.summary.settings.seed for run in self.pool.runs}
+        if len(seeds) > 1 and any(c.solutions > 1 and not c.exhausted for c in self.corners):
             notes.append("Runs with different seeds may have found the same solutions.")
+        if self.pool.in_shards:
+            notes.append("A shard counts only its share of each tree. `e2par merge` gives the whole counts.")
         kept = sum(len(corner.kept_passes) for corner in self.corners)
-        if kept < (passes := sum(corner.passes for corner in self.corners)):
+        if kept < (passes := sum(corner.passes for corner in self.corners)) and not self.pool.scored:
             notes.append(f"The test and the intervals use the {kept:,} passes kept singly, of {passes:,}.")
         return notes
 
+    def __repr__(self) -> str:
+        passes = sum(corner.passes for corner in self.corners)
+        counts = f"runs={len(self.pool.runs)} corners={len(self.corners)} passes={passes}"
+        return f"<Comparison {counts}: {self.verdict.headline}>"
+
+    def _repr_html_(self) -> str:
+        from e2par.views.reports.notebook import comparison_html
+
+        return comparison_html(self)
+
     def to_json(self) -> dict[str, Any]:
         """The object that `--format json` prints."""
-
-        def row(corner: PooledCorner) -> dict[str, Any]:
-            names = ("id", "exhausted", "passes", "placements", "backtracks", "solutions", "max_placed")
-            means = {
-                "deep_arrivals_per_billion": self.arrivals_per_billion.get(corner.id),
-                "mean_max_placed": self.mean_max_placed.get(corner.id),
-            }
-            return {
-                **{name: getattr(corner, name) for name in names},
-                "tiles": list(corner.tiles),
-                **({} if corner.derived_from is None else {"derived_from": corner.derived_from}),
-                **{name: mean and mean._asdict() for name, mean in means.items()},
-                "passes_by_max_placed": {str(placed): n for placed, n in corner.by_max_placed.items()},
-                "placements_by_depth": list(corner.placements_by_depth),
-            }
-
-        verdict = asdict(self.verdict)
-        del verdict["headline"], verdict["details"]
+        pool, twins = self.pool, self.verdict.twins
+        findings = ("outcome", "differ", "p_value", "higher", "lower", "text")
         return {
             "format": JSON_FORMAT,
-            "runs": [str(run.summary.run) for run in self.pool.runs],
-            "order": self.pool.settings.order,
-            "restart": self.pool.pass_length,
+            "runs": [str(run.summary.run) for run in pool.runs],
+            "goal": pool.settings.goal.name,
+            "order": pool.settings.order,
+            "restart": pool.pass_length,
             "threshold": self.threshold,
-            "verdict": verdict | {"text": self.verdict.text},
+            "best_score": pool.best_corner.best_score,
+            "walk": pool.compared and pool.compared.number,
+            "walks": [each.to_json() | self._scores(each.by_worth) for each in pool.walks],
+            "verdict": {name: getattr(self.verdict, name) for name in findings}
+            | {"twins": twins and asdict(twins)},
+            "ranking": self.ranking and self.ranking.to_json(),
             "notes": self.notes,
-            "corners": [row(corner) for corner in self.corners],
+            "corners": list(map(self._corner_json, self.corners)),
+        }
+
+    def _scores(self, histogram: dict[int, int]) -> dict[str, Any]:
+        return {"scores": {str(score): n for score, n in histogram.items()}} if self.pool.scored else {}
+
+    def _corner_json(self, corner: PooledCorner) -> dict[str, Any]:
+        counts = ("passes", "placements", "backtracks", "solutions", "max_placed", "best_score")
+        means = {
+            "deep_arrivals_per_billion": self.arrivals_per_billion,
+            "mean_max_placed": self.mean_max_placed,
+            "mean_score": self.mean_score,
+        }
+        return {
+            **{name: getattr(corner, name) for name in ("id", "exhausted", *counts)},
+            "tiles": list(corner.tiles),
+            **({} if corner.derived_from is None else {"derived_from": corner.derived_from}),
+            **{name: json_interval(by_corner.get(corner.id)) for name, by_corner in means.items()},
+            **self._scores(corner.by_score),
+            "passes_by_max_placed": {str(placed): n for placed, n in corner.by_max_placed.items()},
+            "placements_by_depth": list(corner.placements_by_depth),
         }
 
 
-def compare_corners(runs: Run | Iterable[Run]) -> Comparison:
-    """Merge run folders, live or finished, and say whether their corner placements differ.
+def compare_corners(
+    runs: Run | Iterable[Run], *, walk: int | None = None, repeats: int = QUICK_REPEATS
+) -> Comparison:
+    """Merge run folders, live or finished, say whether their corner placements differ, and rank them.
 
-    Raises InputError unless they share puzzle, clues, fill order, pass length and search version.
+    `walk` is the number of the kind of pass to compare. Each tree is sampled `repeats` times; 0 sizes none.
+    Raises InputError unless the runs share puzzle, clues, goal, fill order and pass length.
     """
-    pool = merge([_record(run) for run in ([runs] if isinstance(runs, str | PathLike | RunRecord) else runs)])
+    if repeats != 0:
+        repeats = whole("the repeats, if not 0,", FEWEST_REPEATS, 10**6)(repeats)
+    given = [runs] if isinstance(runs, str | PathLike | RunRecord) else runs
+    pool = merge([run if isinstance(run, RunRecord) else read_run(run) for run in given], walk)
     depth = threshold_depth(pool)
-    samples = {c.id: c.kept_passes for c in pool.corners if len(c.kept_passes) >= MIN_PASSES}
-    max_placed = {c: bootstrap_mean([one.max_placed for one in passes]) for c, passes in samples.items()}
-    arrivals = {}
-    if depth is not None and pool.pass_length:
-        scale = 1e9 / pool.pass_length
-        pooled = [n for corner in pool.corners for n in deep_arrivals(corner.kept_passes, depth) if n]
-        for corner, passes in samples.items():
-            rates = [n * scale for n in deep_arrivals(passes, depth)]
-            arrivals[corner] = (
-                bootstrap_mean(rates) if any(rates) else _none_in(len(rates), fmean(pooled) * scale)
-            )
-    return Comparison(pool, depth, judge(pool, depth), arrivals, max_placed)
-
-
-def _none_in(passes: int, usual_rate: float) -> Interval[float]:
-    """Zeros give the bootstrap nothing. Bound the share of passes that arrive, at the others' mean rate."""
-    return Interval(0.0, 0.0, (1 - 0.025 ** (1 / passes)) * usual_rate)
-
-
-def _record(run: Run) -> RunRecord:
-    return run if isinstance(run, RunRecord) else read_run(run)
+    return Comparison(pool, depth, judge(pool, depth), repeats)

@@ -1,23 +1,23 @@
-"""Whether the corners differ beyond noise. The pass is the sample, and its deep arrivals the measure."""
+"""Whether the corners' passes differ beyond noise. The pass is the sample."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from statistics import fmean, median_high
+from statistics import fmean
 from typing import Literal
 
-from e2par.puzzle.corners import corner_cells
-from e2par.puzzle.model import SIDES
-from e2par.runs.passes import Pass
-from e2par.search.order import searched
-from e2par.stats.merge import Pool, PooledCorner
-from e2par.stats.ranks import chi_squared_tail, kruskal_wallis, rank_scores
+from e2par.estimates.ranking import Pairs
+from e2par.estimates.significance import LEVEL, chi_squared_tail, shown_above
+from e2par.estimates.twins import parting
+from e2par.stats.measures import depths_reached, groups_to_test, mean_of
+from e2par.stats.merge import Pool, PooledCorner, by_e2c
+from e2par.stats.ranks import Group, kruskal_wallis, mean_ranks, rank_scores
+from e2par.stats.walks import MIN_PASSES, enough
 
-LEVEL = 0.05
-MIN_PASSES = 5  # a corner; with fewer, H is too far from chi-squared
+Outcome = Literal["differ", "alike", "exact", "too few passes", "no passes", "one tree"]
+Groups = Mapping[int, Group]  # by corner id
 
-Outcome = Literal["differ", "alike", "exact", "too few passes", "no passes", "unequal passes", "one tree"]
-Arrivals = Mapping[int, Sequence[int]]  # by corner id, one count a pass
+_TOO_FEW = "There are too few passes to tell whether the corners differ."
 
 
 @dataclass(frozen=True)
@@ -40,43 +40,33 @@ class Verdict:
     higher: tuple[int, ...] = ()  # corners that stand out from the rest
     lower: tuple[int, ...] = ()
     twins: Twins | None = None
+    better: Pairs = frozenset()  # for the ranking
 
     @property
     def text(self) -> str:
         return " ".join((self.headline, *self.details))
 
-
-def threshold_depth(pool: Pool) -> int | None:
-    """The deepest index of the profiles that half of all passes reach, whatever their corners."""
-    passes = [one for corner in pool.corners for one in corner.kept_passes]
-    if not passes or pool.pass_length is None:
-        return None
-    return median_high((*one.placements_by_depth, 0).index(0) for one in passes) - 1
-
-
-def deep_arrivals(passes: Iterable[Pass], depth: int) -> list[int]:
-    return [one.placements_by_depth[depth] for one in passes]
+    def __repr__(self) -> str:
+        return f"<Verdict {self.outcome}: {self.headline}>"
 
 
 def judge(pool: Pool, depth: int | None) -> Verdict:
     """The verdict, given the pool's threshold depth."""
-    if len(pool.corners) < 2:
+    if len(pool.corners) < 2 or not pool.settings.by_corner:
         return Verdict("one tree", "There are no corner placements to compare.")
-    unfinished = [corner for corner in pool.corners if not corner.exhausted]
+    unfinished = sum(not corner.exhausted for corner in pool.corners)
     if not unfinished:
         return _exact(pool.corners)
-    if pool.settings.restart is None:
-        why = "Without restarts, a corner's counts measure one random opening. Sweep with --restart."
-        return Verdict("no passes", "There are too few passes to tell whether the corners differ.", (why,))
-    if pool.pass_length is None:
-        why = "Only passes of equal length can be compared. Sweep with --restart."
-        return Verdict("unequal passes", "These passes cannot tell whether the corners differ.", (why,))
-    ready = [corner for corner in unfinished if len(corner.kept_passes) >= MIN_PASSES]
-    if depth is None or len(ready) < max(2, len(unfinished) / 2):
-        why = f"A corner needs {MIN_PASSES} finished passes; {len(ready)} of {len(pool.corners)} have them."
-        headline = "There are too few passes to tell whether the corners differ."
-        return Verdict("too few passes", headline, (why,))
-    return _tested(pool, depth, {corner.id: deep_arrivals(corner.kept_passes, depth) for corner in ready})
+    if not pool.settings.in_passes:
+        how = "Set resetafter in the E2C config" if by_e2c(pool.settings) else "Sweep with --restart"
+        why = f"Without restarts, a corner's counts measure one random opening. {how}."
+        return Verdict("no passes", _TOO_FEW, (why,))
+    groups = groups_to_test(pool, depth)
+    if not enough(len(groups), unfinished):
+        passes = f"{MIN_PASSES} finished passes{' of one width' if pool.scored else ''}"
+        why = f"A corner needs {passes}; {len(groups)} of {len(pool.corners)} have them."
+        return Verdict("too few passes", _TOO_FEW, (why,))
+    return _tested(pool, depth, groups)
 
 
 def _exact(corners: Sequence[PooledCorner]) -> Verdict:
@@ -90,76 +80,79 @@ def _exact(corners: Sequence[PooledCorner]) -> Verdict:
     return Verdict("exact", "Every corner is exhausted, so the counts are exact.", (detail,), differ)
 
 
-def _tested(pool: Pool, depth: int, arrivals: Arrivals) -> Verdict:
-    groups = list(arrivals.values())
+def _tested(pool: Pool, depth: int | None, by_corner: Groups) -> Verdict:
+    """There is no depth where the passes have scores."""
+    groups = list(by_corner.values())
     p_value = chi_squared_tail(kruskal_wallis(groups), len(groups) - 1)
     differ = p_value < LEVEL
     # Corners are named only after the test of them all, and then with Bonferroni's allowance.
     outliers = {
         corner: z
-        for corner, z in zip(arrivals, rank_scores(groups), strict=True)
+        for corner, z in zip(by_corner, rank_scores(groups), strict=True)
         if differ and chi_squared_tail(z * z, 1) < LEVEL / len(groups)
     }
     higher = tuple(corner for corner, z in outliers.items() if z > 0)
     lower = tuple(corner for corner, z in outliers.items() if z < 0)
-    twins = _twins(pool, depth, arrivals)
+    better = shown_above(dict(zip(by_corner, mean_ranks(groups), strict=True)) if differ else {})
 
-    finding = "The corners differ beyond noise" if differ else "The corners do not differ beyond noise"
-    details = [
-        f"One rank test compared {len(groups)} corners, over {sum(map(len, groups)):,} passes,"
-        f" by how often a pass reaches {pool.placed_at(depth)} tiles."
-    ]
+    if depth is None:
+        subject, measure, ways = "score", "the score of a pass", ("it is higher", "it is lower")
+    else:
+        subject, measure = "how deep passes go", f"how often a pass reaches {pool.placed_at(depth)} tiles"
+        ways = "it happens more often", "it happens less often"
+    passes = sum(group.total() for group in groups)
+    details = [f"One rank test compared {len(groups)} corners, over {passes:,} passes, by {measure}."]
     if differ:
-        ways = (("more", higher), ("less", lower))
-        named = [f"it happens {how} often in {_ids(ids)}" for how, ids in ways if ids]
+        named = [f"{way} in {_ids(ids)}" for way, ids in zip(ways, (higher, lower), strict=True) if ids]
         standing = "; ".join(named) or "no single corner stands out"
         details.append(f"Allowing for {len(groups)} comparisons, {standing}.")
-        details.append("Going deep more often does not show better odds of a solution.")
     else:
         details.append("More passes may yet show a small difference.")
-    if left_out := [corner.id for corner in pool.corners if corner.id not in arrivals]:
+    if left_out := [corner.id for corner in pool.corners if corner.id not in by_corner]:
         details.append(f"Left out, as exhausted or short of {MIN_PASSES} passes: {_ids(left_out)}.")
-    details.append(twins_in_words(twins))
-    outcome: Outcome = "differ" if differ else "alike"
-    return Verdict(
-        outcome, f"{finding} ({_p(p_value)}).", tuple(details), differ, p_value, higher, lower, twins
+    twins = None
+    if depth is not None:
+        if differ:
+            details.append("Going deep more often does not show better odds of a solution.")
+        twins = _twins(pool, by_corner)
+        details.append(_twins_in_words(twins))
+    headline = (
+        f"The corners {'differ' if differ else 'do not differ'} beyond noise in {subject} ({_p(p_value)})."
     )
+    outcome: Outcome = "differ" if differ else "alike"
+    return Verdict(outcome, headline, tuple(details), differ, p_value, higher, lower, twins, better)
 
 
-def twin_pairs(pool: Pool, depth: int) -> list[tuple[int, int]]:
-    """Placements that differ only by a swap of corners that the search has not met by this depth."""
-    puzzle = pool.puzzle
-    corners = corner_cells(puzzle)
-    cells = [cell for cell in searched(puzzle, pool.settings.cells) if cell not in corners]
+def twin_pairs(pool: Pool) -> list[tuple[int, int]]:
+    """Placements that differ only by a swap of corners which no pass has met.
 
-    def first_met(corner: int) -> int:
-        beside = {puzzle.neighbour(corners[corner], side) for side in SIDES}
-        return next((index for index, cell in enumerate(cells) if cell in beside), len(cells))
-
-    *near, far, _ = sorted(range(4), key=first_met)
-    if first_met(far) <= depth:
+    It is not enough that the threshold lies before them. What a pass spends beyond, where twins differ, it
+    cannot spend at the threshold.
+    """
+    apart = parting(pool.puzzle, pool.settings.cells)
+    if any(depths_reached(one) > apart.depth for corner in pool.corners for one in corner.kept_passes):
         return []
     return [
         (one.id, other.id)
         for one, other in combinations(pool.corners, 2)
-        if all(one.tiles[corner] == other.tiles[corner] for corner in near)
+        if apart.shared(one.tiles) == apart.shared(other.tiles)
     ]
 
 
-def _twins(pool: Pool, depth: int, arrivals: Arrivals) -> Twins | None:
-    pairs = tuple(pair for pair in twin_pairs(pool, depth) if set(pair) <= arrivals.keys())
+def _twins(pool: Pool, groups: Groups) -> Twins | None:
+    pairs = tuple(pair for pair in twin_pairs(pool) if set(pair) <= groups.keys())
     if not pairs:
         return None
-    means = {corner: fmean(counts) for corner, counts in arrivals.items()}
+    means = {corner: mean_of(group) for corner, group in groups.items()}
 
     def gap(among: Iterable[tuple[int, int]]) -> float:
         return fmean(abs(means[a] - means[b]) for a, b in among) / (fmean(means.values()) or 1)
 
-    statistic = sum(kruskal_wallis([arrivals[a], arrivals[b]]) for a, b in pairs)
+    statistic = sum(kruskal_wallis([groups[a], groups[b]]) for a, b in pairs)
     return Twins(pairs, chi_squared_tail(statistic, len(pairs)), gap(pairs), gap(combinations(means, 2)))
 
 
-def twins_in_words(twins: Twins | None) -> str:
+def _twins_in_words(twins: Twins | None) -> str:
     if twins is None:
         return "No twins serve as a control: none were compared, or the passes reach the far corners."
     finding = (

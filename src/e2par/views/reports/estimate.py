@@ -3,9 +3,11 @@
 from decimal import Decimal
 from math import ceil
 
-from e2par.estimates.estimate import CornerEstimate, Estimate
+from e2par.estimates.estimate import Estimate
 from e2par.estimates.forecast import Forecast, seconds_to_search, to_first_solution
 from e2par.views import units
+from e2par.views.reports.figures import figure
+from e2par.views.reports.ranking import advice_text, ranking_text
 from e2par.views.text import aligned, many, paragraphs, plain
 
 _PROFILE_ROWS = 12
@@ -31,36 +33,41 @@ def forecast_line(forecast: Forecast, rate: float, done: int = 0) -> str:
 
 
 def estimate_text(estimate: Estimate) -> str:
-    puzzle, theory, total = estimate.puzzle, estimate.theory, estimate.placements
+    blocks = [paragraphs(opening(estimate)), _profile(estimate.theory.widths)]
+    if ranking := estimate.ranking:
+        blocks += ranking_text(ranking), paragraphs(closing(estimate)), advice_text(ranking)
+    else:
+        blocks.append(paragraphs(closing(estimate)))
+    return "\n\n".join(filter(None, blocks))
+
+
+def opening(estimate: Estimate) -> list[str]:
+    puzzle, theory = estimate.puzzle, estimate.theory
     clues = many(len(puzzle.clues), "clue", zero="no")
-    opening = [
+    return [
         f"{plain(puzzle.name)}: {puzzle.columns}x{puzzle.rows}, {clues}, order {plain(estimate.order)}.",
-        f"Complex theory expects {_figure(theory.solutions, 5)} solutions,"
-        f" and {_figure(theory.placements, 5)} placements with no corner split.",
+        f"Complex theory expects {figure(theory.solutions, 5)} solutions by chance,"
+        f" and {figure(theory.placements, 5)} placements with no corner split.",
     ]
+
+
+def closing(estimate: Estimate) -> list[str]:
+    total, seconds, first = (
+        estimate.placements,
+        estimate.seconds_to_exhaust,
+        estimate.seconds_to_first_solution,
+    )
     if all(corner.exact for corner in estimate.corners):
         size = f"exactly {total.estimate:,.0f} placements"
     else:
-        size = f"{_figure(total.estimate)} placements ({_figure(total.low)} to {_figure(total.high)})"
-    seconds = estimate.seconds_to_exhaust
-    closing = [
+        size = f"{figure(total.estimate)} placements ({figure(total.low)} to {figure(total.high)})"
+    lines = [
         f"A sweep of every corner has {size}.",
         f"Exhausting it would take {_time(seconds)}{_speed(estimate, seconds)}.",
     ]
     if seconds >= 1 and estimate.placements_with_symmetry < total.estimate:
-        closing.append(f"With turns and copies derived by symmetry: {_time(estimate.seconds_with_symmetry)}.")
-    corners = aligned(["id", "tiles", "placements", "95% interval", "repeats"], map(_row, estimate.corners))
-    return "\n\n".join(
-        filter(None, [paragraphs(opening), _profile(theory.widths), corners, paragraphs(closing)])
-    )
-
-
-def _row(corner: CornerEstimate) -> list[str]:
-    size, low, high = corner.placements
-    figures = (
-        [f"{size:,.0f}", "exact"] if corner.exact else [_figure(size), f"{_figure(low)} to {_figure(high)}"]
-    )
-    return [str(corner.id), ",".join(map(str, corner.tiles)), *figures, f"{corner.repeats:,}"]
+        lines.append(f"With turns and copies derived by symmetry: {_time(estimate.seconds_with_symmetry)}.")
+    return [*lines, "It has no solution." if first is None else f"Expect a first solution in {_time(first)}."]
 
 
 def _profile(widths: tuple[Decimal, ...]) -> str:
@@ -73,21 +80,12 @@ def _profile(widths: tuple[Decimal, ...]) -> str:
     def bar(width: Decimal) -> str:
         return "#" * round(_BAR * width.log10() / peak.log10()) if width > 1 else ""
 
-    rows = ([str(depth + 1), _figure(widths[depth]), bar(widths[depth])] for depth in depths)
+    rows = ([str(depth + 1), figure(widths[depth]), bar(widths[depth])] for depth in depths)
     return aligned(["depth", "width by theory", ""], rows)
 
 
-def _figure(value: Decimal, digits: int = 3) -> str:
-    """Such as 0.0123, 14,700 and 1.63e47."""
-    if not value:
-        return "0"
-    if -3 <= value.adjusted() < 6:
-        return f"{float(f'{value:.{digits}g}'):,.7g}"
-    return f"{value:.{digits - 1}e}".replace("+", "")
-
-
 def _size(placements: Decimal) -> str:
-    return _figure(placements, 2)
+    return figure(placements, 2)
 
 
 def _time(seconds: Decimal) -> str:

@@ -10,19 +10,41 @@ from matplotlib.figure import Figure
 
 from e2par.errors import InputError
 from e2par.formats.e2rs import clues_text, tiles_text
+from e2par.formats.viewer import viewer_link
+from e2par.puzzle.model import Board, Puzzle
 from e2par.runs.summary import RunRecord
-from e2par.search.order import SCANS, searched
+from e2par.search.goal import SOLVE
+from e2par.search.order import searched
 from e2par.stats.compare import Comparison
-from e2par.stats.merge import Pool
+from e2par.stats.merge import Pool, by_e2c
+from e2par.system.files import write_atomically
 from e2par.views.boards.svg import board_svg
 from e2par.views.reports import plots
-from e2par.views.reports.stats_table import column_notes, corner_table, heading
+from e2par.views.reports.ranking import command_line, ranking_notes, ranking_table
+from e2par.views.reports.stats_table import column_notes, corner_table, heading, scores_table
 from e2par.views.text import plain
 from e2par.views.units import duration
 
 OPENING = '<!DOCTYPE html>\n<meta name="generator" content="e2par stats">'
 
 _PLOTS = (
+    (
+        plots.odds,
+        "Placements for each expected solution",
+        "Fewer are better. Red marks the corners to back. The 95% intervals are those of the trees' sizes.",
+    ),
+    (
+        plots.mean_scores,
+        "Score by corner",
+        "Each corner's mean, with a 95% interval that takes the pass as the sample. Dashes mark the mean of"
+        " all, and triangles are corners that stand out.",
+    ),
+    (plots.score_against_time, "Score against time", "Each dot is a board that beat all before it."),
+    (
+        plots.scores,
+        "Scores so far",
+        "Finished passes by score. Blue marks those that the corners are compared on.",
+    ),
     (
         plots.intervals,
         "Deep arrivals by corner",
@@ -59,20 +81,29 @@ def report_html(comparison: Comparison) -> str:
     pages = Environment(
         loader=PackageLoader("e2par.views.reports"), autoescape=True, undefined=StrictUndefined
     )
-    header, rows = corner_table(comparison)
-    drawable = [corner for corner in pool.corners if corner.best]
+    drawable = sorted((c for c in pool.corners if c.best), key=lambda c: (-c.worth, -len(c.best)))
+    ranking = comparison.ranking
     return OPENING + pages.get_template("report.html").render(
         name=plain(pool.puzzle.name),
         heading=heading(comparison),
+        scored=pool.scored,
         verdict=comparison.verdict,
         notes=comparison.notes,
+        ranking=ranking
+        and {
+            "advice": ranking.advice,
+            "command": command_line(ranking),
+            "table": ranking_table(ranking),
+            "notes": ranking_notes(ranking),
+            "backed": len(ranking.back) % len(ranking.places),
+        },
+        scores=scores_table(comparison),
         plots=[
             (title, text, _data_url(figure)) for draw, title, text in _PLOTS if (figure := draw(comparison))
         ],
-        header=header,
-        rows=rows,
+        counts=corner_table(comparison),
         column_notes=column_notes(comparison),
-        boards=[(c, board_svg(pool.puzzle, c.best)) for c in sorted(drawable, key=lambda c: -len(c.best))],
+        boards=[(c, board_svg(pool.puzzle, c.best), _link(pool.puzzle, c.best)) for c in drawable],
         files=_files(pool),
         runs=[(_facts(run), _command(run)) for run in pool.runs],
     )
@@ -85,6 +116,13 @@ def _data_url(figure: Figure) -> str:
     return "data:image/svg+xml;base64," + b64encode(svg.getvalue()).decode()
 
 
+def _link(puzzle: Puzzle, board: Board) -> str | None:
+    try:
+        return viewer_link(puzzle, board)
+    except InputError:  # the viewer has too few motifs
+        return None
+
+
 def _facts(run: RunRecord) -> dict[str, object]:
     summary = run.summary
     return {
@@ -92,7 +130,8 @@ def _facts(run: RunRecord) -> dict[str, object]:
         "status": summary.status,
         "seed": summary.settings.seed,
         "kernel": summary.kernel,
-        "search version": run.search_version,
+        "engines": ", ".join(sorted({f"{walk.engine} version {walk.version}" for walk in run.series}))
+        or "none",
         "time": duration(summary.seconds),
         "CPU time": duration(summary.cpu_seconds),
     }
@@ -101,21 +140,27 @@ def _facts(run: RunRecord) -> dict[str, object]:
 def _command(run: RunRecord) -> str:
     """What repeats the run. E2C's rules have no flags: they come from its configuration."""
     summary, settings = run.summary, run.summary.settings
-    restart = settings.restart
-    if not (settings.shuffle_first_pass and settings.shuffle_top_left) or (restart and not restart.length):
-        return "e2par e2c CONFIG"
+    if by_e2c(settings):
+        return "e2par e2c CONFIG" + (" --sweep" if settings.by_corner else "")
     words = ["e2par", "sweep" if settings.by_corner else "solve", "PUZZLE"]
+    if settings.start is not None:
+        words = ["e2par", "improve", "PUZZLE", "BOARD", *(["--keep"] if settings.keep else [])]
     words += ["--clues", "CLUES"] * bool(summary.puzzle.clues)
-    words += ["--order", settings.order if settings.order in SCANS else "ORDER"]
-    words += ["--seed", str(settings.seed), "--restart", str(restart.length if restart else "never")]
+    if settings.goal is SOLVE:
+        restart = settings.restart.length if settings.restart else "never"
+        words += ["--order", "ORDER" if settings.order == "custom" else settings.order]
+        words += ["--seed", str(settings.seed), "--restart", str(restart)]
+        words += ["--all"] * settings.find_all + ["--no-symmetry"] * (not settings.symmetry)
+    else:
+        words += [*(["--goal", "score"] if settings.start is None else []), "--seed", str(settings.seed)]
     if settings.corners:
         words += ["--corners", ",".join(map(str, settings.corners))]
-    words += ["--all"] * settings.find_all + ["--no-symmetry"] * (not settings.symmetry)
-    if settings.placements:
-        words += ["--placements", str(settings.placements)]
-    elif summary.status in ("stopped", "running"):
+    for name in ("shard", "width", "placements", "passes", "target"):
+        if value := getattr(settings, name):
+            words += [f"--{name}", str(value)]
+    if not (settings.placements or settings.passes) and summary.status in ("stopped", "running"):
         words += ["--time", f"{max(summary.seconds, 1):.0f}s"]
-    return shlex.join([*words, "--kernel", summary.kernel])
+    return shlex.join([*words, "--kernel", summary.kernel] if summary.kernel else words)
 
 
 def _files(pool: Pool) -> dict[str, str]:
@@ -124,7 +169,9 @@ def _files(pool: Pool) -> dict[str, str]:
     files = {"PUZZLE": tiles_text(puzzle)}
     if puzzle.clues:
         files["CLUES"] = clues_text(puzzle.clues)
-    if any(run.summary.settings.order not in SCANS for run in pool.runs):
+    if pool.settings.start is not None:
+        files["BOARD"] = clues_text(pool.settings.start)
+    if any(run.summary.settings.order == "custom" for run in pool.runs):
         cells = (divmod(cell, puzzle.columns) for cell in searched(puzzle, pool.settings.cells))
         files["ORDER"] = "".join(f"{column + 1} {row + 1}\n" for row, column in cells)
     return files
@@ -149,6 +196,6 @@ def write_report(comparison: Comparison, path: str | Path) -> None:
     page = report_html(comparison).encode()
     try:
         Path(path).parent.mkdir(parents=True, exist_ok=True)
-        Path(path).write_bytes(page)
+        write_atomically(Path(path), page)
     except OSError as error:
         raise InputError(f"{plain(path)}: cannot be written: {error.strerror}") from None

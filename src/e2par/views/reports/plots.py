@@ -1,6 +1,8 @@
 """The report's plots. Each is None where the runs hold nothing to draw."""
 
 import re
+from collections.abc import Sequence
+from statistics import fmean
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -8,37 +10,128 @@ from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
-from e2par.stats.compare import Comparison
-from e2par.stats.merge import PooledCorner, add_profiles
+from e2par.stats.compare import Comparison, Means
+from e2par.stats.merge import add_profiles
 from e2par.views.units import DAY, HOUR, MINUTE, count
 
 _BLUE, _RED, _GREY = "#2166ac", "#b2182b", "#555555"
 _RATE_POINTS = 300
+_WALKS_SHOWN = 12  # the widest
+_EARLIEST = 0.01  # seconds; a log scale has no 0
+_TIMES = {
+    length * n: f"{n:g} {unit}"
+    for unit, length, steps in (
+        ("s", 1, (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30)),
+        ("min", MINUTE, (2, 10)),
+        ("h", HOUR, (1, 6)),
+        ("d", DAY, (1, 7, 30)),
+    )
+    for n in steps
+}
+
+
+def odds(comparison: Comparison) -> Figure | None:
+    """On a scale of the best, which a float can hold."""
+    ranking = comparison.ranking
+    places = [] if ranking is None or comparison.pool.scored else ranking.places
+    costs = {p: cost for p in places if p.size and (cost := p.size.placements_per_solution) and cost.estimate}
+    if len(costs) < 2:
+        return None
+    figure, axes = _plot("corner placement, in the order of the ranking", "as a multiple of the fewest")
+    fewest = min(cost.estimate for cost in costs.values())
+    for x, (place, cost) in enumerate(costs.items()):
+        mean, low, high = (float(n / fewest) for n in cost)
+        colour = _RED if ranking and place.id in ranking.back else _GREY
+        axes.vlines(x, low, high, color=colour)
+        axes.plot(x, mean, "o", color=colour)
+    _label_corners(axes, [place.id for place in costs])
+    axes.set_ylim(0)
+    return figure
 
 
 def intervals(comparison: Comparison) -> Figure | None:
     rates = comparison.arrivals_per_billion
     if not rates:
         return None
-    figure, axes = _plot("corner placement", "deep arrivals per billion placements")
+    figure, axes = _means(comparison, rates, "deep arrivals per billion placements")
+    # One lucky pass can stretch an interval until it flattens all the others.
+    top = min(max(rate.high for rate in rates.values()), 2.5 * max(rate.estimate for rate in rates.values()))
+    axes.set_ylim(0, 1.05 * top or 1)
+    return figure
+
+
+def mean_scores(comparison: Comparison) -> Figure | None:
+    if len(comparison.mean_score) < 2:
+        return None
+    figure, axes = _means(comparison, comparison.mean_score, "mean score of a pass")
+    axes.yaxis.set_major_formatter("{x:g}")
+    return figure
+
+
+def _means(comparison: Comparison, means: Means, label: str) -> tuple[Figure, Axes]:
+    figure, axes = _plot("corner placement", label)
     verdict = comparison.verdict
-    pairs = verdict.twins.pairs if verdict.twins else ()
-    first_twin = {other: one for one, other in pairs}
-    corners = sorted(rates, key=lambda corner: first_twin.get(corner, corner))
+    first_twin = {other: one for one, other in (verdict.twins.pairs if verdict.twins else ())}
+    corners = sorted(means, key=lambda corner: first_twin.get(corner, corner))
     styles = dict.fromkeys(verdict.higher, ("^", _RED)) | dict.fromkeys(verdict.lower, ("v", _BLUE))
     for x, corner in enumerate(corners):
         marker, colour = styles.get(corner, ("o", _GREY))
-        axes.vlines(x, rates[corner].low, rates[corner].high, color=colour)
-        axes.plot(x, rates[corner].estimate, marker, color=colour)
+        axes.vlines(x, means[corner].low, means[corner].high, color=colour)
+        axes.plot(x, means[corner].estimate, marker, color=colour)
         if corner in first_twin:
             axes.axvspan(x - 1.35, x + 0.35, color="#f0f3f7", zorder=0)
-    means = [rate.estimate for rate in rates.values()]
-    axes.axhline(float(np.mean(means)), color=_GREY, linestyle="--", linewidth=0.8)
+    axes.axhline(fmean(mean.estimate for mean in means.values()), color=_GREY, linestyle="--", linewidth=0.8)
+    _label_corners(axes, corners)
+    return figure, axes
+
+
+def _label_corners(axes: Axes, corners: list[int]) -> None:
     axes.set_xticks(range(len(corners)), list(map(str, corners)))
     axes.set_xlim(-0.7, len(corners) - 0.3)
-    # One lucky pass can stretch an interval until it flattens all the others.
-    top = min(max(rate.high for rate in rates.values()), 2.5 * max(means))
-    axes.set_ylim(0, 1.05 * top or 1)
+
+
+def score_against_time(comparison: Comparison) -> Figure | None:
+    summaries = {n: run.summary for n, run in enumerate(comparison.pool.runs, 1) if run.summary.records}
+    if not (comparison.pool.scored and summaries):
+        return None
+    figure, axes = _plot("time searched", "best score so far")
+    for number, summary in summaries.items():
+        times = [max(record.seconds, _EARLIEST) for record in summary.records]
+        scores = [record.worth for record in summary.records]
+        end = max(summary.seconds, times[-1])
+        style = {"where": "post", "marker": "o", "markevery": slice(0, -1), "label": f"run {number}"}
+        axes.step([*times, end], [*scores, scores[-1]], color=_BLUE if len(summaries) < 2 else None, **style)
+    axes.set_xscale("log")
+    left, right = axes.get_xlim()
+    axes.set_xlim(min(left, right / 10), right)
+    ticks = {seconds: name for seconds, name in _TIMES.items() if axes.get_xlim()[0] <= seconds <= right}
+    axes.set_xticks(list(ticks), list(ticks.values()))
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.yaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    if len(summaries) > 1:
+        axes.legend(ncols=6, frameon=False, loc="lower right")
+    return figure
+
+
+def scores(comparison: Comparison) -> Figure | None:
+    walks = comparison.pool.walks[-_WALKS_SHOWN:]
+    if not (comparison.pool.scored and walks):
+        return None
+    figure, axes = _plot("score", "", height=0.9 + 0.45 * len(walks))
+    for y, each in enumerate(walks):
+        histogram = each.by_worth
+        heights = 0.55 * np.array(list(histogram.values())) / max(histogram.values())
+        colour = _BLUE if each is comparison.pool.compared else "#aaaaaa"
+        axes.bar_label(
+            axes.bar(list(histogram), heights, bottom=y, color=colour),
+            list(map(count, histogram.values())),
+            fontsize=8,
+        )
+    axes.set_yticks(range(len(walks)), [each.name for each in walks], va="bottom")
+    axes.set_ylim(0, len(walks))
+    left, right = axes.get_xlim()
+    axes.set_xlim(left - 2, right + 2)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     return figure
 
 
@@ -54,7 +147,7 @@ def exact_sizes(comparison: Comparison) -> Figure | None:
 
 
 def max_placed(comparison: Comparison) -> Figure | None:
-    corners = [corner for corner in comparison.corners if corner.passes]
+    corners = [corner for corner in comparison.corners if corner.by_max_placed]
     if not corners:
         return None
     figure, axes = _plot("corner placement", "max placed in a pass")
@@ -70,7 +163,7 @@ def max_placed(comparison: Comparison) -> Figure | None:
 
 
 def depths(comparison: Comparison) -> Figure | None:
-    corners = _searched(comparison)
+    corners = _profiles(comparison)
     if not corners:
         return None
     figure, axes = _plot("tiles on the board", "placements")
@@ -79,27 +172,27 @@ def depths(comparison: Comparison) -> Figure | None:
     axes.yaxis.set_major_formatter(FuncFormatter(_tick))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
 
-    def draw(profile: tuple[int, ...], colour: str, width: float) -> None:
+    def draw(profile: Sequence[int], colour: str, width: float) -> None:
         reached = [n for n in profile if n]
         placed = [comparison.pool.placed_at(depth) for depth in range(len(reached))]
         axes.plot(
             placed, np.array(reached, float), color=colour, linewidth=width, marker="." * (len(reached) < 2)
         )
 
-    for corner in corners:
-        draw(corner.placements_by_depth, "#aaaaaa", 0.5)
-    draw(add_profiles(corner.placements_by_depth for corner in corners), _BLUE, 2)
+    for own in corners.values():
+        draw(own, "#aaaaaa", 0.5)
+    draw(add_profiles(corners.values()), _BLUE, 2)
     if comparison.threshold is not None:
         axes.axvline(comparison.threshold, color=_RED, linestyle="--", linewidth=1)
     return figure
 
 
 def heat_map(comparison: Comparison) -> Figure | None:
-    corners = _searched(comparison)
+    corners = _profiles(comparison)
     if len(corners) < 2:
         return None
     figure, axes = _plot("tiles on the board", "corner placement", height=1.4 + 0.14 * len(corners))
-    counts = np.array([corner.placements_by_depth for corner in corners], float)
+    counts = np.array(list(corners.values()), float)
     counts = counts[:, counts.any(axis=0)]
     shares = np.where(counts, counts / counts.sum(axis=1, keepdims=True), np.nan)
     ratios = shares / np.nanmedian(shares, axis=0)
@@ -113,7 +206,7 @@ def heat_map(comparison: Comparison) -> Figure | None:
         extent=(first, first + counts.shape[1], len(corners) - 0.5, -0.5),
     )
     axes.set_facecolor("#cccccc")
-    axes.set_yticks(range(len(corners)), [str(corner.id) for corner in corners], fontsize=8)
+    axes.set_yticks(range(len(corners)), list(map(str, corners)), fontsize=8)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.grid(False)
     scale = figure.colorbar(image, label="share / median", pad=0.02, extend="both")
@@ -150,8 +243,13 @@ def throughput(comparison: Comparison) -> Figure | None:
     return figure
 
 
-def _searched(comparison: Comparison) -> list[PooledCorner]:
-    return [corner for corner in comparison.corners if any(corner.placements_by_depth)]
+def _profiles(comparison: Comparison) -> dict[int, Sequence[int]]:
+    """By corner id. Walks spend their placements differently, so of several only the one compared counts."""
+    pool = comparison.pool
+    profiles: dict[int, Sequence[int]] = {corner.id: corner.placements_by_depth for corner in pool.corners}
+    if pool.compared and len(pool.walks) > 1:
+        profiles = {corner: own.placements_by_depth for corner, own in sorted(pool.compared.totals.items())}
+    return {corner: profile for corner, profile in profiles.items() if any(profile) and not pool.scored}
 
 
 def _plot(x: str, y: str, height: float = 3.4) -> tuple[Figure, Axes]:

@@ -2,39 +2,66 @@
 
 import csv
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import Literal, TextIO
 
+from e2par.errors import InputError
 from e2par.estimates.intervals import Interval
 from e2par.stats.compare import Comparison
+from e2par.stats.walks import width_of
 
-Per = Literal["corner", "pass", "depth"]
+Per = Literal["corner", "pass", "depth", "score"]
 Rows = Iterator[tuple[object, ...]]
 
 
 def write_csv(comparison: Comparison, per: Per, out: TextIO) -> None:
-    rows = {"corner": _corners, "pass": _passes, "depth": _depths}[per]
+    if per == "pass" and comparison.pool.scored:
+        raise InputError("a score run keeps no single passes; --per score counts them by score")
+    if per == "score" and not comparison.pool.scored:
+        raise InputError("--per score is only for a run with --goal score")
+    rows = {"corner": _corners, "pass": _passes, "depth": _depths, "score": _scores}[per]
     csv.writer(out, lineterminator="\n").writerows(rows(comparison))
 
 
-def _corners(comparison: Comparison) -> Rows:
-    def bounds(interval: Interval[float] | None) -> list[str | None]:
-        return [f"{value:.6g}" for value in interval] if interval else [None] * 3
+def _bounds(interval: Interval[float] | Interval[Decimal] | None) -> list[str | None]:
+    return [f"{value:.6g}" for value in interval] if interval else [None] * 3
 
+
+def _corners(comparison: Comparison) -> Rows:
+    ranking = comparison.ranking
+    places = {place.id: place for place in ranking.places} if ranking else {}
     yield (
         *("id", "top_left", "top_right", "bottom_left", "bottom_right", "exhausted", "derived_from"),
         *("passes", "placements", "backtracks", "solutions", "max_placed"),
         *("max_placed_min", "max_placed_q1", "max_placed_median", "max_placed_q3"),
         *("mean_max_placed", "mean_max_placed_low", "mean_max_placed_high"),
         *("threshold", "deep_arrivals_per_billion", "deep_arrivals_low", "deep_arrivals_high"),
+        *("best_score", "mean_score", "mean_score_low", "mean_score_high"),
+        *("rank", "tied", "tree_placements", "tree_placements_low", "tree_placements_high"),
+        *("expected_solutions", "placements_per_solution", "per_solution_low", "per_solution_high"),
     )
     for corner in comparison.corners:
+        place = places.get(corner.id)
+        size = place and place.size
         yield (
             *(corner.id, *(corner.tiles or [None] * 4), int(corner.exhausted), corner.derived_from),
             *(corner.passes, corner.placements, corner.backtracks, corner.solutions, corner.max_placed),
             *map(corner.max_placed_at, (0, 0.25, 0.5, 0.75)),
-            *bounds(comparison.mean_max_placed.get(corner.id)),
-            *(comparison.threshold, *bounds(comparison.arrivals_per_billion.get(corner.id))),
+            *_bounds(comparison.mean_max_placed.get(corner.id)),
+            *(comparison.threshold, *_bounds(comparison.arrivals_per_billion.get(corner.id))),
+            *(corner.best_score, *_bounds(comparison.mean_score.get(corner.id))),
+            *(place and place.rank, place and int(place.tied), *_bounds(size and size.placements)),
+            *(size and f"{size.solutions:.6g}", *_bounds(size and size.placements_per_solution)),
         )
+
+
+def _scores(comparison: Comparison) -> Rows:
+    yield "id", "walk", "width", "score", "passes"
+    for corner in comparison.corners:
+        for each in comparison.pool.walks:
+            if totals := each.totals.get(corner.id):
+                for score, passes in sorted(totals.by_worth.items()):
+                    yield corner.id, each.number, width_of(each.walk), score, passes
 
 
 def _passes(comparison: Comparison) -> Rows:

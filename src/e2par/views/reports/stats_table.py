@@ -1,33 +1,46 @@
 """Per-corner statistics as text."""
 
-from e2par.estimates.intervals import Interval
+from e2par.puzzle.score import full_score
 from e2par.runs.summary import RunRecord
-from e2par.stats.compare import Comparison
-from e2par.stats.merge import PooledCorner, merge
-from e2par.stats.verdict import Verdict, judge, threshold_depth
-from e2par.views.text import aligned, many, paragraphs, plain
+from e2par.stats.compare import Comparison, compare_corners
+from e2par.stats.measures import mean_of
+from e2par.stats.merge import PooledCorner, quantile
+from e2par.stats.verdict import Verdict
+from e2par.views.reports.ranking import Table, advice_text, ranking_text, table_of
+from e2par.views.text import aligned, many, paragraphs, plain, shell_word
 from e2par.views.units import count
 
 _HYPHENATED = {"placements": "place-\nments", "backtracks": "back-\ntracks", "solutions": "solu-\ntions"}
 
 
 def short_form(record: RunRecord) -> str:
-    """The verdict that ends a sweep, or "" where there is nothing to compare."""
-    pool = merge([record])
-    verdict = judge(pool, threshold_depth(pool))
-    if verdict.outcome in ("one tree", "no passes", "unequal passes"):
+    """What ends a sweep, or "" where there is nothing to compare. It samples no tree."""
+    comparison = compare_corners(record, repeats=0)
+    verdict, scored = comparison.verdict, comparison.pool.scored
+    if verdict.outcome in ("one tree", "no passes"):
         return ""
-    return _in_words(verdict)
+    lines = [paragraphs([verdict.headline, " ".join([*verdict.details, comparison.walk_note])])]
+    # Scores alone rank a score run. Any other ranking needs the sizes of the trees.
+    if scored and verdict.differ and comparison.ranking:
+        lines.append(advice_text(comparison.ranking))
+    elif record.summary.status != "solved":
+        run = shell_word(record.summary.run)
+        lines.append(f"To rank them{'' if scored else ', by tree size too'}: e2par stats {run}")
+    return "\n".join(lines)
 
 
 def stats_table(comparison: Comparison, width: int) -> str:
+    """What to do comes last, where it stays on the screen."""
     header, rows = corner_table(comparison)
     table = aligned(header, rows)
     if max(map(len, table.splitlines())) > width:
         table = aligned([_HYPHENATED.get(name, name) for name in header], rows)
-    legend = " ".join([*column_notes(comparison), *comparison.notes])
-    blocks = paragraphs([heading(comparison)]), table, paragraphs([legend]), _in_words(comparison.verdict)
-    return "\n\n".join(filter(None, blocks))
+    legend, ranking = " ".join([*column_notes(comparison), *comparison.notes]), comparison.ranking
+    blocks = [paragraphs([heading(comparison)]), table, paragraphs([legend])]
+    if scores := scores_table(comparison):
+        blocks.append(aligned(*scores, left=("kind",)))
+    blocks += [ranking_text(ranking) if ranking else "", _in_words(comparison.verdict)]
+    return "\n\n".join(filter(None, [*blocks, advice_text(ranking) if ranking else ""]))
 
 
 def _in_words(verdict: Verdict) -> str:
@@ -37,47 +50,65 @@ def _in_words(verdict: Verdict) -> str:
 def heading(comparison: Comparison) -> str:
     pool = comparison.pool
     source = plain(pool.runs[0].summary.run) if len(pool.runs) == 1 else f"{len(pool.runs)} runs"
-    placements = count(sum(corner.placements for corner in pool.corners))
+    facts = [f"{pool.puzzle.columns}x{pool.puzzle.rows}"]
+    facts += [] if pool.scored else [f"order {plain(pool.settings.order)}"]
+    facts.append(f"{count(sum(corner.placements for corner in pool.corners))} placements")
+    if pool.settings.in_passes:
+        finished = sum(each.passes for each in pool.walks)
+        length = f" of {count(pool.pass_length)}" if pool.pass_length and len(pool.walks) < 2 else ""
+        facts.append(f"{finished:,} finished pass{'es' * (finished != 1)}{length}")
     solutions = sum(corner.solutions for corner in pool.corners)
-    finished = sum(corner.passes for corner in pool.corners)
-    passes = f", {finished:,} finished pass{'es' * (finished != 1)}" if pool.settings.restart else ""
-    length = f" of {count(pool.pass_length)}" if pool.pass_length else ""
-    return (
-        f"{source}: {pool.puzzle.columns}x{pool.puzzle.rows}, order {plain(pool.settings.order)},"
-        f" {placements} placements{passes}{length}, {many(solutions, 'solution')}."
+    if pool.scored:
+        facts.append(f"best score {pool.best_corner.best_score} of {full_score(pool.puzzle)}")
+    if solutions or not pool.scored:
+        facts.append(many(solutions, "solution"))
+    return f"{source}: {', '.join(facts)}."
+
+
+def scores_table(comparison: Comparison) -> Table | None:
+    """The scores so far, a row for each walk."""
+    if not (comparison.pool.scored and comparison.pool.walks):
+        return None
+    return table_of(
+        [
+            {
+                "walk": str(each.number),
+                "kind": each.name,
+                "passes": f"{each.passes:,}",
+                "lowest": str(min(each.by_worth)),
+                "mean score": f"{mean_of(each.by_worth):.2f}",
+                "highest": str(max(each.by_worth)),
+            }
+            for each in comparison.pool.walks
+        ]
     )
 
 
-def corner_table(comparison: Comparison) -> tuple[list[str], list[list[str]]]:
-    """Headings, which may hold a line break, and rows. Columns with nothing in them are left out."""
-    rows = [_cells(comparison, corner) for corner in comparison.corners]
-    header = [name for name in rows[0] if any(row[name] for row in rows)]
-    return header, [[row[name] for name in header] for row in rows]
+def corner_table(comparison: Comparison) -> Table:
+    """What was counted."""
+    return table_of([_cells(comparison, corner) for corner in comparison.corners])
 
 
 def _cells(comparison: Comparison, corner: PooledCorner) -> dict[str, str]:
     def total(n: int) -> str:
         return f"{n:,}" if corner.exhausted else count(n)
 
-    rate, verdict = comparison.arrivals_per_billion.get(corner.id), comparison.verdict
-    standing = "high " if corner.id in verdict.higher else "low " if corner.id in verdict.lower else ""
-    spread = f"{corner.max_placed_at(0)}/{corner.max_placed_at(0.5)}/" if corner.passes else ""
+    def spread(histogram: dict[int, int], best: int) -> str:
+        return f"{quantile(histogram, 0)}/{quantile(histogram, 0.5)}/{best}" if histogram else str(best)
+
+    verdict, scored = comparison.verdict, comparison.pool.scored
+    standing = "high" if corner.id in verdict.higher else "low" if corner.id in verdict.lower else ""
     return {
         "id": str(corner.id),
         "tiles": ",".join(map(str, corner.tiles)),
-        "passes": f"{corner.passes:,}" if comparison.pool.settings.restart else "",
+        "passes": f"{corner.passes:,}" if comparison.pool.settings.in_passes else "",
         "placements": total(corner.placements),
-        "backtracks": total(corner.backtracks),
-        "solutions": f"{corner.solutions:,}",
-        "max\nplaced": f"{spread}{corner.max_placed}",
-        "deep\narrivals": standing + count(rate.estimate) if rate else "",
-        "95%\ninterval": _bounds(rate) if rate else "",
-        "": _remark(corner),
+        "backtracks": "" if scored else total(corner.backtracks),
+        "solutions": "" if scored else f"{corner.solutions:,}",
+        "max\nplaced": "" if scored else spread(corner.by_max_placed, corner.max_placed),
+        "score": spread(corner.by_score, corner.best_score) if scored and corner.worth > 0 else "",
+        "": _remark(corner) or standing,
     }
-
-
-def _bounds(interval: Interval[float]) -> str:
-    return f"{count(interval.low)}-{count(interval.high)}"
 
 
 def _remark(corner: PooledCorner) -> str:
@@ -91,7 +122,6 @@ def column_notes(comparison: Comparison) -> list[str]:
     if comparison.pool.settings.by_corner:
         notes.append("Tiles: top left, top right, bottom left, bottom right.")
     if any(corner.passes for corner in comparison.corners):
-        notes.append("Max placed: the lowest and the median pass, and the best board.")
-    if comparison.arrivals_per_billion:
-        notes.append(f"Deep arrivals: boards of {comparison.threshold} tiles, per billion placements.")
+        column = "Score" if comparison.pool.scored else "Max placed"
+        notes.append(f"{column}: the lowest and the median pass, and the best board.")
     return notes

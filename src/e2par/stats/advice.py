@@ -1,0 +1,64 @@
+"""The ranking of a run's corners, and the command that acts on it."""
+
+from dataclasses import replace
+from decimal import Decimal
+
+from e2par.estimates.intervals import Interval
+from e2par.estimates.ranking import Observed, Ranking, ranges, rank
+from e2par.estimates.sizes import CornerEstimate, quick_estimates
+from e2par.estimates.theory import best_scan
+from e2par.runs.summary import Summary
+from e2par.search.order import scan
+from e2par.search.trees import trees_of
+from e2par.stats.merge import Pool, PooledCorner
+
+
+def ranking_of(pool: Pool, observed: Observed, repeats: int) -> Ranking | None:
+    """Of the corners that are searched, if there are two. With no repeats, trees are not sized."""
+    corners = [corner for corner in pool.corners if corner.derived_from is None]
+    if len(corners) < 2 or not pool.settings.by_corner:
+        return None
+    sizes = _sizes(pool, corners, repeats) if repeats else []
+    exhausted = {corner.id for corner in corners if corner.exhausted}
+    ranking = rank({corner.id: corner.tiles for corner in corners}, sizes, observed, exhausted)
+    summaries = [run.summary for run in pool.runs]
+    if any(summary.status == "solved" for summary in summaries):
+        return replace(ranking, back=(), advice="The puzzle is solved, so there is no corner to back.")
+    if pool.in_shards and all(summary.status == "exhausted" for summary in summaries):
+        return replace(
+            ranking, back=(), advice="Nothing is left of these shards, so merge them with the rest."
+        )
+    if not ranking.back:
+        return ranking
+    fullest = max(summaries, key=lambda summary: sum(row.id in ranking.back for row in summary.corners))
+    return replace(ranking, command=_resume(fullest, ranking.back))
+
+
+def _sizes(pool: Pool, corners: list[PooledCorner], repeats: int) -> list[CornerEstimate]:
+    sizes = [_counted(corner) for corner in corners if corner.exhausted]
+    if unknown := tuple(corner.id for corner in corners if not corner.exhausted):
+        # A score run has no fill order, so it gets the trees that `estimate` would size.
+        cells = pool.settings.cells or scan(pool.puzzle, best_scan(pool.puzzle))
+        trees = trees_of(pool.puzzle, replace(pool.settings, cells=cells, corners=unknown, symmetry=False))
+        sizes += quick_estimates(pool.puzzle, trees, repeats)
+    return sizes
+
+
+def _counted(corner: PooledCorner) -> CornerEstimate:
+    size = Interval(*[Decimal(corner.placements)] * 3)
+    return CornerEstimate(corner.id, corner.tiles, size, 0, True, Decimal(corner.solutions), corner.id)
+
+
+def _resume(summary: Summary, back: tuple[int, ...]) -> tuple[str, ...]:
+    """A limit that the run has reached is raised, or it would stop at once."""
+    settings, rows = summary.settings, [row for row in summary.corners if row.id in back]
+    words = ["e2par", "resume", str(summary.run)]
+    if len(rows) < sum(row.derived_from is None and row.status != "exhausted" for row in summary.corners):
+        words += ["--corners", ranges(row.id for row in rows)]
+    for name in ("placements", "passes"):
+        limit, done = getattr(settings, name), max(getattr(row, name) for row in rows)
+        if limit and done >= limit:
+            words += [f"--{name}", str(limit << (done // limit).bit_length())]
+    if summary.status == "reached":
+        words += ["--target", str(summary.best_score + 1)]
+    return tuple(words)

@@ -1,0 +1,91 @@
+"""What a pass is judged by: its score, or else its deep arrivals for each placement that it made."""
+
+from math import sqrt
+from statistics import NormalDist, fmean, median_high
+from typing import NamedTuple
+
+from e2par.estimates.intervals import Interval, bootstrap_mean
+from e2par.runs.passes import Pass
+from e2par.stats.merge import Pool
+from e2par.stats.ranks import Group
+from e2par.stats.walks import MIN_PASSES
+
+BILLION = 10**9
+
+
+class Trial(NamedTuple):
+    """A pass's counts. Those of a device, and those that E2C's rules end, are of unequal lengths."""
+
+    arrivals: int
+    placements: int
+
+
+def depths_reached(one: Pass) -> int:
+    return (*one.placements_by_depth, 0).index(0)
+
+
+def threshold_depth(pool: Pool) -> int | None:
+    """The deepest index of the profiles that half of all passes reach, whatever their corners."""
+    reached = [depths_reached(one) for corner in pool.corners for one in corner.kept_passes]
+    return median_high(reached) - 1 if reached else None
+
+
+def _trials_by_corner(pool: Pool, depth: int | None) -> dict[int, list[Trial]]:
+    return {
+        corner.id: [
+            Trial(one.placements_by_depth[depth], sum(one.placements_by_depth)) for one in corner.kept_passes
+        ]
+        for corner in pool.corners
+        if depth is not None and len(corner.kept_passes) >= MIN_PASSES
+    }
+
+
+def groups_to_test(pool: Pool, depth: int | None) -> dict[int, Group]:
+    """The values of the passes of each unexhausted corner that has enough."""
+    if pool.scored:
+        return {c.id: Group(dict(c.by_score.items())) for c in pool.corners if c.passes >= MIN_PASSES}
+    found = _trials_by_corner(pool, depth)
+    return {
+        corner.id: Group(arrivals / placements for arrivals, placements in found[corner.id])
+        for corner in pool.corners
+        if corner.id in found and not corner.exhausted
+    }
+
+
+def arrival_rates(pool: Pool, depth: int | None) -> dict[int, Interval[float]]:
+    """Per billion placements, for each corner that has enough passes."""
+    found = _trials_by_corner(pool, depth)
+    arriving = [BILLION * n / made for own in found.values() for n, made in own if n]
+
+    def rate(own: list[Trial]) -> Interval[float]:
+        arrivals, placements = map(sum, zip(*own, strict=True))
+        if not arrivals:
+            # Zeros give the bootstrap nothing. Bound the share of passes that arrive, at the others' rate.
+            return Interval(0.0, 0.0, (1 - 0.025 ** (1 / len(own))) * fmean(arriving or [0]))
+        # A ratio of sums, linearised. Where lengths are equal, these are the passes' own rates.
+        ratio, length = arrivals / placements, placements / len(own)
+        return bootstrap_mean([BILLION * (ratio + (n - ratio * made) / length) for n, made in own])
+
+    return {corner: rate(own) for corner, own in found.items()}
+
+
+def mean_of(histogram: Group | dict[int, int]) -> float:
+    return fmean(list(histogram), list(histogram.values()))
+
+
+def mean_scores(pool: Pool) -> dict[int, Interval[float]]:
+    """Student's intervals, with one variance for all corners: a corner's few scores may well all be equal."""
+    corners = [corner for corner in pool.corners if corner.by_score]
+    means = {corner.id: mean_of(corner.by_score) for corner in corners}
+    freedom = sum(corner.passes - 1 for corner in corners)
+    if freedom < MIN_PASSES - 1:
+        return {}
+    squares = sum(n * (score - means[c.id]) ** 2 for c in corners for score, n in c.by_score.items())
+    reach = {corner.id: _student(freedom) * sqrt(squares / freedom / corner.passes) for corner in corners}
+    return {c: Interval(mean, mean - reach[c], mean + reach[c]) for c, mean in means.items()}
+
+
+def _student(freedom: int) -> float:
+    """The 97.5% point, by Fisher's series. From 4 degrees of freedom it is right to 1%."""
+    z = NormalDist().inv_cdf(0.975)
+    return z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)

@@ -1,0 +1,76 @@
+"""Which of a run's walks to compare the corners on. Passes of unequal walks are never pooled."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from e2par.errors import InputError
+from e2par.runs.passes import PassTotals
+from e2par.search.walk import Walk
+
+MIN_PASSES = 5  # a corner; with fewer, the test's statistic is too far from chi-squared
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The finished passes of one walk, over all runs."""
+
+    number: int  # from 1, as `--walk` takes it
+    name: str
+    walk: Walk
+    totals: Mapping[int, PassTotals]  # by corner id
+
+    @property
+    def by_worth(self) -> dict[int, int]:
+        return dict(sorted(sum((own.by_worth for own in self.totals.values()), Counter[int]()).items()))
+
+    @property
+    def passes(self) -> int:
+        return sum(own.passes for own in self.totals.values())
+
+    @property
+    def placements(self) -> int:
+        return sum(sum(own.placements_by_depth) for own in self.totals.values())
+
+    def to_json(self) -> dict[str, Any]:
+        counts = {name: getattr(self, name) for name in ("number", "name", "passes", "placements")}
+        return counts | {"engine": self.walk.engine, "length": self.walk.length, "width": width_of(self.walk)}
+
+
+def width_of(walk: Walk) -> int | None:
+    return dict(walk.parameters).get("width")
+
+
+def numbered(totals: Mapping[Walk, Mapping[int, PassTotals]]) -> tuple[Evidence, ...]:
+    """Shorter and narrower passes first."""
+    walks = sorted(totals, key=lambda walk: (walk.length or 0, width_of(walk) or 0, repr(walk)))
+
+    def name(walk: Walk) -> str:
+        dated = any(other.engine == walk.engine and other.version != walk.version for other in walks)
+        kind = f"passes of width {width:,}" if (width := width_of(walk)) else walk.restart or "passes"
+        engine = f"{walk.engine} version {walk.version}" if dated else walk.engine
+        return f"{engine} {kind}" if walk.length or not walk.restart else f"{engine} passes that {kind}"
+
+    return tuple(Evidence(number, name(walk), walk, totals[walk]) for number, walk in enumerate(walks, 1))
+
+
+def enough(ready: int, corners: int) -> bool:
+    """Whether a test can be made, when so many of the unexhausted corners have MIN_PASSES."""
+    return ready >= max(2, corners / 2)
+
+
+def choose(walks: Sequence[Evidence], number: int | None, corners: int) -> Evidence | None:
+    """By default the one with the most placements, among those that allow a test if any does."""
+    if number is not None:
+        for evidence in walks:
+            if evidence.number == number:
+                return evidence
+        choices = "; ".join(f"{each.number} is {each.name}" for each in walks) or "no pass has finished"
+        raise InputError(f"there is no walk {number!r}: {choices}")
+
+    def weight(evidence: Evidence) -> tuple[bool, int, int]:
+        ready = sum(own.passes >= MIN_PASSES for own in evidence.totals.values())
+        return enough(ready, corners), evidence.placements, evidence.passes
+
+    return max(walks, key=weight, default=None)

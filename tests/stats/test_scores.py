@@ -1,0 +1,82 @@
+"""Comparing corners by score."""
+
+import csv
+import io
+from collections import Counter
+from statistics import fmean
+
+import pytest
+from stats.records import score_record, with_summary
+
+from e2par.errors import InputError
+from e2par.stats.compare import compare_corners
+from e2par.views.reports import plots
+from e2par.views.reports.html import report_html
+from e2par.views.reports.stats_csv import write_csv
+from e2par.views.reports.stats_table import short_form, stats_table
+
+RUN = score_record(passes={64: 30, 1024: 20, 4096: 2}, bonus={3: 2, 4: 2, 9: -2})
+
+
+@pytest.fixture(scope="module")
+def comparison():
+    return compare_corners(RUN, repeats=32)
+
+
+def test_a_planted_difference_is_found_named_and_backed(comparison):
+    verdict, ranking = comparison.verdict, comparison.ranking
+    assert comparison.pool.compared.name == "beam passes of width 1,024"
+    assert (verdict.outcome, verdict.higher, verdict.lower, verdict.twins) == ("differ", (3, 4), (9,), None)
+    assert ranking.command == ("e2par", "resume", "run-1", "--corners", "3,4")
+    assert ranking.places[-1].id == 9
+    assert comparison.mean_score[3].low > comparison.mean_score[5].high
+    assert short_form(RUN).endswith("e2par resume run-1 --corners 3,4")
+
+
+def test_equal_corners_are_seldom_told_apart_and_intervals_hold_their_mean():
+    comparisons = [compare_corners(score_record(seed, {1024: 6}), repeats=0) for seed in range(120)]
+    assert sum(len(each.ranking.back) < 24 for each in comparisons) <= 9
+    means = [mean for each in comparisons for mean in each.mean_score.values()]
+    assert 0.935 < fmean(low <= 46 <= high for _, low, high in means) < 0.965
+
+
+def test_too_few_passes_of_any_one_width():
+    comparison = compare_corners(score_record(passes={64: 4, 256: 4}), repeats=0)
+    assert comparison.verdict.outcome == "too few passes" and "of one width" in comparison.verdict.text
+    assert {place.rank for place in comparison.ranking.places} == {1}
+
+
+def test_a_target_that_was_reached_is_raised():
+    command = compare_corners(with_summary(RUN, status="reached"), repeats=0).ranking.command
+    assert command[-2:] == ("--target", str(RUN.summary.best_score + 1))
+
+
+def test_json_and_csv_hold_the_scores(comparison):
+    stored = {walk["width"]: each.totals[5].by_worth for walk, each in RUN.series.items()}
+    row = comparison.to_json()["corners"][4]
+    assert {int(score): n for score, n in row["scores"].items()} == stored[1024]
+    assert row["mean_score"]["estimate"] == pytest.approx(fmean(stored[1024].elements()))
+    assert (row["passes"], row["passes_by_max_placed"], row["deep_arrivals_per_billion"]) == (20, {}, None)
+    out, listed = io.StringIO(), {width: Counter() for width in stored}
+    write_csv(comparison, "score", out)
+    for line in csv.DictReader(out.getvalue().splitlines()):
+        if line["id"] == "5":
+            listed[int(line["width"])][int(line["score"])] += int(line["passes"])
+    assert listed == stored
+    with pytest.raises(InputError, match="--per score"):
+        write_csv(comparison, "pass", out)
+
+
+def test_the_table_and_the_page_speak_of_scores(comparison):
+    text, page = stats_table(comparison, 80), report_html(comparison)
+    assert max(map(len, text.splitlines())) < 80
+    for output in (" ".join(text.split()), page):
+        assert f"best score {RUN.summary.best_score} of 60" in output and "arrivals" not in output
+    for title in ("Score by corner", "Score against time", "Scores so far", "Best boards"):
+        assert f"<h2>{title}</h2>" in page
+    assert "e2par sweep PUZZLE --goal score --seed 1 --time 9s" in page
+
+
+def test_the_best_score_is_plotted_to_the_end_of_the_run(comparison):
+    (line,) = plots.score_against_time(comparison).axes[0].lines
+    assert line.get_xydata().tolist()[1:] == [[2, RUN.summary.best_score], [9, RUN.summary.best_score]]
