@@ -22,6 +22,7 @@ from types import SimpleNamespace
 import psutil
 
 import e2par
+from e2par.engines.protocol import Processor
 from e2par.puzzle.generate import stand_in
 from e2par.runs.lease import Progress
 from e2par.runs.ledger import Ledger
@@ -37,10 +38,13 @@ def dask_setup(worker):
     worker.executors["default"] = ThreadPoolExecutor(1)
     running, samples = {}, []
 
-    def serve(run, ticket, kernel, report_seconds, job):
-        lease, link = pickle.loads(job), cluster_worker._TaskLink(run, ticket, kernel, report_seconds)
+    def serve(run, ticket, processor, report_seconds, job):
+        lease, link = (
+            pickle.loads(job),
+            cluster_worker.TaskLink(run, ticket, Processor(*processor), report_seconds),
+        )
         if not samples:
-            deaf = SimpleNamespace(kernel=kernel, report=id, recalled=int)
+            deaf = SimpleNamespace(processor=link.processor, report=id, recalled=int)
             samples.append(replace(lease, budget=1 << 20).run(deaf))
         # As in a real sweep, a lease ends in mid-pass, and a short one then finishes that pass.
         length = lease.part.walk.length // 2 if lease.part.snapshot else lease.budget + 1000
@@ -56,7 +60,10 @@ def dask_setup(worker):
             remains = (
                 [] if lease.part.snapshot else [lease.part._replace(snapshot=sample.remains[0].snapshot)]
             )
-            link.send(RESULT, replace(sample, placements_by_depth=profile, remains=remains, best=()))
+            link.send(
+                RESULT,
+                replace(sample, placements_by_depth=profile, remains=remains, best=(), seconds=made / RATE),
+            )
 
     def look():
         worker.loop.call_later(0.5, look)

@@ -14,8 +14,8 @@ class Wait:
 
     def run(self, link):
         try:
-            while not (pieces := link.recalled()):
-                link.report(os.getpid())
+            while (pieces := link.recalled()) <= 0:
+                link.report(pieces or os.getpid())
                 time.sleep(0.01)
             return pieces
         finally:
@@ -28,4 +28,4 @@ class Divide:
     divisor: int
 
     def run(self, link):
-        return 2**70 // self.divisor, link.kernel
+        return 2**70 // self.divisor, link.processor.kernel

@@ -1,6 +1,7 @@
 """The Driver contract, on a real cluster."""
 
 import os
+import re
 import signal
 import socket
 from contextlib import closing, contextmanager
@@ -11,7 +12,7 @@ from cluster.loopback import HOST, NO_E2PAR, wait_for
 
 from e2par._core import KERNELS
 from e2par.errors import RunError
-from e2par.workers.driver import Joined, Lost, Notice, Reported, Returned
+from e2par.workers.driver import HOLD, Joined, Lost, Notice, Reported, Returned
 from e2par.workers.drivers import open_driver
 
 
@@ -72,6 +73,26 @@ def test_an_early_recall_is_heard_and_a_late_one_is_not(shared):
         assert caller.take(Returned).result == 5
 
 
+def test_a_hold_can_be_lifted(shared):
+    with closing(Caller(shared)) as caller:
+        worker = caller.take(Joined).worker
+        process = caller.occupy(worker)
+        for signal_sent, heard in ((HOLD, HOLD), (0, process), (HOLD, HOLD)):
+            caller.driver.recall(worker, signal_sent)
+            caller.events.clear()
+            caller.take(Reported, lambda event, heard=heard: event.progress == heard)
+        caller.driver.recall(worker, 2)
+        assert caller.take(Returned).result == 2
+
+
+def test_the_scheduler_logs_no_complaint_as_a_run_ends(shared):
+    for _ in range(3):
+        with closing(Caller(shared)) as caller:
+            caller.occupy(caller.take(Joined).worker)
+    wait_for(lambda: not any(shared.client.processing().values()))
+    assert not re.search("CRITICAL|Traceback", (shared.folder / "0.log").read_text())
+
+
 def test_a_job_that_raises_is_lost_and_its_thread_joins_again(shared):
     with closing(Caller(shared)) as caller:
         first, second = caller.take(Joined).worker, caller.take(Joined).worker
@@ -95,8 +116,13 @@ def test_closing_stops_the_jobs_and_leaves_no_task(shared, tmp_path):
     ("module", "name", "value", "reason"),
     [
         ("e2par", "__version__", "0.0.1", "it has e2par 0.0.1, not"),
-        ("e2par._core", "SEARCH_VERSION", 0, "search version 0, not"),
-        ("e2par._core", "KERNELS", ("neon",), "cannot run the portable kernel; it has neon"),
+        ("e2par.engines.batch.engine", "ENGINE.version", 0, "batch search version 0, not"),
+        (
+            "e2par.engines.batch.kernel_names",
+            "KERNELS",
+            ("neon",),
+            "cannot run the portable kernel; it has neon",
+        ),
     ],
 )
 def test_an_incompatible_worker_is_named_and_left_out(shared, module, name, value, reason):
@@ -107,7 +133,10 @@ def test_an_incompatible_worker_is_named_and_left_out(shared, module, name, valu
 
 
 def test_auto_is_the_workers_own_best_kernel(shared):
-    with patched(shared, "e2par._core", "KERNELS", ("portable",)), closing(Caller(shared)) as caller:
+    with (
+        patched(shared, "e2par.engines.batch.kernel_names", "KERNELS", ("portable",)),
+        closing(Caller(shared)) as caller,
+    ):
         caller.driver.lend(caller.take(Joined).worker, Divide(1))
         assert caller.take(Returned).result[1] == "portable"
 

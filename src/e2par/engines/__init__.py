@@ -22,3 +22,7 @@ def engine_named(name: str) -> Engine:
 def engine_for(settings: Settings, on_device: bool = False) -> Engine | None:
     name = ENGINES.get((settings.task, "device" if on_device else "core"))
     return engine_named(name) if name else None
+
+
+def engine_versions() -> dict[str, int]:
+    return {name: engine_named(name).version for name in ENGINES.values()}

@@ -7,20 +7,23 @@ its seat was given up, is therefore not heard.
 import pickle
 import secrets
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
 from typing import Any
 
 from e2par import __version__
-from e2par._core import SEARCH_VERSION
-from e2par.errors import RunError
+from e2par.engines import engine_versions
+from e2par.errors import InputError, RunError
 from e2par.workers.clock import WakingClock
 from e2par.workers.cluster_client import CENSUS, Connection, Task
-from e2par.workers.cluster_worker import recall_key, task_key
-from e2par.workers.driver import Event, Job, Joined, Lost, Notice, Reported, Returned
+from e2par.workers.cluster_worker import GONE, JOINED, TOPIC, recall_key, task_key
+from e2par.workers.driver import Device, DeviceStrikes, Event, Job, Joined, Lost, Notice, Reported, Returned
 from e2par.workers.worker import FAILURE, PROGRESS, READY
 
+UNPROBED = Joined(0, "")
+USUAL_MEMORY = 2 << 30  # of a worker that has no limit
 HANG_SECONDS = 14.0  # beyond `job_seconds`, for which a job may queue behind another run's
 CENSUS_SECONDS = 5.0
 SCHEDULER_SILENCE_SECONDS = 60.0
@@ -31,27 +34,23 @@ REPORTS_PER_SECOND = 250  # from all seats together
 _SERVE = "from e2par.workers.cluster_worker import serve; serve(*arguments)"
 _PROBE = """
 import socket, distributed
-worker = distributed.get_worker()
-facts = {"host": socket.gethostname(), "threads": worker.state.nthreads}
+facts = {"host": socket.gethostname()}
 try:
     import e2par
     facts["version"] = str(e2par.__version__)
-    from e2par._core import KERNELS, SEARCH_VERSION
-    facts.update(kernels=list(KERNELS), search_version=SEARCH_VERSION)
-    import e2par.workers.cluster_worker, e2par.runs.lease
+    from e2par.workers.cluster_worker import probe
+    facts.update(probe(*devices))
 except Exception as error:
     facts["error"] = f"{type(error).__name__}: {error}"
-worker.log_event(run, (ticket, kind, facts))
+distributed.get_worker().log_event(run, (ticket, kind, facts))
 """
 
 
 @dataclass(eq=False)
 class _Seat:
     address: str
-    first: bool = False  # its probe speaks for all the worker's threads
-    number: int = 0  # 0 until its probe has answered
-    kernel: str = ""
-    host: str = ""
+    threads: int = 1  # that its probe speaks for
+    joined: Joined = UNPROBED
     ticket: int = 0  # 0 while idle
     heard: float = 0.0
     futures: list[Any] = field(default_factory=list)
@@ -60,22 +59,27 @@ class _Seat:
 class Cluster:
     expected = ()
 
-    def __init__(self, scheduler: Any, kernel: str) -> None:
-        self._connection, self._kernel = Connection(scheduler), kernel
+    def __init__(self, scheduler: Any, kernel: str, gpu: bool = False, devices: Sequence[int] = ()) -> None:
+        self._connection, self._kernel, self._devices = Connection(scheduler), kernel, (gpu, list(devices))
+        self._strikes = DeviceStrikes()  # by host and device
+        self._claimed: set[tuple[str | None, Device]] = set()  # by a seat, or retired
+        self._deviceless: set[str] = set()  # hosts
         self._run = f"e2par-{secrets.token_hex(8)}"  # names its tasks and its topic
         self._workers: dict[str, list[_Seat]] = {}  # by address; one that was left out has no seats
+        self._threads: dict[str, int] = {}
         self._seats: dict[int, _Seat] = {}  # those that have joined, by number
         self._tickets: dict[int, _Seat] = {}
         self._numbers, self._ticket_numbers = count(1), count(1)
         self._outbox: list[tuple[int, Task]] = []
         self._spent: list[Any] = []  # futures to drop once the next tasks are on their way
         self._events: list[Event] = []
+        self._expected: set[str] = set()  # addresses that have come since the last census
         self._left_out = ""
         self._waiting = False
         self._clock = WakingClock()
         self._next_patrol = self._next_census = self._scheduler_heard = self._seated_at = 0.0
         self._connection.subscribe(self._run)
-        self._connection.subscribe("all")
+        self._connection.subscribe(TOPIC)
         if self._connection.versions_differ:
             self._events.append(Notice("the cluster's versions of Python or Dask differ from this machine's"))
 
@@ -92,15 +96,16 @@ class Cluster:
     def lend(self, worker: int, job: Job) -> None:
         if seat := self._seats.get(worker):
             ticket, report_seconds = self._issue(seat), len(self._seats) / REPORTS_PER_SECOND
-            arguments = self._run, ticket, seat.kernel, report_seconds, pickle.dumps(job)
+            device = seat.joined.device
+            processor = seat.joined.kernel, device.id if device else None
+            arguments = self._run, ticket, processor, report_seconds, pickle.dumps(job)
             call = partial(exec, _SERVE, {"arguments": arguments})
             self._outbox.append((ticket, Task(task_key(self._run, ticket), seat.address, call)))
 
     def recall(self, worker: int, pieces: int) -> None:
         if (seat := self._seats.get(worker)) and seat.ticket:
-            self._outbox.append(
-                (seat.ticket, Task(recall_key(self._run, seat.ticket), seat.address, int, pieces))
-            )
+            key = recall_key(self._run, seat.ticket, next(self._ticket_numbers), pieces)
+            self._outbox.append((seat.ticket, Task(key, seat.address, int)))
 
     def poll(self, timeout: float) -> list[Event]:
         broken = self._connection.broken
@@ -114,7 +119,8 @@ class Cluster:
         messages = self._connection.receive(0 if broken or self._events else timeout - pause)
         self._clock.advance(timeout)
         for topic, message in messages:
-            self._scheduler_heard = self._clock.now
+            if topic != CENSUS:  # which a Client that has lost its subscriptions still gets
+                self._scheduler_heard = self._clock.now
             self._hear(topic, message)
         if not self._events:  # results that have arrived are handed over first
             if broken:
@@ -151,50 +157,58 @@ class Cluster:
         self._spent.clear()
         if self._clock.now >= self._next_census:  # finds those that were there first, and tests the scheduler
             self._next_census = self._clock.now + CENSUS_SECONDS
+            self._connection.echo(self._run)
+            self._connection.ask_census()
+        elif self._expected:
             self._connection.ask_census()
 
     def _hear(self, topic: str, message: Any) -> None:
-        if topic == self._run:
+        if topic == CENSUS:
+            for address, threads in message.items():
+                self._meet(address, threads)
+        elif topic == self._run and message:
             self._hear_task(*message)
-        elif topic == CENSUS:
-            for address in message:
-                self._meet(address)
-        elif isinstance(message, dict):  # the scheduler's log, for "all" or for one worker's address
-            match message.get("action"), topic:
-                case "add-worker", "all":
-                    self._meet(message["worker"])
-                case "remove-worker", "all":
-                    self._part_with(message["worker"], left=message.get("expected", False))
-                    self._workers.pop(message["worker"], None)
-                case "closing-worker", address:
-                    self._part_with(address, left=True)
+        elif topic == TOPIC:
+            change, address = message
+            if change == JOINED:
+                self._expected.add(address)
+                return
+            self._part_with(address, left=change != GONE)
+            if change == GONE:
+                self._expected.discard(address)
+                self._workers.pop(address, None)
 
     def _hear_task(self, ticket: int, kind: int, payload: Any) -> None:
         if (seat := self._tickets.get(ticket)) is None:
             return
         seat.heard = self._clock.now
         if kind == PROGRESS:
-            self._events.append(Reported(seat.number, pickle.loads(payload)))
+            self._events.append(Reported(seat.joined.worker, pickle.loads(payload)))
             return
         self._void(seat)
         if kind == READY:
             self._admit(seat, payload)
         elif kind == FAILURE:
-            self._replace(seat, f"failed with {pickle.loads(payload)}")
+            if isinstance(error := pickle.loads(payload), InputError):
+                raise error
+            self._replace(seat, f"failed with {error}", untrusted=isinstance(error, RunError))
         else:
-            self._events.append(Returned(seat.number, pickle.loads(payload)))
+            self._strikes.clear((seat.joined.host, seat.joined.device))
+            self._events.append(Returned(seat.joined.worker, pickle.loads(payload)))
 
-    def _meet(self, address: str) -> None:
+    def _meet(self, address: str, threads: int) -> None:
+        self._expected.discard(address)
         if address not in self._workers and not self._connection.broken:
-            self._workers[address] = []
-            self._connection.subscribe(address)
-            self._probe(_Seat(address, first=True))
+            self._workers[address], self._threads[address] = [], threads
+            self._probe(_Seat(address, threads))
 
     def _probe(self, seat: _Seat) -> None:
         """A task like any other, so a seat joins only once a thread is free for it."""
         self._workers[seat.address].append(seat)
         ticket = self._issue(seat)
-        call = partial(exec, _PROBE, {"run": self._run, "ticket": ticket, "kind": READY})
+        call = partial(
+            exec, _PROBE, {"devices": self._devices, "run": self._run, "ticket": ticket, "kind": READY}
+        )
         self._outbox.append((ticket, Task(task_key(self._run, ticket), seat.address, call)))
 
     def _admit(self, probed: _Seat, facts: dict[str, Any]) -> None:
@@ -205,23 +219,43 @@ class Cluster:
             self._events.append(Notice(self._left_out))
             return
         kernel = facts["kernels"][0] if self._kernel == "auto" else self._kernel
-        for _ in range(facts["threads"] if probed.first else 1):
-            seat = _Seat(probed.address, number=next(self._numbers), kernel=kernel, host=facts["host"])
-            seats.append(seat)
-            self._seats[seat.number] = seat
-            self._events.append(Joined(seat.number, kernel, seat.host))
+        memory = (facts["memory"] or USUAL_MEMORY) // 2 // self._threads[probed.address]
+        for _ in range(probed.threads):
+            joined = Joined(next(self._numbers), kernel, facts["host"], self._claim_device(facts), memory)
+            seats.append(seat := _Seat(probed.address, joined=joined))
+            self._seats[joined.worker] = seat
+            self._events.append(joined)
         if self._waiting:
             self._waiting = False
             self._announce(f"the wait is over: {facts['host']} has joined")
 
-    def _lose(self, seat: _Seat, cause: str, suspect: bool) -> None:
-        self._void(seat)
-        if self._seats.pop(seat.number, None):
-            self._events.append(Lost(seat.number, f"on {seat.host} {cause}", suspect))
+    def _claim_device(self, facts: dict[str, Any]) -> Device | None:
+        """Each device of a host takes one of its threads."""
+        host = facts["host"]
+        if "no_device" in facts and host not in self._deviceless:
+            self._deviceless.add(host)
+            self._announce(f"{host} offers only its cores: {facts['no_device']}")
+        for device in map(Device._make, facts.get("devices", ())):
+            if (host, device) not in self._claimed:
+                self._claimed.add((host, device))
+                return device
+        return None
 
-    def _replace(self, seat: _Seat, cause: str) -> None:
+    def _lose(self, seat: _Seat, cause: str, suspect: bool, untrusted: bool = False) -> None:
+        self._void(seat)
+        joined = seat.joined
+        if not self._seats.pop(joined.worker, None):
+            return
+        if device := joined.device:
+            retired = suspect and self._strikes.retire((joined.host, device), untrusted)
+            cause, suspect = DeviceStrikes.told(device, cause, retired), False
+            if not retired:
+                self._claimed.remove((joined.host, device))
+        self._events.append(Lost(joined.worker, f"on {joined.host} {cause}", suspect))
+
+    def _replace(self, seat: _Seat, cause: str, untrusted: bool = False) -> None:
         """The thread takes a new seat if it ever answers again."""
-        self._lose(seat, cause, suspect=True)
+        self._lose(seat, cause, suspect=True, untrusted=untrusted)
         self._workers[seat.address].remove(seat)
         self._probe(_Seat(seat.address))
 
@@ -251,10 +285,11 @@ def _flaw(facts: dict[str, Any], kernel: str) -> str | None:
     """Why the worker that gave these facts cannot take part."""
     if facts.get("version", __version__) != __version__:
         return f"it has e2par {facts['version']}, not {__version__}"
-    if facts.get("search_version", SEARCH_VERSION) != SEARCH_VERSION:
-        return f"its e2par has search version {facts['search_version']}, not {SEARCH_VERSION}"
     if "error" in facts:
         return f"it cannot import e2par ({facts['error']})"
+    for engine, version in engine_versions().items():
+        if (theirs := facts["engines"].get(engine)) != version:
+            return f"its e2par has {engine} search version {theirs}, not {version}"
     if kernel not in ("auto", *facts["kernels"]):
         return f"it cannot run the {kernel} kernel; it has {', '.join(facts['kernels'])}"
     return None

@@ -18,6 +18,7 @@ from distributed.comm.registry import get_backend
 from distributed.versions import VersionMismatchWarning
 
 from e2par.errors import InputError
+from e2par.workers.cluster_scheduler import Herald
 
 CONNECT_SECONDS = 3
 LAST_TRY_SECONDS = 0.5
@@ -28,10 +29,9 @@ _THREAD = "e2par-dask"
 
 
 class Task(NamedTuple):
-    key: tuple[str, int]
+    key: tuple[Any, ...]
     address: str
     call: Callable[[], Any]  # the scheduler unpickles it, so it must name nothing of e2par's
-    pieces: int | None = None
 
 
 class Connection:
@@ -49,6 +49,8 @@ class Connection:
             raise InputError(f"the Dask Client is not connected: it is {scheduler.status}")
         self._inbox: SimpleQueue[tuple[str, Any]] = SimpleQueue()
         self._census: Pending[None] | None = None
+        self._topics: list[str] = []
+        self._broken = False
         self._closing: Pending[None] = Pending()
         connected: Pending[Any] = Pending()
         self._thread = threading.Thread(
@@ -66,10 +68,10 @@ class Connection:
             raise
         self.versions_differ = any(each.category is VersionMismatchWarning for each in caught)
         self._client = connected.result()
-        self._stream = self._client.scheduler_comm
 
     async def _live(self, security: Any, connected: Pending[Any]) -> None:
         client: Any = None
+        self._loop = asyncio.get_running_loop()
         try:
             client = Client(  # type: ignore[no-untyped-call]
                 self.address,
@@ -80,7 +82,9 @@ class Connection:
             )
             # Dask's timeout does not cover a peer that accepts and then says nothing.
             async with asyncio.timeout(CONNECT_SECONDS + 0.5):
-                connected.set_result(await client)
+                await client
+                await client.register_plugin(Herald())
+            connected.set_result(client)
         except Exception as error:  # Dask raises many kinds, AssertionError among them
             timed_out = isinstance(error, TimeoutError) or isinstance(error.__cause__, TimeoutError)
             hidden = await _last_try(self.address, client) if timed_out else None
@@ -88,30 +92,37 @@ class Connection:
         await asyncio.wrap_future(self._closing)
         if client is not None:
             with suppress(Exception):  # the scheduler may be frozen or gone
+                for topic in self._topics:  # or the scheduler would log that it cannot reach us
+                    client.unsubscribe_topic(topic)
                 await client.close(timeout=CLOSE_SECONDS)
             client.status = "closed"  # or its finaliser would try again
 
     @property
     def broken(self) -> bool:
         """A Client reconnects by itself, but without its tasks and subscriptions."""
-        client = self._client
-        return bool(
-            client.status != "running"
-            or client.scheduler_comm is not self._stream
-            or self._stream.comm.closed()
-        )
+        self._broken |= bool(self._client.status != "running")
+        return self._broken
 
     def subscribe(self, topic: str) -> None:
+        self._topics.append(topic)
         self._client.subscribe_topic(topic, lambda event: self._inbox.put((topic, event[1])))
 
     def ask_census(self) -> None:
-        """Ask for the workers' addresses, unless the last answer is still to come."""
+        """Ask for each worker's address and threads, unless the last answer is still to come."""
 
         async def ask() -> None:
-            self._inbox.put((CENSUS, list(await self._client.nthreads())))
+            self._inbox.put((CENSUS, await self._client.nthreads()))
 
         if self._census is None or self._census.done():
-            self._census = asyncio.run_coroutine_threadsafe(ask(), self._client.loop.asyncio_loop)
+            self._census = asyncio.run_coroutine_threadsafe(ask(), self._loop)
+
+    def echo(self, topic: str) -> None:
+        """The answer, an event of None, shows that the subscriptions still stand."""
+
+        async def send() -> None:
+            await self._client.log_event(topic, None)
+
+        asyncio.run_coroutine_threadsafe(send(), self._loop)
 
     def receive(self, timeout: float) -> list[tuple[str, Any]]:
         """Topics and messages, in the order that the scheduler sent them."""
@@ -126,10 +137,7 @@ class Connection:
         futures = []
         for start in range(0, len(tasks), TASKS_PER_GRAPH):
             batch = tasks[start : start + TASKS_PER_GRAPH]
-            annotations = {
-                "workers": {task.key: [task.address] for task in batch}.get,
-                "pieces": {task.key: task.pieces for task in batch if task.pieces}.get,
-            }
+            annotations = {"workers": {task.key: [task.address] for task in batch}.get}
             layer = MaterializedLayer({task.key: (task.call,) for task in batch}, annotations=annotations)
             graph = HighLevelGraph({"e2par": layer}, {"e2par": set()})
             futures += self._client.get(graph, [task.key for task in batch], sync=False)
@@ -146,7 +154,7 @@ async def _last_try(address: str, client: Any) -> Exception | None:
         scheme, location = parse_address(address)
         connector = get_backend(scheme).get_connector()  # type: ignore[no-untyped-call]
         async with asyncio.timeout(LAST_TRY_SECONDS):
-            comm = await connector.connect(location, **client.connection_args)
+            comm = await connector.connect(location, **client.security.get_connection_args("client"))
         comm.abort()
     except Exception as error:
         return error

@@ -1,45 +1,100 @@
-"""What runs on a Dask worker: one job, as one task."""
+"""What runs on a Dask worker: a probe, a plugin that hears recalls, and each job, as one task."""
 
 import pickle
+import threading
 import time
-from typing import Any
+from typing import Any, cast
 
-from distributed import Status, get_worker
+from distributed import Worker, WorkerPlugin, get_worker
+from distributed.utils import sync
 
+from e2par.engines import engine_versions
+from e2par.engines.batch import kernel_names
 from e2par.engines.protocol import Processor
-from e2par.workers.worker import FAILURE, PROGRESS, RESULT
+from e2par.errors import InputError
+from e2par.workers.worker import FAILURE, PROGRESS, RESULT, portable
 
-_CLOSED = (Status.closing, Status.closed, Status.failed)
+TOPIC = "e2par-workers"  # its events are (what happened, the worker's address)
+JOINED, LEAVING, GONE = "joined", "leaving", "gone"
+
+_RECALL = "recall-"
+_installing = threading.Lock()
+
+Key = tuple[str, int]
 
 
-def task_key(run: str, ticket: int) -> tuple[str, int]:
+def task_key(run: str, ticket: int) -> Key:
     return run, ticket
 
 
-def recall_key(run: str, ticket: int) -> tuple[str, int]:
-    return f"recall-{run}", ticket
+def recall_key(run: str, ticket: int, number: int, pieces: int) -> tuple[str, int, int, int]:
+    """Dask cannot signal a running task. So a recall is an empty task, and its key is the message."""
+    return _RECALL + run, ticket, number, pieces
+
+
+class Listener(WorkerPlugin):
+    """A recall stays in the worker's table, run or not, until its job has returned, so none is too early."""
+
+    name = "e2par"
+
+    def setup(self, worker: Worker) -> None:
+        self.worker, self.closed = worker, False
+        self.recalls: dict[Key, tuple[int, int]] = {}  # each job's latest: its number, and its pieces
+        self.cancelled: set[Key] = set()
+
+    def teardown(self, worker: Worker) -> None:
+        self.closed = True
+        worker.log_event(TOPIC, (LEAVING, worker.address))
+
+    def transition(self, key: Any, start: str, finish: str, **_: Any) -> None:
+        match key:
+            case (str(name), int(ticket), int(number), int(pieces)) if name.startswith(_RECALL):
+                job = task_key(name.removeprefix(_RECALL), ticket)
+                if finish == "forgotten":
+                    self.recalls.pop(job, None)
+                else:
+                    self.recalls[job] = max(self.recalls.get(job, (0, 0)), (number, pieces))
+            # The scheduler releases the tasks of a client that has gone, however it went.
+            case _ if start == "executing" and finish in ("released", "cancelled"):
+                self.cancelled.add(key)
+            case _ if finish == "forgotten":
+                self.cancelled.discard(key)
+
+
+def probe(gpu: bool, ids: list[int]) -> dict[str, Any]:
+    """Get this worker ready, and say what it has. `register_plugin` would fail where e2par is missing."""
+    worker = get_worker()
+    with _installing:
+        if Listener.name not in worker.plugins:
+            sync(worker.loop, worker.plugin_add, Listener(), Listener.name)
+    facts = {
+        "kernels": list(kernel_names.KERNELS),
+        "engines": engine_versions(),
+        "memory": worker.memory_manager.memory_limit,
+    }
+    if not (gpu or ids):
+        return facts
+    from e2par.engines.opencl import choose
+
+    try:
+        return facts | {"devices": [(device.id, device.name, device.memory) for device in choose(gpu, ids)]}
+    except InputError as error:
+        return facts | {"no_device": str(error)}
 
 
 class _Abandoned(Exception):
     """Nobody waits for this job any more."""
 
 
-class _TaskLink:
-    """Dask has no way to signal a running task, but a task can read its worker's table of tasks.
-
-    A recall is an empty task in that table, annotated with the number of pieces. It stays there, run or
-    not, until the job has returned, so it cannot come too early.
-    """
-
-    def __init__(self, run: str, ticket: int, kernel: str, report_seconds: float) -> None:
-        self.run, self.ticket, self.report_seconds = run, ticket, report_seconds
-        self.processor = Processor(kernel)
-        self.worker = get_worker()
+class TaskLink:
+    def __init__(self, run: str, ticket: int, processor: Processor, report_seconds: float) -> None:
+        self.run, self.ticket, self.processor, self.report_seconds = run, ticket, processor, report_seconds
+        self.listener = cast(Listener, get_worker().plugins[Listener.name])
         self.next_report = time.monotonic() + report_seconds
 
     def send(self, kind: int, payload: Any) -> None:
         # Pickled, because an integer over 64 bits in a plain event would drop the worker.
-        self.worker.log_event(self.run, (self.ticket, kind, pickle.dumps(payload)))
+        self.listener.worker.log_event(self.run, (self.ticket, kind, pickle.dumps(payload)))
 
     def report(self, progress: Any) -> None:
         if (now := time.monotonic()) >= self.next_report:
@@ -47,23 +102,24 @@ class _TaskLink:
             self.send(PROGRESS, progress)
 
     def recalled(self) -> int:
-        tasks = self.worker.state.tasks
-        # The scheduler cancels the tasks of a client that has gone, however it went.
-        own = tasks.get(task_key(self.run, self.ticket))
-        if own is None or own.state == "cancelled" or self.worker.status in _CLOSED:
+        key = task_key(self.run, self.ticket)
+        if self.listener.closed or key in self.listener.cancelled:
             raise _Abandoned
-        recall = tasks.get(recall_key(self.run, self.ticket))
-        return int((recall.annotations or {}).get("pieces", 0)) if recall else 0
+        return self.listener.recalls.get(key, (0, 0))[1]
 
 
-def serve(run: str, ticket: int, kernel: str, report_seconds: float, job: bytes) -> None:
+def serve(
+    run: str, ticket: int, processor: tuple[str, int | None], report_seconds: float, job: bytes
+) -> None:
     """The result leaves as an event. As the task's value it would wait here to be fetched, and be made again
     if this worker died meanwhile.
     """
-    link = _TaskLink(run, ticket, kernel, report_seconds)
+    if Listener.name not in get_worker().plugins:  # Dask ran a dead worker's task on its successor
+        return
+    link = TaskLink(run, ticket, Processor(*processor), report_seconds)
     try:
         link.send(RESULT, pickle.loads(job).run(link))
     except _Abandoned:
         pass
     except Exception as error:
-        link.send(FAILURE, f"{type(error).__name__}: {error}")
+        link.send(FAILURE, portable(error))

@@ -1,6 +1,7 @@
 """The contract between a caller with jobs and whatever owns the workers: a process pool or a cluster."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
@@ -79,6 +80,27 @@ class Notice:
 
 
 Event = Joined | Reported | Returned | Lost | Notice
+
+
+class DeviceStrikes:
+    """When a driver gives up on a device: after a few losses in a row, or at once if it cannot be trusted."""
+
+    LIMIT = 3
+
+    def __init__(self) -> None:
+        self._losses: Counter[Hashable] = Counter()
+
+    def clear(self, device: Hashable) -> None:
+        del self._losses[device]
+
+    def retire(self, device: Hashable, untrusted: bool) -> bool:
+        """Count a loss."""
+        self._losses[device] += 1
+        return untrusted or self._losses[device] >= self.LIMIT
+
+    @staticmethod
+    def told(device: Device, cause: str, retired: bool) -> str:
+        return f"({device.name}) {cause}" + ("; the run goes on without that device" if retired else "")
 
 
 class Driver(Protocol):

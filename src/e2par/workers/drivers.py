@@ -32,7 +32,6 @@ def open_driver(
         ("--workers", workers is not None),
         ("--pin", pin),
         ("--nice", nice),
-        ("--device", devices),
     ):
         if given:
             raise InputError(
@@ -44,7 +43,7 @@ def open_driver(
         raise InputError("--scheduler needs Dask; install it with: pip install 'e2par[cluster]'")
     from e2par.workers.cluster import Cluster
 
-    return Cluster(scheduler, kernel)
+    return Cluster(scheduler, kernel, gpu, devices)
 
 
 def _devices(gpu: bool, ids: Sequence[int]) -> list[Device]:

@@ -1,0 +1,29 @@
+"""What runs on a Dask scheduler: a plugin that tells of workers as they come and go."""
+
+from typing import Any
+
+from distributed import SchedulerPlugin
+
+from e2par.workers.cluster_worker import GONE, JOINED, TOPIC
+
+_SOURCE = f"""
+from distributed import SchedulerPlugin
+
+class Herald(SchedulerPlugin):
+    name, idempotent = "e2par", True
+
+    def add_worker(self, scheduler, worker):
+        scheduler.log_event({TOPIC!r}, ({JOINED!r}, worker))
+
+    def remove_worker(self, scheduler, worker, **_):
+        scheduler.log_event({TOPIC!r}, ({GONE!r}, worker))
+"""
+
+
+class Herald(SchedulerPlugin):
+    """It travels as source, so that the scheduler needs no e2par, and no particular Python."""
+
+    name, idempotent = "e2par", True
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return eval, ("exec(source, globals()) or Herald()", {"source": _SOURCE})
