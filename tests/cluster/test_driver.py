@@ -90,7 +90,7 @@ def test_the_scheduler_logs_no_complaint_as_a_run_ends(shared):
         with closing(Caller(shared)) as caller:
             caller.occupy(caller.take(Joined).worker)
     wait_for(lambda: not any(shared.client.processing().values()))
-    assert not re.search("CRITICAL|Traceback", (shared.folder / "0.log").read_text())
+    assert not re.search("CRITICAL|ERROR", (shared.folder / "0.log").read_text())
 
 
 def test_a_job_that_raises_is_lost_and_its_thread_joins_again(shared):

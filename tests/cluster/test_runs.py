@@ -11,7 +11,7 @@ import pytest
 from cluster.loopback import HOST, wait_for
 
 import e2par
-from e2par.runs import coordinator
+from e2par.runs import schedule, turns
 
 EXACT = {"find_all": True, "order": "rows", "symmetry": False}
 
@@ -39,7 +39,8 @@ class Churn:
 @pytest.fixture
 def short_leases(monkeypatch):
     """Small puzzles then take many leases, and the progress callback sees most of them."""
-    monkeypatch.setattr(coordinator, "NOMINAL_RATE", 1 << 21)
+    monkeypatch.setattr(turns, "ASSUMED_RATE", 1 << 21)
+    monkeypatch.setattr(schedule, "TIMED_SECONDS", float("inf"))
     monkeypatch.setattr("e2par.runs.run.PROGRESS_SECONDS", 0)
 
 
@@ -186,3 +187,21 @@ e2par.sweep(e2par.generate(5, 5)[0], out={str(tmp_path)!r}, workers=1, progress=
 print(heard, [name for name in ("dask", "distributed") if name in sys.modules])
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[] []\n"
+
+
+def test_a_score_run_gives_the_pools_boards_and_refuses_a_width_beyond_its_memory(shared, tmp_path):
+    puzzle, options = e2par.generate(9, 9, seed=1)[0], {"goal": "score", "passes": 3, "seed": 1}
+    remote = e2par.solve(puzzle, out=tmp_path / "a", scheduler=shared.address, width=50, **options)
+    local = e2par.solve(puzzle, out=tmp_path / "b", workers=1, width=50, **options)
+    assert remote.passes_by_worth == local.passes_by_worth and remote.passes == 3
+    with pytest.raises(e2par.InputError, match="the widest that fits"):
+        e2par.solve(puzzle, out=tmp_path / "c", scheduler=shared.address, width=1e7, memory="200M", **options)
+
+
+def test_a_host_offers_its_device_once(shared, tmp_path, pocl):
+    puzzle = e2par.generate(6, 6, seed=1, frame_colours=3, inner_colours=6)[0]
+    mixed = e2par.sweep(puzzle, out=tmp_path / "a", scheduler=shared.address, devices=[pocl], **EXACT)
+    assert counts(mixed) == counts(e2par.sweep(puzzle, out=tmp_path / "b", workers=1, **EXACT))
+    assert len(mixed.devices) == 1 and mixed.devices[0].placements > 0
+    absent = e2par.solve(puzzle, out=tmp_path / "c", scheduler=shared.address, devices=[99])
+    assert absent.status == "solved" and any("offers only its cores" in text for text in absent.incidents)
