@@ -8,7 +8,7 @@ paused, and across a snapshot.
 cimport cython
 from libc.stdint cimport UINT64_MAX, uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t
 from libc.stdlib cimport calloc, free
-from libc.string cimport memcpy, memset
+from libc.string cimport memcmp, memcpy, memset
 
 include "engines/batch/kernels.pxi"
 include "engines/batch/plan.pxi"
@@ -16,6 +16,7 @@ include "engines/batch/tables.pxi"
 include "engines/batch/state.pxi"
 include "engines/batch/sample.pxi"
 include "engines/batch/jobs.pxi"
+include "engines/batch/dominoes.pxi"
 
 # Raise this with any change to the walk. Snapshots and passes of one version mean nothing to another.
 SEARCH_VERSION = 1
@@ -55,6 +56,7 @@ cdef class Search:
     cdef readonly uint32_t fingerprint  # of the shuffled tables
     cdef const Kernel *kernel
     cdef Tables tables
+    cdef Shortcut shortcut
     cdef int depth  # the deepest level with a pending move, or -1
     cdef int base  # the tables are thinned for the descendants of this level's batch
     cdef Level levels[MAX_DEPTH]
@@ -113,7 +115,7 @@ cdef class Search:
         for i in range(plan.depths):
             if not self.levels[i].batch.moves:
                 self.levels[i].batch.moves = <uint32_t *>allocate((MAX_MOVES + SLACK) * sizeof(uint32_t))
-        self.tables = Tables(plan)
+        self.tables, self.shortcut = Tables(plan), Shortcut()
         self.plan = plan
 
     cdef void reset(self) noexcept nogil:
@@ -129,6 +131,7 @@ cdef class Search:
         self.depth = -1
         if self.base:
             self.unthin()
+        self.shortcut.reset()
         if self.plan.depths:
             root.batch.boards = self.spare[self.n_spare - 1]
             self.list_root(&root.batch)
@@ -179,6 +182,9 @@ cdef class Search:
             child.first, child.batch.boards = level.n_made, self.spare[self.n_spare - 1]
             self.expand(self.kernel, depth, moves, n, level.batch.boards, &child.batch)
             self.open(depth + 1)
+        self.pass_over(level, n)
+
+    cdef inline void pass_over(self, Level *level, int n) noexcept nogil:
         level.n_made += n
         if not pending(level):
             self.release(level)
@@ -193,38 +199,55 @@ cdef class Search:
 
     cdef void rebase(self) noexcept nogil:
         """Thin the tables by the tiles common to the deepest long-lived batch, which is likely to live on."""
-        cdef const Batch *batch
-        cdef int depth = self.depth, first = 0, last
-        while depth and self.placements - self.levels[depth].born < LONG_LIVED:
+        cdef int depth = self.long_lived(LONG_LIVED)
+        if depth != self.base:
+            self.unthin()
+            self.base = depth
+            self.share(depth, &self.tables.free)
+
+    cdef int long_lived(self, uint64_t age) noexcept nogil:
+        cdef int depth = self.depth
+        while depth and self.placements - self.levels[depth].born < age:
             depth -= 1
-        if depth == self.base:
-            return
-        self.unthin()
-        self.base, last = depth, self.levels[depth].batch.n_boards - 1
+        return depth
+
+    cdef bint share(self, int depth, TileSet *others) noexcept nogil:
+        """Set `others` to all tiles but the prefix that a level's boards share. False if they share none."""
+        cdef const Batch *batch
+        cdef int first = 0, last = self.levels[depth].batch.n_boards - 1
+        cdef bint shared = False
+        memset(others, 0xFF, sizeof(TileSet))
         # Boards are sorted by ancestor, so what the first and the last share, all share.
         while depth:
             batch = &self.levels[depth].batch
             if batch.made[first] == batch.made[last]:
-                take_tile(&self.tables.free, batch.made[first])
+                take_tile(others, batch.made[first])
+                shared = True
             first, last = batch.made[first] >> PARENT_AT, batch.made[last] >> PARENT_AT
             depth -= 1
+        return shared
 
     cdef inline void back_up(self) noexcept nogil:
         while self.depth >= 0 and not pending(self.levels + self.depth):
             self.depth -= 1
 
-    def step(self, uint64_t budget, uint64_t limit=UINT64_MAX, int wanted=0, bint until_dead_end=False):
+    def step(
+        self, uint64_t budget, uint64_t limit=UINT64_MAX, int wanted=0, bint until_dead_end=False,
+        uint64_t pause=UINT64_MAX,
+    ):
         """Search until `budget` more placements are made, give or take a batch, and return how many were.
 
         The pass never goes beyond `limit` placements. While `wanted` is positive, the step also ends at a
-        batch of at most that many solutions, which `found` then lists.
+        batch of at most that many solutions, which `found` then lists. It ends early some time after
+        `pause` placements, where it suits the kernel.
         """
-        cdef uint64_t before = self.placements, rebased = 0
+        cdef uint64_t before = self.placements, rebased = 0, room
         cdef Level *level
         cdef int depth, n, width, batches, shift = LANE_BITS, last = self.plan.depths - 1
-        self.n_found = 0
+        cdef bint may_count = self.kernel.advance != NULL and not until_dead_end
+        self.n_found, pause = 0, min(pause, budget)
         with nogil:
-            while self.depth >= 0 and self.placements - before < budget and self.placements < limit:
+            while self.depth >= 0 and self.placements - before < pause and self.placements < limit:
                 depth = self.depth
                 level = self.levels + depth
                 if depth < self.base or self.placements - rebased >= LONG_LIVED:
@@ -237,6 +260,11 @@ cdef class Search:
                     batches = (n + width - 1) // width
                     n = (n + batches - 1) // batches
                 n = <int>min(<uint64_t>n, limit - self.placements)
+                room = min(limit - self.placements, budget - (self.placements - before))
+                if may_count and self.shortcut.take(self, n, room, min(self.deepest, last + (wanted <= 0))):
+                    self.at_dead_end = True
+                    self.back_up()
+                    continue
                 if depth == last and wanted > 0:
                     self.n_found = n = min(n, wanted)
                 if depth >= self.deepest:
@@ -251,10 +279,10 @@ cdef class Search:
                     break
         return self.placements - before
 
-    cdef void trace(self, int depth, int index, uint32_t *path) noexcept nogil:
-        """The moves from the root down to one move of a level."""
+    cdef void trace(self, int depth, int index, uint32_t *path, int top=0) noexcept nogil:
+        """The moves from the root, or from depth `top`, down to one move of a level."""
         path[depth] = self.levels[depth].batch.moves[index]
-        while depth:
+        while depth > top:
             path[depth - 1] = self.levels[depth].batch.made[path[depth] >> PARENT_AT]
             depth -= 1
 
@@ -266,6 +294,11 @@ cdef class Search:
     @property
     def exhausted(self):
         return self.depth < 0
+
+    @property
+    def counted(self):
+        """The placements, since the pass began or was restored, that were counted without being walked."""
+        return self.shortcut.counted
 
     @property
     def placements_by_depth(self):

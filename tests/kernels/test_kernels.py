@@ -19,7 +19,7 @@ ON_ARM = platform.machine() in ("aarch64", "arm64")
 
 
 class Recorder(_core.Plan):
-    def __init__(self, tables, steps, colours):
+    def __init__(self, tables, steps, colours, lines):
         words = 1 + max((slot.word for step in steps for slot in step.writes if slot), default=0)
         self.numbers = [len(steps), colours, words]
         for step in steps:

@@ -51,6 +51,21 @@ def searched(puzzle: Puzzle, cells: Sequence[int]) -> list[int]:
     return [cell for cell in cells if cell not in given]
 
 
+def last_lines(puzzle: Puzzle, cells: Sequence[int]) -> list[tuple[int, ...]]:
+    """The most rows or columns of a scan, clues included, whose searched cells are the last of these."""
+
+    def tail(name: str) -> list[tuple[int, ...]]:
+        lines, end = _lines(puzzle, name), len(cells)
+        for at in reversed(range(len(lines))):
+            own = searched(puzzle, lines[at])
+            if own != list(cells[end - len(own) : end]):
+                return lines[at + 1 :]
+            end -= len(own)
+        return lines
+
+    return max(map(tail, SCANS), key=lambda lines: sum(map(len, lines)))
+
+
 def check_order(puzzle: Puzzle, cells: Sequence[int]) -> None:
     for _, cause in order_faults(puzzle, cells):
         raise InputError(cause)

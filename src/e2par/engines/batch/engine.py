@@ -50,7 +50,7 @@ class BatchWalker(Walker):
         return self.search.exhausted
 
     def step(self, budget: int, limit: int = UNLIMITED, wanted: int = 0) -> int:
-        made = self.search.step(min(budget, STEP), limit, min(wanted, SOLUTIONS_PER_STEP))
+        made = self.search.step(budget, limit, min(wanted, SOLUTIONS_PER_STEP), pause=STEP)
         paths = [[]] if self._given and wanted else self.search.found()
         self._found = [self.plan.board(path) for path in paths]
         return made

@@ -1,4 +1,4 @@
-# The declarations of kernels/kernel.h, which documents them.
+# The declarations of kernels/kernel.h and kernels/dominoes.h, which document them.
 
 cdef extern from "kernel.h" nogil:
     enum:
@@ -6,7 +6,7 @@ cdef extern from "kernel.h" nogil:
         MAX_BOARDS, SLACK, COLUMN, MAX_KERNELS, FROM_MOVE
 
     ctypedef struct TileSet:
-        pass
+        uint32_t word[8]
     ctypedef struct Entry:
         uint32_t key, candidate
     ctypedef struct Table:
@@ -29,9 +29,12 @@ cdef extern from "kernel.h" nogil:
         const uint32_t *made
         uint32_t *moves
         int n_boards, n_moves
+    ctypedef struct Advance:  # a function, which only C calls
+        pass
     ctypedef struct Kernel:
         const char *name
         void (*expand)(const Step *, const uint32_t *, int, Boards, Batch *) noexcept nogil
+        Advance *advance
 
     const char *COMPILER_NAME
     int find_kernels(Kernel *found)
@@ -40,6 +43,25 @@ cdef extern from "kernel.h" nogil:
     uint32_t pack_tile(uint32_t tile)
     uint32_t tile_of(uint32_t move)
     void take_tile(TileSet *free, uint32_t move)
+
+cdef extern from "dominoes.h" nogil:
+    enum:
+        DOMINO_LINE, DOMINO_COLOURS, NORTH, WEST, EAST, SOUTH
+
+    ctypedef struct Site:
+        int depth, joins, n_entries
+        const Entry *entries
+    ctypedef struct Tally:
+        uint64_t by_depth[256]
+        uint64_t placements, boards
+    ctypedef struct Counter:
+        pass
+
+    Counter *new_counter(const Site *sites, int n_sites, int line, int colours)
+    void free_counter(Counter *counter)
+    void thin_counter(Counter *counter, const TileSet *free)
+    void add_board(Counter *counter, int site, const TileSet *free, const uint32_t *path)
+    bint count_below(Counter *counter, Advance *advance, int site, int horizon, uint64_t most, Tally *tally)
 
 
 cdef Kernel kernels[MAX_KERNELS]

@@ -38,8 +38,12 @@ cdef class Plan:
     cdef Cell *steps
     cdef Candidates *tables
     cdef Store *stores
+    # If the order ends with lines of a scan that dominoes can count, their cells are also sites.
+    cdef Site *sites
+    cdef int n_sites, line, colours
+    cdef int site_after[MAX_DEPTH]  # where the next pair starts, or 0 if the depth does not end a pair
 
-    def __init__(self, tables, steps, int colours):
+    def __init__(self, tables, steps, int colours, lines=()):
         cdef Candidates *table
         cdef int depth, i
         if self.steps or len(steps) > MAX_DEPTH or colours > COLOUR_MASK:
@@ -60,11 +64,36 @@ cdef class Plan:
                 previous = steps[depth - 1]
                 self.link(depth, previous.writes, tables[previous.table], step.reads, colours)
         self.n_tables, self.depths = len(tables), len(steps)
+        if lines and len(lines[0]) <= DOMINO_LINE and colours <= DOMINO_COLOURS:
+            self.colours = colours
+            self.pair_up([[*line, *[None] * (len(line) % 2)] for line in lines])
 
     def __dealloc__(self):
         free(self.steps)
         free(self.stores)
         free(self.tables)
+        free(self.sites)
+
+    cdef pair_up(self, lines):
+        """Make a site of each cell. An odd line has been given a spare one, which is like a clue's."""
+        cdef const Candidates *table
+        cdef int i, last
+        self.line, self.n_sites = len(lines[0]), len(lines) * len(lines[0])
+        self.sites = <Site *>allocate(self.n_sites * sizeof(Site))
+        depths = {(x, y): d for y, line in enumerate(lines) for x, d in enumerate(line) if d is not None}
+        for i in range(self.n_sites):
+            x, y = i % self.line, i // self.line
+            self.sites[i].depth = depths.get((x, y), -1)
+            if (x, y) in depths:
+                table = self.tables + self.steps[self.sites[i].depth].table
+                self.sites[i].entries, self.sites[i].n_entries = table.entries, table.n_entries
+                across = (NORTH, x, y - 1), (WEST, x - 1, y), (EAST, x + 1, y), (SOUTH, x, y + 1)
+                self.sites[i].joins = sum([side for side, u, v in across if (u, v) in depths])
+        # Below a band in another order, the first line only supplies the norths of the second.
+        for i in range(0 if len(depths) == self.depths else self.line - 2, self.n_sites, 2):
+            last = max(self.sites[i].depth, self.sites[i + 1].depth)
+            if last >= 0:
+                self.site_after[last] = i + 2
 
     def orientations(self, int depth):
         """Each 4 * tile + rotation that the border, the clues and the anchor allow at a depth."""

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from e2par import _core
 from e2par.puzzle.model import GREY, SIDES, Board, Clue, Edges, Puzzle, in_row_order, turned
-from e2par.search.order import searched
+from e2par.search.order import last_lines, searched
 from e2par.search.trees import Anchor, Tree
 
 SLOTS_PER_WORD = 5  # of six bits each
@@ -66,7 +66,9 @@ class Plan(_core.Plan):
             later = tuple(side for other, side in joins if other > depth)
             table = tables.number(demands, earlier, later, anchor is not None and cell == anchor.cell)
             steps.append(Step(table, *frontier.advance(depth, [other for other, _ in joins])))
-        super().__init__(tables.built if self.viable else [()] * len(tables.built), steps, len(tables.dense))
+        built = tables.built if self.viable else [()] * len(tables.built)
+        lines = [[depth_of.get(cell) for cell in line] for line in last_lines(puzzle, self.cells)]
+        super().__init__(built, steps, len(tables.dense), lines)
 
     def sample(self, seed: int, kernel: str) -> list[int]:
         """One repeat of stochastic enumeration: the moves found at each depth. See `Search.sample`."""

@@ -83,7 +83,14 @@ typedef struct {
  * for n of the table's longest bucket. */
 typedef void Expand(const Step *step, const uint32_t *moves, int n, Boards from, Batch *to);
 
-typedef struct { const char *name; Expand *expand; } Kernel;
+/* One batch of a count by dominoes, in the types of dominoes.h. */
+struct Desk;
+struct Bucket;
+struct Pool;
+typedef struct Placed Advance(struct Desk *desk, const struct Bucket *table, struct Pool *from, size_t at,
+                              struct Pool *to);
+
+typedef struct { const char *name; Expand *expand; Advance *advance; /* or NULL */ } Kernel;
 
 /* Fill `found` with the kernels that this CPU can run, the fastest first, and return how many. */
 int find_kernels(Kernel *found);
@@ -100,6 +107,7 @@ extern ALIGNED(64) uint32_t single_tiles[32][16];
 extern uint8_t set_lanes[256][8]; /* for each mask, the numbers of its lanes */
 
 Expand expand_avx512, expand_avx2, expand_neon, expand_portable;
+Advance advance_avx2;
 
 static inline uint32_t pack_tile(uint32_t tile) { return tile % 8 | tile / 8 << BIT_AT; }
 static inline uint32_t tile_of(uint32_t move) { return (move & 7) | (move >> (BIT_AT - 3) & 0xf8); }
