@@ -6,15 +6,18 @@ import select
 import shutil
 import signal
 import subprocess
-from contextlib import ExitStack
+import threading
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
-from threading import Event
 
 import psutil
 import pytest
 from runs.support import ENDLESS, command, e2par_run, puzzle_file, until, workers_of
+from views.synthetic import summary_of
 
 import e2par
+from e2par.cli.watching import Watch
+from e2par.engines.gpu import unused
 from e2par.runs.folder.store import Store
 from e2par.runs.following import follow
 from e2par.views.live.stream import LEAVE
@@ -104,6 +107,17 @@ def test_ctrl_z_and_ctrl_c_give_the_keyboard_back_with_nothing_left_to_read(job)
     assert not select.select([sweep.terminal], [], [], 0)[0] and not sweep.shows("ls\r\n")
 
 
+@pytest.mark.parametrize(("choice", "notices"), [({}, 1), ({"gpu": True}, 0), ({"scheduler": "there"}, 0)])
+def test_an_unused_gpu_is_mentioned_once(choice, notices, monkeypatch, capfd):
+    monkeypatch.setattr(unused, "unused_gpu", lambda: nullcontext(lambda: "Card is idle"))
+    watch = Watch({"gpu": False, "devices": None, "scheduler": None} | choice)
+    for _ in range(4):
+        watch.progress(summary_of(rate=0))
+    watch.__exit__()
+    until(lambda: not any(thread.name == "e2par-draw" for thread in threading.enumerate()))
+    assert capfd.readouterr().err.count("Card is idle") == notices
+
+
 def test_q_leaves_a_watched_run_as_it_is(job):
     run = Path(shutil.copytree(FORMAT_1, "e2par-runs/old"))
     with Store.open(run):
@@ -129,7 +143,9 @@ def test_following_a_score_run_ends_when_it_does():
         try:
             until(Path("run/best-link.txt").exists)
             seen = []
-            last = follow(Path("run"), lambda summary: (seen.append(summary), process.terminate()), Event())
+            last = follow(
+                Path("run"), lambda summary: (seen.append(summary), process.terminate()), threading.Event()
+            )
         finally:
             process.terminate()
         assert seen[0].status == "running" and seen[0].best_score and seen[0].rate

@@ -4,6 +4,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from runs.support import until
 from views.synthetic import scored, summary_of, with_corners, with_settings
 
 from e2par.e2c.config import E2cConfig
@@ -16,6 +17,8 @@ from e2par.search.settings import Shard
 from e2par.views.boards.svg import run_svg
 from e2par.views.boards.terminal import board_text
 from e2par.views.live.log_lines import Events, Log
+from e2par.views.live.outlook import Outlook
+from e2par.views.reports.check import clue_lines
 from e2par.views.reports.summary import Link, summary_text
 from e2par.views.terminal import Terminal
 
@@ -29,6 +32,8 @@ def test_exhausted_says_what_it_covers():
     text = result(with_settings(summary_of(clues=5, status="exhausted"), corners=(1, 5)))
     assert "only corner placements 1, 5, and only boards that hold the 5 clues" in text
     assert "the puzzle has" not in text
+    assert all(line in text for line in clue_lines(summary_of(clues=5).puzzle))
+    assert "as they were understood" not in result(summary_of(clues=5, status="stopped"))
 
 
 def test_an_exhausted_shard_claims_only_its_share():
@@ -122,6 +127,14 @@ def test_unwritten_solutions_are_owned_up_to():
 def test_log_lines_thin_out():
     log, summary = Log(), summary_of()
     assert [now for now in range(30) if log.lines(summary, {}, now)] == [0, 2, 5, 10, 17, 28]
+
+
+def test_the_forecast_is_at_the_measured_rate_and_is_logged_once():
+    outlook, summary = Outlook("printed"), summary_of()
+    assert outlook.news(summary) == []
+    later = replace(summary, seconds=summary.seconds + 2, rate=7e6)
+    until(lambda: len(outlook.notes(later)) == 2)
+    assert "at 7.00M/s" in outlook.news(later)[0] and outlook.news(later) == []
 
 
 def test_each_event_is_logged_once():

@@ -5,6 +5,7 @@ Whatever draws is imported late, so that the workers never wait for it.
 
 import os
 import sys
+from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from threading import Event
 from typing import TYPE_CHECKING, Any, Self
@@ -17,6 +18,7 @@ from e2par.views.live.keys import PAUSE, QUIT
 from e2par.views.text import plain
 
 if TYPE_CHECKING:
+    from e2par.views.live.outlook import Outlook
     from e2par.views.live.view import LiveView, Screen
 
 
@@ -31,6 +33,7 @@ class Watch:
         self._options, self._screen, self._note, self._ours = options, screen, note, ours
         self._view: LiveView | None = None
         self._stack, self._introduced = ExitStack(), False
+        self._advise: Callable[[], None] = lambda: None
         self._signal, self._closed = 0, False
         self._leaving = False  # the run is saved and its summary is printed
 
@@ -80,7 +83,9 @@ class Watch:
             with suppress(OSError):
                 notice("\n".join(filter(None, (f"Run folder: {plain(summary.run)}", self._note))))
             return
-        self._view = self._view or self._stack.enter_context(self._new_view())
+        if not self._view:
+            self._view = self._stack.enter_context(self._new_view())
+        self._advise()
         self._view.update(summary)
 
     def _new_view(self) -> "LiveView":
@@ -88,8 +93,21 @@ class Watch:
         from e2par.views.live.outlook import Outlook
         from e2par.views.live.view import LiveView
 
-        screen = self._screen or DashboardScreen(Outlook(self._note), watching=not self._ours)
+        outlook, options = Outlook(self._note), self._options
+        if "gpu" in options and not (options["gpu"] or options["devices"] or options["scheduler"]):
+            self._look_for_a_gpu(outlook)
+        screen = self._screen or DashboardScreen(outlook, watching=not self._ours)
         return LiveView(screen, on_closed=self._on_closed, on_key=self._on_key)
+
+    def _look_for_a_gpu(self, outlook: "Outlook") -> None:
+        from e2par.engines.gpu.unused import unused_gpu
+
+        poll = self._stack.enter_context(unused_gpu())
+
+        def advise() -> None:
+            outlook.advice = outlook.advice or poll() or ""
+
+        self._advise = advise
 
     def finish(self, summary: Summary, as_json: bool) -> None:
         """Print the results, and exit with the code of whatever stopped the run."""

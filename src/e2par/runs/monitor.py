@@ -132,6 +132,8 @@ class Monitor:
 
     def _rates(self, now: float) -> dict[_Source, float]:
         history = self._history
+        if self._coordinator.paused:
+            history.clear()
         history.append((now, self._made.copy()))
         while len(history) > 2 and (now - history[1][0] >= RATE_SECONDS or not history[1][1]):
             history.popleft()

@@ -5,7 +5,7 @@ from html import escape
 
 from e2par.runs.summary import Summary
 from e2par.views.boards.svg import run_svg
-from e2par.views.reports.summary import corner_columns, totals, verdict
+from e2par.views.reports.summary import corner_columns, suspects, totals, verdict
 from e2par.views.text import plain
 
 
@@ -25,6 +25,7 @@ def summary_html(summary: Summary) -> str:
         table = f"<table><thead>{_row(columns, 'right', 'th')}</thead><tbody>{rows}</tbody></table>"
     return (
         f"<div><p><b>{escape(verdict(summary))}</b></p>"
+        f"{''.join(f'<div>{escape(line)}</div>' for line in suspects(summary))}"
         f"<table>{''.join(_row(entry, 'left') for entry in facts)}</table>"
         '<div style="display:flex;flex-wrap:wrap;align-items:flex-start;gap:16px;margin-top:12px">'
         f"{table}<div>{run_svg(summary)}</div></div></div>"

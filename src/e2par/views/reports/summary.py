@@ -6,6 +6,7 @@ from typing import NamedTuple
 from e2par.runs.summary import Summary
 from e2par.views.boards.terminal import board_text
 from e2par.views.means import corner_means
+from e2par.views.reports.check import clue_lines
 from e2par.views.scores import breaks, scores_by_walk, scoring, worth_text
 from e2par.views.terminal import hyperlink
 from e2par.views.text import aligned, many, plain, shell_word
@@ -29,12 +30,18 @@ def summary_text(summary: Summary, *, picture: Path | None, link: Link | None) -
     if link:
         file = plain(link.file)
         facts.append(f"{'Viewer link':<{_LABEL}}{hyperlink(file, link.url) if link.url else file}")
-    blocks = [_table(summary), board, [verdict(summary)], facts, _how_to_go_on(summary)]
+    blocks = [_table(summary), board, [verdict(summary)], suspects(summary), facts, _how_to_go_on(summary)]
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
 def verdict(summary: Summary) -> str:
     return _score_verdict(summary) if scoring(summary) else _search_verdict(summary)
+
+
+def suspects(summary: Summary) -> list[str]:
+    """A misread clue is the usual cause of a search that ends with no solution."""
+    lines = clue_lines(summary.puzzle) if summary.status == "exhausted" and not summary.solutions else []
+    return ["The clues, as they were understood:", *(f"  {line}" for line in lines)] if lines else []
 
 
 def _score_verdict(summary: Summary) -> str:
@@ -112,6 +119,7 @@ def _record(summary: Summary) -> str:
 def corner_columns(summary: Summary) -> dict[str, list[str]]:
     """By heading. A column with nothing to say is left out."""
     corners, means, score = summary.corners, corner_means(summary), scoring(summary)
+    solved = summary.solutions > 0
     columns = {
         "#": [str(c.id) for c in corners],
         "tiles": [" ".join(map(str, c.tiles)) for c in corners],
@@ -120,7 +128,7 @@ def corner_columns(summary: Summary) -> dict[str, list[str]]:
         "passes": [f"{c.passes:,}" for c in corners if summary.settings.in_passes],
         "best" if score else "max": [str(c.worth) if c.worth >= 0 else "-" for c in corners],
         "mean": [f"{means[c.id].value:.1f}" if c.id in means else "-" for c in corners if means],
-        "solutions": [f"{c.solutions:,}" for c in corners if not score],
+        "solutions": [f"{c.solutions:,}" for c in corners if solved],
     }
     return {heading: cells for heading, cells in columns.items() if cells and summary.settings.by_corner}
 
