@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from e2par.api import estimate, improve, merge, resume, solve, sweep
     from e2par.errors import E2parError, InputError, RunError
-    from e2par.formats.load import load_board, load_puzzle
+    from e2par.formats.load import load_board
     from e2par.formats.viewer import viewer_link
     from e2par.puzzle.corners import corner_placements
     from e2par.puzzle.generate import generate
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from e2par.runs.folder.holding import back_up
     from e2par.runs.folder.reading import list_runs, read_run
     from e2par.runs.summary import CornerSummary, Summary
+    from e2par.starting_board import load_puzzle
     from e2par.stats.compare import compare_corners
     from e2par.views.boards.svg import board_svg
     from e2par.views.reports.html import write_report
@@ -27,7 +28,8 @@ __version__ = "0.1.0"
 _HOMES = {
     "api": ("estimate", "improve", "merge", "resume", "solve", "sweep"),
     "errors": ("E2parError", "InputError", "RunError"),
-    "formats.load": ("load_board", "load_puzzle"),
+    "formats.load": ("load_board",),
+    "starting_board": ("load_puzzle",),
     "formats.viewer": ("viewer_link",),
     "puzzle.corners": ("corner_placements",),
     "puzzle.generate": ("generate",),

@@ -1,30 +1,75 @@
-"""The board that `improve` starts from."""
+"""Boards to start from, for `improve` and `--start-from`. Either may name a run folder, for its best."""
 
 import os
-from typing import Any
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, ParamSpec
 
 from e2par.errors import InputError
-from e2par.formats.load import load_board
-from e2par.puzzle.model import Board, Puzzle, in_row_order
+from e2par.formats import load
+from e2par.formats.start import RunBoard, check_same_tiles
+from e2par.puzzle.model import SIDES, Board, Clue, Puzzle, in_row_order
 from e2par.puzzle.score import check_board
-from e2par.runs.folder.reading import read_run
 from e2par.runs.summary import Summary
+from e2par.search.trees import trees_of
 
 IMPROVE_SECONDS = 30
+
+_P = ParamSpec("_P")
+
+
+def _run_board(given: object) -> RunBoard | None:
+    if isinstance(given, str | os.PathLike) and os.path.isdir(given):
+        from e2par.runs.folder.reading import read_summary
+
+        given = read_summary(given)
+    if not isinstance(given, Summary):
+        return None
+    puzzle, depths = given.puzzle, {cell: depth for depth, cell in enumerate(_fill_order(given))}
+
+    def depth(clue: Clue) -> int:
+        """A cell that the order leaves out comes with the first of its neighbours."""
+        around = (puzzle.neighbour(puzzle.cell(clue), side) for side in SIDES)
+        return depths.get(puzzle.cell(clue), min((depths[c] for c in around if c in depths), default=0))
+
+    return RunBoard(str(given.run), puzzle, tuple(sorted(given.best, key=depth)))
+
+
+def _fill_order(run: Summary) -> tuple[int, ...]:
+    if run.settings.cells:
+        return run.settings.cells
+    from e2par.engines.beam.plan import make_plan
+
+    tree = next(tree for tree in trees_of(run.puzzle, run.settings) if tree.id == run.best_corner.id)
+    return tuple(step.cell for step in make_plan(tree.puzzle).steps)
+
+
+def _with_runs(read: Callable[_P, Puzzle]) -> Callable[_P, Puzzle]:
+    """The formats know nothing of run folders."""
+
+    @wraps(read)
+    def reader(*path: _P.args, **keywords: _P.kwargs) -> Puzzle:
+        if run := _run_board(keywords.get("start_from")):
+            keywords["start_from"] = run
+        return read(*path, **keywords)
+
+    return reader
+
+
+load_puzzle = _with_runs(load.load_puzzle)
 
 
 def given_board(puzzle: Puzzle, given: Board | Summary | str | os.PathLike[str], **reading: Any) -> Board:
     """A board, its file or link, or the best of a run."""
-    if isinstance(given, str | os.PathLike):
-        if not os.path.isdir(given):
-            return load_board(puzzle, os.fspath(given), **reading)
-        given = read_run(given).summary
-    if not isinstance(given, Summary):
-        return given
-    theirs = given.puzzle
-    if (theirs.columns, theirs.rows, theirs.tiles) != (puzzle.columns, puzzle.rows, puzzle.tiles):
-        raise InputError(f"{given.run} is a run of another puzzle: {theirs.name}")
-    return given.best
+    if run := _run_board(given):
+        check_same_tiles(puzzle, run)
+        return run.tiles
+    assert not isinstance(given, Summary)
+    return (
+        load.load_board(puzzle, os.fspath(given), **reading)
+        if isinstance(given, str | os.PathLike)
+        else given
+    )
 
 
 def fit_to_improve(puzzle: Puzzle, board: Board, keep: bool) -> Board:

@@ -114,7 +114,7 @@ def sweeping(cluster, folder):
 
 
 def test_a_stop_recalls_the_leases_and_keeps_their_work(shared, monkeypatch, tmp_path):
-    monkeypatch.setattr(coordinator, "NOMINAL_RATE", 1 << 50)  # no lease ends by itself
+    monkeypatch.setattr(turns, "ASSUMED_RATE", 1 << 50)  # no lease ends by itself
     stop, seen = threading.Event(), []
 
     def watch(summary):
@@ -198,9 +198,9 @@ def test_a_score_run_gives_the_pools_boards_and_refuses_a_width_beyond_its_memor
         e2par.solve(puzzle, out=tmp_path / "c", scheduler=shared.address, width=1e7, memory="200M", **options)
 
 
-def test_a_host_offers_its_device_once(shared, tmp_path, pocl):
+def test_a_host_offers_its_device_once(shared, tmp_path, device):
     puzzle = e2par.generate(6, 6, seed=1, frame_colours=3, inner_colours=6)[0]
-    mixed = e2par.sweep(puzzle, out=tmp_path / "a", scheduler=shared.address, devices=[pocl], **EXACT)
+    mixed = e2par.sweep(puzzle, out=tmp_path / "a", scheduler=shared.address, devices=[device], **EXACT)
     assert counts(mixed) == counts(e2par.sweep(puzzle, out=tmp_path / "b", workers=1, **EXACT))
     assert len(mixed.devices) == 1 and mixed.devices[0].placements > 0
     absent = e2par.solve(puzzle, out=tmp_path / "c", scheduler=shared.address, devices=[99])

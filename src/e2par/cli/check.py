@@ -6,8 +6,9 @@ from typing import Annotated, Any
 import typer
 
 from e2par.cli.puzzle_options import BoardArgument, board_keywords, reads_puzzle
-from e2par.formats.load import load_boards, load_puzzle
+from e2par.formats.load import load_boards
 from e2par.puzzle.score import check_board
+from e2par.starting_board import load_puzzle
 from e2par.views.reports.check import check_json, check_text, passes
 
 

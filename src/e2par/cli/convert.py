@@ -10,11 +10,12 @@ from e2par.cli.puzzle_options import BoardArgument, Force, board_keywords, notic
 from e2par.errors import InputError
 from e2par.formats import e2c, e2rs
 from e2par.formats.layouts.grid import grid_text
-from e2par.formats.load import load_board, load_puzzle
+from e2par.formats.load import load_board
 from e2par.formats.viewer import viewer_link
 from e2par.puzzle.model import Board, Puzzle
 from e2par.puzzle.score import check_board
 from e2par.puzzle.soundness import pinned
+from e2par.starting_board import load_puzzle
 from e2par.views.boards.svg import board_svg
 
 

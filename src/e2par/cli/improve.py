@@ -8,8 +8,7 @@ from e2par import api
 from e2par.cli.options import takes
 from e2par.cli.puzzle_options import board_keywords, reads_puzzle
 from e2par.cli.watching import Watch
-from e2par.formats.load import load_puzzle
-from e2par.starting_board import IMPROVE_SECONDS, given_board
+from e2par.starting_board import IMPROVE_SECONDS, given_board, load_puzzle
 
 Start = Annotated[
     str,

@@ -12,9 +12,9 @@ import typer
 from e2par.errors import InputError
 from e2par.formats.conventions import AXES, flag
 from e2par.formats.layouts import LAYOUTS
-from e2par.formats.load import load_puzzle
 from e2par.formats.output import write_files
 from e2par.puzzle.soundness import listed
+from e2par.starting_board import load_puzzle
 from e2par.views.text import plain
 
 Command = Callable[..., None]
@@ -38,8 +38,9 @@ _OPTIONS: dict[str, tuple[Any, str | None, str]] = {
     "clockwise": (bool | None, None, "Which way it counts turns."),
     "row_first": (bool | None, None, "Whether it gives the row before the column."),
     "bottom_up": (bool | None, None, "Whether its first row is the bottom one."),
-    "start_from": (str | None, "BOARD", "Take the tiles of a saved board as clues."),
-    "first": (int | None, "N", "Take only that board's first N tiles, in row order."),
+    "start_from": (str | None, "BOARD|RUN", "Take the tiles of a saved board, or a run's best, as clues."),
+    "first": (int | None, "N", "Take only its first N tiles: in the run's own order, or a file's by rows."),
+    "free": (str | None, "1,13-16,16", "Leave this rectangle of it free: two opposite cells, as column,row."),
 }
 
 

@@ -13,12 +13,13 @@ from e2par.formats.layouts import LAYOUTS, read_placed
 from e2par.formats.official_clues import MISCOPIED, miscopied, note_departures, refuse_misread
 from e2par.formats.readings import Request, readings
 from e2par.formats.source import Notify, Source, decode, printable, quoted, read_source
+from e2par.formats.start import Rectangle, RunBoard, check_same_tiles, started, warn_if_backwards
 from e2par.formats.table import read_table
 from e2par.formats.tile_file import Shape, TileFile, read_tiles
 from e2par.formats.viewer import holds_link, read_links
 from e2par.puzzle.model import MAX_TILES, Board, Puzzle, in_row_order
 from e2par.puzzle.official import recognise
-from e2par.puzzle.soundness import check_form, clue_faults, form_faults, listed, pinned, tile_faults
+from e2par.puzzle.soundness import check_form, clue_faults, form_faults, listed, tile_faults
 from e2par.puzzle.typos import some, suspects
 from e2par.search.order import order_faults
 
@@ -40,21 +41,23 @@ def load_puzzle(
     bottom_up: bool | None = None,
     tiles_from: int | None = None,
     layout: str | None = None,
-    start_from: str | Path | None = None,
+    start_from: str | Path | RunBoard | None = None,
     first: int | None = None,
+    free: Rectangle | None = None,
     allow_unsolvable: bool = False,
     notify: Notify | None = None,
 ) -> Puzzle:
     """Read a tile file in any dialect, with its clues. The keywords are the command line's options.
 
-    `clues` is a file, "official" or "centre"; `board` is an E2C board file; `start_from` is a board whose
-    `first` tiles become clues. Whatever had to be inferred goes to `notify`, in one message. Raises
-    InputError, naming the file, line and cause, for anything ambiguous or unusable.
+    `clues` is a file, "official" or "centre"; `board` is an E2C board file; `start_from` is a board or a
+    run folder, whose `first` tiles become clues, but for the rectangle `free`. Whatever had to be inferred
+    goes to `notify`, in one message. Raises InputError, naming the file, line and cause, for anything
+    ambiguous or unusable.
     """
     if [str(each) for each in (path, clues, board, start_from)].count("-") > 1:
         raise InputError("only one file can come from standard input")
-    if first is not None and start_from is None:
-        raise InputError("--first needs --start-from")
+    if start_from is None and (first is not None or free is not None):
+        raise InputError(f"{'--free' if first is None else '--first'} needs --start-from")
     if skip_lines < 0:
         raise InputError(f"--skip-lines must not be negative: {skip_lines}")
     stated = _stated(
@@ -99,9 +102,15 @@ def load_puzzle(
         request = Request(puzzle, sources[-1], stated, as_clues=True, numbered_from=file.numbered_from)
         puzzle = _with_clues(puzzle, sources[-1], read_placed(request))
     note_departures(puzzle, sources[-1])
-    if start_from is not None:
+    if isinstance(start_from, RunBoard):
+        check_same_tiles(puzzle, start_from)
+        sources.append(Source(start_from.name, ""))
+        puzzle = started(puzzle, sources[-1], start_from.tiles, first, free)
+    elif start_from is not None:
         sources.append(_board_source(start_from))
-        puzzle = _seeded(puzzle, sources[-1], stated, first)
+        saved = _only_board(puzzle, sources[-1], stated)
+        warn_if_backwards(puzzle, sources[-1], saved, first)
+        puzzle = started(puzzle, sources[-1], saved, first, free)
     _tell(notify, sources)
     return puzzle
 
@@ -259,16 +268,6 @@ def _official_clues(puzzle: Puzzle, source: Source, keyword: str) -> Listed:
     if official := recognise(puzzle):
         return [(0, clue) for clue in official.clues[: _KEYWORDS[keyword]]]
     raise source.error(f"--clues {keyword} is for the official Eternity II tiles, and this is another set")
-
-
-def _seeded(puzzle: Puzzle, source: Source, stated: Settings, first: int | None) -> Puzzle:
-    board = _only_board(puzzle, source, stated)
-    if first is not None and not 0 <= first <= len(board):
-        raise source.error(f"--first must be from 0 to the board's {len(board)} tiles, not {first}")
-    try:
-        return pinned(puzzle, board[:first])
-    except InputError as error:
-        raise source.error(f"{error}; take fewer with --first") from None
 
 
 def _board_source(path_or_link: str | Path) -> Source:

@@ -1,0 +1,75 @@
+"""Which tiles of a saved board become clues."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from e2par.errors import InputError
+from e2par.formats.source import Source, quoted
+from e2par.puzzle.model import Board, Clue, Puzzle
+from e2par.puzzle.score import check_board
+from e2par.puzzle.soundness import pinned
+
+Rectangle = str | Sequence[int]
+"""Two opposite cells, each a column and a row from 1: "1,13-16,16", or those four numbers."""
+
+
+class RunBoard(NamedTuple):
+    """A run's best board, with its tiles in the order that the run filled their cells."""
+
+    name: str
+    puzzle: Puzzle
+    tiles: Board
+
+
+def check_same_tiles(puzzle: Puzzle, run: RunBoard) -> None:
+    theirs = run.puzzle
+    if (theirs.columns, theirs.rows, theirs.tiles) != (puzzle.columns, puzzle.rows, puzzle.tiles):
+        raise InputError(f"{run.name} is a run of another puzzle: {theirs.name}")
+
+
+def started(
+    puzzle: Puzzle, source: Source, board: Board, first: int | None, free: Rectangle | None
+) -> Puzzle:
+    """With the board's `first` tiles as clues, but for those in `free` and those beside a break."""
+    if first is not None and not 0 <= first <= len(board):
+        raise source.error(f"--first must be from 0 to the board's {len(board)} tiles, not {first}")
+    columns, rows = _sides(puzzle, free) if free is not None else (range(0), range(0))
+    kept = tuple(clue for clue in board[:first] if not (clue.column in columns and clue.row in rows))
+    if broken := _beside_breaks(puzzle, kept):
+        source.note(f"the {len(broken)} tiles beside its breaks are left free")
+    try:
+        return pinned(puzzle, tuple(clue for clue in kept if clue not in broken))
+    except InputError as error:
+        raise source.error(f"{error}; take fewer with --first or --free") from None
+
+
+def warn_if_backwards(puzzle: Puzzle, source: Source, board: Board, first: int | None) -> None:
+    """A search ends where its gaps and breaks are. The tiles to keep are those at the other end."""
+    if not (first and 0 < first < len(board)):
+        return
+    filled = {puzzle.cell(clue) for clue in (*board, *puzzle.clues)}
+    passed = sum(cell not in filled for cell in range(puzzle.cell(board[first - 1])))
+    kept, dropped = (len(_beside_breaks(puzzle, part)) for part in (board[:first], board[first:]))
+    if 2 * passed > len(puzzle.tiles) - len(filled) or kept > dropped:
+        source.note(
+            "warning: --first counts from the top left, where this board has its gaps or breaks, so it "
+            "keeps the tiles that were placed last. Give --start-from the run's folder, or use --free"
+        )
+
+
+def _beside_breaks(puzzle: Puzzle, board: Board) -> set[Clue]:
+    breaks = check_board(puzzle, board).mismatches
+    return {tile for join in breaks for tile in (join.first, join.second)} - set(puzzle.clues)
+
+
+def _sides(puzzle: Puzzle, free: Rectangle) -> tuple[range, range]:
+    text = free if isinstance(free, str) else "{},{}-{},{}".format(*free) if len(free) == 4 else str(free)
+    if not (match := re.fullmatch(r"(\d{1,3}),(\d{1,3})-(\d{1,3}),(\d{1,3})", text.replace(" ", ""))):
+        raise InputError(
+            f"--free takes two opposite cells as column,row, such as 1,13-16,16, not {quoted(text)}"
+        )
+    (left, right), (top, bottom) = (sorted(map(int, match.groups()[at::2])) for at in (0, 1))
+    if min(left, top) < 1 or right > puzzle.columns or bottom > puzzle.rows:
+        raise InputError(f"--free {text} is off the {puzzle.columns}x{puzzle.rows} board; cells count from 1")
+    return range(left, right + 1), range(top, bottom + 1)
