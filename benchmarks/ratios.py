@@ -34,14 +34,14 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from e2par._core import COMPILER, KERNELS
 from e2par.bench.measure import cpu_name
-from e2par.bench.workload import CLASSIC, Contender, row_plan, tree_to_time
-from e2par.engines.batch.plan import search_for
+from e2par.bench.workload import Classic, tree_to_time
+from e2par.engines.batch.kernel_names import COMPILER, KERNELS
+from e2par.engines.batch.plan import plan_of, search_for
 from e2par.formats.load import load_puzzle
-from e2par.planning import AUTO_PASS
-from e2par.puzzle.corners import corner_placements
+from e2par.planning import AUTO_PASS, settings_for
 from e2par.puzzle.model import Clue
+from e2par.search.trees import trees_of
 from e2par.system.processes import allowed_cpus
 from e2par.workers.cpus import default_workers
 
@@ -58,7 +58,7 @@ WARM_UP_SECONDS = 3
 
 def be_classic(tiles: str, seconds: str, clues: str) -> None:
     given = tuple(Clue(*map(int, line.split())) for line in Path(clues).read_text().splitlines())
-    contender = Contender(replace(load_puzzle(tiles), clues=given), CLASSIC)
+    contender = Classic(replace(load_puzzle(tiles), clues=given))
     started, placements = time.process_time(), 0
     while (used := time.process_time() - started) < float(seconds):
         placements += contender.run(0.05)
@@ -68,7 +68,7 @@ def be_classic(tiles: str, seconds: str, clues: str) -> None:
 def be_search(tiles: str, seconds: str, clues: str) -> None:
     """The passes of a sweep, with nothing around them."""
     puzzle = load_puzzle(tiles, clues=clues)
-    plans = [row_plan(replace(puzzle, clues=puzzle.clues + c.clues)) for c in corner_placements(puzzle)]
+    plans = [plan_of(tree) for tree in trees_of(puzzle, settings_for(puzzle, by_corner=True, order="rows"))]
     started, placements = time.monotonic(), 0
     while (used := time.monotonic() - started) < float(seconds):
         placements += search_for(random.choice(plans), random.getrandbits(53), KERNELS[0]).step(AUTO_PASS)

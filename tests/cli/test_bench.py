@@ -8,13 +8,15 @@ import pytest
 from e2par._core import KERNELS
 from e2par.bench import measure
 from e2par.bench.result import Bench, Speed, Spread, read_saved
-from e2par.bench.workload import tree_to_time
+from e2par.bench.workload import Entry, tree_to_time
 from e2par.errors import InputError, RunError
 from e2par.formats.e2rs import tiles_text
 from e2par.puzzle.generate import generate, stand_in
 from e2par.views.reports.bench import bench_text
 
 PUZZLE = generate(4, 4, seed=1)[0]
+AVX512, AVX2, PORTABLE = (Entry("solve", kernel) for kernel in ("avx512", "avx2", "portable"))
+BEAM = Entry("score", "avx2")
 
 
 def e2par(*arguments):
@@ -23,7 +25,7 @@ def e2par(*arguments):
 
 
 def speed(rate, ratio):
-    return Speed(Spread(rate, 0.9 * rate, 1.1 * rate), Spread(ratio, ratio, ratio))
+    return Speed(Spread(rate, 0.9 * rate, 1.1 * rate), ratio and Spread(ratio, ratio, ratio))
 
 
 RESULT = Bench(
@@ -36,7 +38,7 @@ RESULT = Bench(
     signature=1234,
     seconds=20,
     classic=Spread(1e8, 9e7, 1.1e8),
-    kernels={"avx2": speed(4e8, 4), "portable": speed(1.5e8, 1.5)},
+    engines={AVX2: speed(4e8, 4), PORTABLE: speed(1.5e8, 1.5), BEAM: speed(8e6, None)},
     scaling_kernel="avx2",
     scaling={1: speed(4e8, 1), 2: speed(7.6e8, 1.9)},
 )
@@ -57,14 +59,15 @@ def test_a_result_can_be_saved_and_compared(tmp_path):
     assert result["cpu"] and result["compiler"] and result["scaling_kernel"] == KERNELS[0]
     assert tuple(entry["kernel"] for entry in result["kernels"]) == KERNELS
     assert [entry["workers"] for entry in result["scaling"]] == [1, 2, 3]
-    for entry in (result["classic"], *result["kernels"], *result["scaling"]):
+    lines = [(entry["engine"], entry["on"], bool(entry["ratio"])) for entry in result["engines"]]
+    assert lines == [*(("batch", kernel, True) for kernel in KERNELS), ("beam", KERNELS[0], False)]
+    for entry in (result["classic"], *result["kernels"], *result["engines"], *result["scaling"]):
         assert 0 < entry["rate"]["low"] <= entry["rate"]["median"] <= entry["rate"]["high"]
 
     (tmp_path / "saved.json").write_text(done.stdout, encoding="utf-16")  # as PowerShell would
     done = e2par("--time", 0.1, "--workers", 1, "--kernel", "portable", "--compare", tmp_path / "saved.json")
-    rows = {line.split()[0]: line for line in done.stdout.splitlines() if line}
-    assert done.stdout.startswith("Signature") and rows["portable"].endswith("%")
-    assert not rows.keys() & set(KERNELS[:-1])
+    (row,) = (line.split() for line in done.stdout.splitlines() if line.startswith("batch"))
+    assert done.stdout.startswith("Signature") and row[1] == "portable" and row[-1].endswith("%")
 
 
 def test_a_tiny_puzzle_is_timed_with_a_warning(tmp_path):
@@ -76,7 +79,7 @@ def test_a_tiny_puzzle_is_timed_with_a_warning(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["--workers", 0], "number of workers"),
+        (["--workers", 0], "need a device"),
         (["--kernel", "sse"], "no kernel"),
         (["--compare", "."], "be read"),
     ],
@@ -113,15 +116,24 @@ def test_ratios_are_taken_round_by_round():
 
 def test_a_comparison_gives_each_rate_over_the_saved_one(tmp_path):
     saved = read_saved(saved_file(tmp_path, cpu="Old\x1b[2J"), PUZZLE)
-    kernels = {"avx512": speed(6e8, 6), "avx2": speed(5e8, 5)}
-    now = replace(RESULT, kernels=kernels, scaling={1: speed(2e8, 1), 4: speed(6e8, 3)}, saved=saved)
-    assert now.changes() == ({"classic": 1, "avx2": 1.25}, {1: 0.5})
+    engines = {AVX512: speed(6e8, 6), AVX2: speed(5e8, 5), BEAM: speed(4e6, None)}
+    now = replace(RESULT, engines=engines, scaling={1: speed(2e8, 1), 4: speed(6e8, 3)}, saved=saved)
+    assert [now.change(line) for line in (None, *engines, 1, 4)] == [1, None, 1.25, 0.5, 0.5, None]
     assert [entry.get("change") for entry in now.to_json()["kernels"]] == [None, 1.25]
-    assert replace(now, scaling_kernel="avx512").changes()[1] == {}
+    assert replace(now, scaling_kernel="avx512").change(1) is None
     text = bench_text(now)
     rows = [" ".join(line.split()) for line in text.splitlines()]
-    assert "avx2 500M 450M to 550M 5.00x +25.0%" in rows and "4 600M 540M to 660M 3.00x 75% -" in rows
-    assert "\x1b" not in text
+    assert "batch avx2 500M 450M to 550M 5.00x +25.0%" in rows and "4 600M 540M to 660M 3.00x 75% -" in rows
+    assert "\x1b" not in text and any(
+        row.startswith("beam avx2") and row.endswith(" - -50.0%") for row in rows
+    )
+
+
+def test_a_result_with_only_kernels_can_be_compared(tmp_path):
+    older = {key: value for key, value in RESULT.to_json().items() if key != "engines"}
+    (tmp_path / "older.json").write_text(json.dumps(older))
+    now = replace(RESULT, saved=read_saved(tmp_path / "older.json", PUZZLE))
+    assert [now.change(entry) for entry in now.engines] == [1, 1, None]
 
 
 @pytest.mark.parametrize(
@@ -129,6 +141,7 @@ def test_a_comparison_gives_each_rate_over_the_saved_one(tmp_path):
     [
         ({"format": 2}, "another format"),
         ({"cpu": None}, "'cpu' is missing or wrong"),
+        ({"engines": [{"engine": "beam", "rate": {"median": 5}}]}, "'on' is missing or wrong"),
         ({"kernels": [3]}, "'kernel' is missing or wrong"),
         ({"classic": {"rate": {"median": "fast"}}}, "'median' is missing or wrong"),
         ({"classic": {"rate": {"median": 0}}}, "out of range"),

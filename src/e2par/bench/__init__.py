@@ -1,1 +1,1 @@
-"""Measuring the search: each kernel against a classic backtracker, and 1 to N workers."""
+"""Measuring the search: each engine against a classic backtracker, and 1 to N workers."""

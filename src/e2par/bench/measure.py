@@ -5,28 +5,41 @@ import re
 import subprocess
 import time
 from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, suppress
+from functools import partial
 from operator import truediv
 from pathlib import Path
 from typing import TypeVar
 
 from e2par import __version__
-from e2par._core import COMPILER, KERNELS
+from e2par.bench.classic import classic_search
 from e2par.bench.result import Bench, Speed, Spread, read_saved
-from e2par.bench.workload import CLASSIC, Contender, Slice, tree_to_time
-from e2par.engines.batch.kernel_names import choose_kernel
+from e2par.bench.workload import (
+    Challenger,
+    Classic,
+    Contender,
+    Entry,
+    Sizing,
+    Slice,
+    entries_for,
+    tree_size,
+    tree_to_time,
+)
+from e2par.engines.batch.kernel_names import COMPILER, KERNELS, choose_kernel
 from e2par.errors import InputError, RunError
 from e2par.puzzle.generate import generate
 from e2par.puzzle.model import Puzzle
 from e2par.puzzle.soundness import validate
+from e2par.search.goal import SOLVE
 from e2par.workers.cpus import default_workers
-from e2par.workers.driver import Driver, Joined, Lost, Returned
+from e2par.workers.driver import Driver, Job, Joined, Lost, Returned
 from e2par.workers.drivers import open_driver
 
 SECONDS = 20.0
 SIGNATURE = 1_698_596  # placements that exhaust `signature_puzzle` by rows
-_KERNEL_SHARE = 0.55  # of the time; the rest goes to scaling
-_KERNEL_SLICE, _WORKER_SLICE = 0.05, 0.25  # seconds, at most
+_CORE_SLICE, _WORKER_SLICE, _DEVICE_SLICE = 0.05, 0.25, 1.0  # seconds, at most
+_WARM_UP = 0.25  # of a device's time, in which it finds its pace
 _LEAST_ROUNDS = 3
 
 K = TypeVar("K")
@@ -44,31 +57,39 @@ def bench(
     seconds: float | None = None,
     workers: int | None = None,
     kernel: str = "auto",
+    gpu: bool = False,
+    devices: Sequence[int] | None = None,
     pin: bool = False,
     compare: str | Path | None = None,
     progress: Progress | None = None,
 ) -> Bench:
-    """Check the signature, time every kernel or the one named, and then the fastest on 1 to `workers`."""
+    """Check the signature, time each engine on a core and on each device, and then 1 to `workers` cores."""
     started, seconds = time.monotonic(), SECONDS if seconds is None else seconds
     if not seconds > 0:
         raise InputError(f"the time must be above 0 seconds, not {seconds!r}")
     validate(puzzle)
-    chosen = choose_kernel(kernel)
-    names = (CLASSIC, *(KERNELS if kernel == "auto" else [chosen]))
+    fastest = Entry(SOLVE.name, choose_kernel(kernel))
+    kernels = [Entry(SOLVE.name, name) for name in KERNELS] if kernel == "auto" else [fastest]
+    on_cores = [*kernels, *(entry for entry in entries_for(fastest.kernel) if entry != fastest)]
     saved = None if compare is None else read_saved(compare, puzzle)
-    workers = default_workers() if workers is None else workers
 
     def show(stage: str) -> None:
         if progress:
             progress(stage, min(1, (time.monotonic() - started) / seconds))
 
     # The pool refuses bad options now, but starts no worker until it is polled.
-    with closing(open_driver(workers, chosen, pin=pin)) as driver:
+    with closing(open_driver(workers, fastest.kernel, gpu=gpu, devices=devices or (), pin=pin)) as driver:
+        kinds = {worker.device is None for worker in driver.expected}
+        share = seconds / (1 + len(kinds))  # for each stage
         tree, small = tree_to_time(puzzle)
         show("Signature")
-        check_signature(names)
-        kernels = _time_kernels(tree, names, started + seconds * _KERNEL_SHARE, lambda: show("Kernels"))
-        scaling = _time_workers(tree, driver, workers, started + seconds, lambda: show("Workers"))
+        check_signature("classic", classic_search(signature_puzzle()).step(2 * SIGNATURE))
+        for entry in kernels:
+            check_signature(entry.kernel, tree_size(signature_puzzle(), entry, 2 * SIGNATURE))
+        classic, engines = _time_cores(tree, on_cores, started + share, partial(show, "Kernels"))
+        team = _Team(driver, partial(show, "Workers"))
+        engines |= _time_devices(tree, team, classic, share)
+        scaling = _time_workers(tree, fastest, team, max(started + seconds, time.monotonic() + share / 2))
     return Bench(
         version=__version__,
         cpu=cpu_name(),
@@ -78,22 +99,20 @@ def bench(
         small_tree=small,
         signature=SIGNATURE,
         seconds=time.monotonic() - started,
-        classic=kernels.pop(CLASSIC).rate,
-        kernels=kernels,
-        scaling_kernel=chosen,
+        classic=classic,
+        engines=engines,
+        scaling_kernel=fastest.kernel,
         scaling=scaling,
         saved=saved,
     )
 
 
-def check_signature(names: Sequence[str]) -> None:
-    puzzle = signature_puzzle()
-    for name in names:
-        if (placements := Contender(puzzle, name).search.step(2 * SIGNATURE)) != SIGNATURE:
-            raise RunError(
-                f"wrong signature: the {name} search made {placements:,} placements, not {SIGNATURE:,}."
-                " Do not trust this build on this machine"
-            )
+def check_signature(name: str, placements: int) -> None:
+    if placements != SIGNATURE:
+        raise RunError(
+            f"wrong signature: the {name} search made {placements:,} placements, not {SIGNATURE:,}."
+            " Do not trust this build on this machine"
+        )
 
 
 def _take_turns(
@@ -113,45 +132,87 @@ def _take_turns(
     }
 
 
-def _time_kernels(
-    tree: Puzzle, names: Sequence[str], end: float, tick: Callable[[], None]
-) -> dict[str, Speed]:
-    contenders = {name: Contender(tree, name) for name in names}
+def _time_cores(
+    tree: Puzzle, entries: Sequence[Entry], end: float, tick: Callable[[], None]
+) -> tuple[Spread, dict[Entry, Speed]]:
+    """The classic backtracker's rate, and the entries' speeds. Each has a thread, and one runs at a time."""
 
-    def rate(name: str, seconds: float) -> float:
+    def cpu_rate(contender: Contender, seconds: float) -> float:
         before, placements = time.thread_time(), 0
         while not placements or time.thread_time() == before:  # some systems' CPU clocks are coarse
-            placements += contenders[name].run(seconds)
+            placements += contender.run(seconds)
         return placements / (time.thread_time() - before)
 
-    return _take_turns(names, rate, _KERNEL_SLICE, end, tick)
+    def rate(key: Entry | None, seconds: float) -> float:
+        return threads[key].submit(cpu_rate, contenders[key], seconds).result()
+
+    with ExitStack() as stack:
+        keys = [None, *entries]
+        threads = {key: stack.enter_context(ThreadPoolExecutor(1)) for key in keys}
+        contenders: dict[Entry | None, Contender] = {None: Classic(tree)}
+        contenders |= {entry: threads[entry].submit(Challenger, tree, entry).result() for entry in entries}
+        speeds = _take_turns(keys, rate, _CORE_SLICE, end, tick)
+    return speeds[None].rate, {e: speeds[e] if e.backtracks else Speed(speeds[e].rate, None) for e in entries}
 
 
-def _time_workers(
-    tree: Puzzle, driver: Driver, workers: int, end: float, tick: Callable[[], None]
-) -> dict[int, Speed]:
-    def collect(count: int) -> list[Joined | Returned]:
-        events: list[Joined | Returned] = []
+class _Team:
+    """A driver's workers, once all have joined."""
+
+    def __init__(self, driver: Driver, tick: Callable[[], None]) -> None:
+        self._driver, self.tick = driver, tick
+        joined = self._collect(Joined, len(driver.expected))
+        self.workers = sorted(joined, key=lambda event: event.worker)  # by seat, for the sake of --pin
+
+    def _collect(self, kind: type[K], count: int) -> list[K]:
+        events: list[K] = []
         while len(events) < count:
-            for event in driver.poll(0.1):
+            for event in self._driver.poll(0.1):
                 if isinstance(event, Lost):
                     raise RunError(f"the benchmark cannot go on: a worker {event.cause}")
-                if isinstance(event, Joined | Returned):
+                if isinstance(event, kind):
                     events.append(event)
-            tick()
+            self.tick()
         return events
 
-    def rate(count: int, seconds: float) -> float:
-        before = time.perf_counter()
-        for worker in joined[:count]:
-            driver.lend(worker, Slice(tree, seconds))
-        placements: int = sum(event.result for event in collect(count) if isinstance(event, Returned))
-        return placements / (time.perf_counter() - before)
+    def placements(self, workers: Sequence[Joined], job: Job) -> int:
+        for worker in workers:
+            self._driver.lend(worker.worker, job)
+        return sum(event.result for event in self._collect(Returned, len(workers)))
 
-    joined = sorted(event.worker for event in collect(workers))  # by seat, for the sake of --pin
-    rate(workers, 0)  # each builds its plan
-    counts = sorted({workers, *(1 << power for power in range(workers.bit_length()))})
-    return _take_turns(counts, rate, _WORKER_SLICE, end, tick)
+    def rate(self, workers: Sequence[Joined], job: Job) -> float:
+        """By the clock."""
+        before = time.perf_counter()
+        return self.placements(workers, job) / (time.perf_counter() - before)
+
+
+def _time_devices(tree: Puzzle, team: _Team, classic: Spread, seconds: float) -> dict[Entry, Speed]:
+    """One after another, since a device has jobs in flight between its slices."""
+    seats = {e: w for w in team.workers if w.device for e in entries_for(w.kernel, w.device)}
+
+    def speed(entry: Entry, seconds: float) -> Speed:
+        def rate(entry: Entry, seconds: float) -> float:
+            return team.rate([seats[entry]], Slice(tree, entry, seconds))
+
+        if entry.backtracks:
+            sizing = Sizing(signature_puzzle(), entry, 2 * SIGNATURE)
+            check_signature(entry.runs_on, team.placements([seats[entry]], sizing))
+        rate(entry, min(seconds * _WARM_UP, 2 * _DEVICE_SLICE))
+        end = time.monotonic() + seconds * (1 - _WARM_UP)
+        rates = _take_turns([entry], rate, _DEVICE_SLICE, end, team.tick)[entry].rate
+        return Speed(rates, Spread(*(each / classic.median for each in rates)) if entry.backtracks else None)
+
+    return {entry: speed(entry, seconds / len(seats)) for entry in seats}
+
+
+def _time_workers(tree: Puzzle, entry: Entry, team: _Team, end: float) -> dict[int, Speed]:
+    def rate(count: int, seconds: float) -> float:
+        return team.rate(cores[:count], Slice(tree, entry, seconds))
+
+    if not (cores := [worker for worker in team.workers if not worker.device]):
+        return {}
+    rate(len(cores), 0)  # each builds its plan
+    counts = sorted({len(cores), *(1 << power for power in range(len(cores).bit_length()))})
+    return _take_turns(counts, rate, _WORKER_SLICE, end, team.tick)
 
 
 def cpu_name() -> str:

@@ -1,18 +1,19 @@
 """A benchmark's figures, as JSON and back."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 from pathlib import Path
 from statistics import quantiles
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
+from e2par.bench.workload import Entry
 from e2par.formats.source import read_source
 from e2par.puzzle.model import Puzzle
+from e2par.search.goal import SOLVE
 
 JSON_FORMAT = 1
-K = TypeVar("K")
 
 
 class Spread(NamedTuple):
@@ -29,11 +30,11 @@ class Spread(NamedTuple):
 
 
 class Speed(NamedTuple):
-    rate: Spread  # placements per CPU second for a kernel; per second of the clock for workers
-    ratio: Spread  # round by round: to the classic backtracker, or to one worker
+    rate: Spread  # placements per CPU second on a core; per second of the clock for a device or workers
+    ratio: Spread | None  # to the classic backtracker, or to one worker. None for a beam
 
     def to_json(self) -> dict[str, Any]:
-        return {"rate": self.rate._asdict(), "ratio": self.ratio._asdict()}
+        return {"rate": self.rate._asdict(), "ratio": self.ratio and self.ratio._asdict()}
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Saved:
     cpu: str
     compiler: str
     classic: float
-    kernels: dict[str, float]  # median rates
+    engines: dict[tuple[str, str], float]  # median rates, by the engine and what it ran on
     scaling_kernel: str
     scaling: dict[int, float]
 
@@ -61,27 +62,37 @@ class Bench:
     signature: int
     seconds: float
     classic: Spread
-    kernels: dict[str, Speed]
+    engines: dict[Entry, Speed]
     scaling_kernel: str
     scaling: dict[int, Speed]  # by the number of workers
     saved: Saved | None = None
 
-    def changes(self) -> tuple[dict[str, float], dict[int, float]]:
-        """Each rate over the saved one, for the kernels and the numbers of workers that both measured."""
-        if not self.saved:
-            return {}, {}
-        alike = self.saved.scaling_kernel == self.scaling_kernel
-        classic = {"classic": self.classic.median / self.saved.classic}
-        scaling = _changes(self.scaling, self.saved.scaling) if alike else {}
-        return classic | _changes(self.kernels, self.saved.kernels), scaling
+    def change(self, line: Entry | int | None) -> float | None:
+        """A rate over the saved one, if both measured it: an entry's, so many workers', or the classic's."""
+        if not (saved := self.saved):
+            return None
+        if line is None:
+            return self.classic.median / saved.classic
+        if isinstance(line, Entry):
+            speed, before = self.engines[line], saved.engines.get((line.engine, line.runs_on))
+        else:
+            alike = saved.scaling_kernel == self.scaling_kernel
+            speed, before = self.scaling[line], saved.scaling.get(line) if alike else None
+        return before and speed.rate.median / before
 
     def to_json(self) -> dict[str, Any]:
         """The object that `--json` prints, and that `read_saved` reads."""
-        puzzle, (kernels, scaling) = self.puzzle, self.changes()
 
-        def change(changes: Mapping[K, float], key: K) -> dict[str, float]:
-            return {"change": changes[key]} if key in changes else {}
+        def change(line: Entry | int | None) -> dict[str, float]:
+            return {} if (ratio := self.change(line)) is None else {"change": ratio}
 
+        def about(entry: Entry) -> dict[str, Any]:
+            device = entry.device.id if entry.device else None
+            return {"engine": entry.engine, "goal": entry.goal, "on": entry.runs_on, "device": device}
+
+        puzzle = self.puzzle
+        figures = {entry: speed.to_json() | change(entry) for entry, speed in self.engines.items()}
+        kernels = [entry for entry in figures if entry.backtracks and not entry.device]
         names = ("file", "version", "cpu", "compiler")
         compared = {"compared": {name: getattr(self.saved, name) for name in names}} if self.saved else {}
         return {
@@ -99,10 +110,11 @@ class Bench:
                 "digest": _digest(puzzle),
                 "small_tree": self.small_tree,
             },
-            "classic": {"rate": self.classic._asdict()} | change(kernels, "classic"),
-            "kernels": [{"kernel": k} | s.to_json() | change(kernels, k) for k, s in self.kernels.items()],
+            "classic": {"rate": self.classic._asdict()} | change(None),
+            "kernels": [{"kernel": entry.kernel} | figures[entry] for entry in kernels],
+            "engines": [about(entry) | figures[entry] for entry in figures],
             "scaling_kernel": self.scaling_kernel,
-            "scaling": [{"workers": n} | s.to_json() | change(scaling, n) for n, s in self.scaling.items()],
+            "scaling": [{"workers": n} | s.to_json() | change(n) for n, s in self.scaling.items()],
         } | compared
 
 
@@ -129,23 +141,24 @@ def read_saved(path: str | Path, puzzle: Puzzle) -> Saved:
         raise source.error(f"this is not JSON; {advice}", getattr(error, "lineno", None)) from None
     if field(data, "format", int) != JSON_FORMAT:
         raise source.error(f"this result is in another format; this version reads format {JSON_FORMAT}")
+    # Older results have only the kernels.
+    kernels = {Entry(SOLVE.name, field(e, "kernel", str)): rate(e) for e in field(data, "kernels", list)}
+    engines = {(entry.engine, entry.runs_on): median for entry, median in kernels.items()}
+    for entry in field(data, "engines", list) if "engines" in data else ():
+        engines[field(entry, "engine", str), field(entry, "on", str)] = rate(entry)
     saved = Saved(
         str(path),
         field(data, "version", str),
         field(data, "cpu", str),
         field(data, "compiler", str),
         rate(field(data, "classic", dict)),
-        {field(entry, "kernel", str): rate(entry) for entry in field(data, "kernels", list)},
+        engines,
         field(data, "scaling_kernel", str),
         {field(entry, "workers", int): rate(entry) for entry in field(data, "scaling", list)},
     )
     if field(field(data, "puzzle", dict), "digest", str) != _digest(puzzle):
         raise source.error("this result is of other tiles or clues; give the PUZZLE and --clues that it used")
     return saved
-
-
-def _changes(now: Mapping[K, Speed], before: Mapping[K, float]) -> dict[K, float]:
-    return {key: speed.rate.median / before[key] for key, speed in now.items() if key in before}
 
 
 def _digest(puzzle: Puzzle) -> str:

@@ -1,33 +1,84 @@
-"""What is timed: a tree, searched for a slice of time by a kernel or by the classic backtracker."""
+"""What is timed: a tree, searched for a slice of time by an engine or by the classic backtracker."""
 
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import count
+from typing import NamedTuple, cast
 
-from e2par._core import KERNELS, Search
 from e2par.bench.classic import classic_search
-from e2par.engines.batch.plan import Plan
+from e2par.engines import ENGINES, engine_named
+from e2par.engines.batch.kernel_names import choose_kernel
+from e2par.engines.protocol import Course, Processor, Walker, WideEngine
 from e2par.errors import InputError
 from e2par.puzzle.corners import corner_placements
 from e2par.puzzle.model import Puzzle
+from e2par.search.goal import GOALS, SOLVE
 from e2par.search.order import scan
-from e2par.workers.driver import Link
+from e2par.search.restart import UNLIMITED
+from e2par.search.settings import Settings
+from e2par.search.trees import Tree
+from e2par.workers.driver import Device, Link
 
-CLASSIC = "classic"
 SMALL_TREE = 10**6  # placements; below this, starting over takes a fair share of the time
-_STEP = 200_000  # placements between looks at the clock
+CORE_WIDTH, DEVICE_WIDTH = 10_000, 250_000  # of a beam
+_MEMORY = 1 << 30  # for a beam, at most
+_CLASSIC_STEP = 200_000  # placements between looks at the clock
 
 
-def row_plan(puzzle: Puzzle) -> Plan:
-    return Plan(puzzle, scan(puzzle, "rows"))
+class Entry(NamedTuple):
+    """One line of the table: the engine for a goal, on a kernel or a device."""
+
+    goal: str
+    kernel: str
+    device: Device | None = None
+
+    @property
+    def engine(self) -> str:
+        return ENGINES[self.goal, "device" if self.device else "core"]
+
+    @property
+    def runs_on(self) -> str:
+        return self.device.name if self.device else self.kernel
+
+    @property
+    def backtracks(self) -> bool:
+        """Its placements are the classic backtracker's. A beam's are boards built, which are no match."""
+        return self.goal == SOLVE.name
+
+    def start(self, puzzle: Puzzle, number: int = 0) -> Walker:
+        engine, cells = engine_named(self.engine), scan(puzzle, "rows")
+        tree, settings = Tree(1, (), puzzle, cells, 0), Settings("rows", cells, 0, goal=GOALS[self.goal])
+        if self.backtracks:
+            walk = engine.walk(settings)
+        else:
+            wide = cast(WideEngine, engine)
+            widest = wide.widest(tree, _MEMORY, self.device.memory if self.device else None)
+            walk = wide.walk(settings, max(1, min(DEVICE_WIDTH if self.device else CORE_WIDTH, widest)))
+        processor = Processor(self.kernel, self.device.id if self.device else None)
+        return engine.start(Course(tree, walk, number), processor)
+
+
+def entries_for(kernel: str, device: Device | None = None) -> list[Entry]:
+    """One for each goal that has an engine on a core, or on a device."""
+    return [
+        Entry(goal, kernel, device) for goal in GOALS if (goal, "device" if device else "core") in ENGINES
+    ]
+
+
+def tree_size(puzzle: Puzzle, entry: Entry, most: int) -> int:
+    """The placements that exhaust a puzzle by rows, or else `most` or more."""
+    walker = entry.start(puzzle)
+    while not walker.ended and walker.placements < most:
+        walker.step(most - walker.placements)
+    return walker.placements
 
 
 def tree_to_time(puzzle: Puzzle) -> tuple[Puzzle, bool]:
     """The first corner placement whose tree is not small, or else the whole puzzle; and whether that is."""
+    entry = Entry(SOLVE.name, choose_kernel("auto"))
     for tree in (*(replace(puzzle, clues=puzzle.clues + c.clues) for c in corner_placements(puzzle)), puzzle):
-        if (placements := Search(row_plan(tree), 0, KERNELS[0]).step(SMALL_TREE)) >= SMALL_TREE:
+        if (placements := tree_size(tree, entry, SMALL_TREE)) >= SMALL_TREE:
             return tree, False
     if not placements:
         raise InputError("there is nothing to time: no tile can be placed beside this puzzle's clues")
@@ -35,30 +86,43 @@ def tree_to_time(puzzle: Puzzle) -> tuple[Puzzle, bool]:
 
 
 class Contender:
-    """A kernel, or CLASSIC, on one tree. It goes on where it stopped, and starts over at the tree's end."""
-
-    def __init__(self, tree: Puzzle, name: str) -> None:
-        self._rewind: Callable[[], None]
-        if name == CLASSIC:
-            walk = classic_search(tree)
-            self._rewind = walk.rewind
-        else:
-            plan, seeds = row_plan(tree), count()
-            search = Search(plan, next(seeds), name)
-            self._rewind = lambda: search.begin(plan, next(seeds), name)
-        self.search = walk if name == CLASSIC else search
+    """It goes on where it stopped, and starts over at its tree's end. It is used by one thread."""
 
     def run(self, seconds: float) -> int:
         """Search for about this long, and return the placements made."""
         end, placements = time.perf_counter() + seconds, 0
-        while not placements or time.perf_counter() < end:
-            if self.search.exhausted:
-                self._rewind()
-            placements += self.search.step(_STEP)
+        while placements <= 0 or time.perf_counter() < end:  # a device may take placements back
+            placements += self._step()
         return placements
 
+    def _step(self) -> int:
+        raise NotImplementedError
 
-_workers_contender = lru_cache(maxsize=1)(Contender)
+
+class Classic(Contender):
+    def __init__(self, tree: Puzzle) -> None:
+        self._walk = classic_search(tree)
+
+    def _step(self) -> int:
+        if self._walk.exhausted:
+            self._walk.rewind()
+        return self._walk.step(_CLASSIC_STEP)
+
+
+class Challenger(Contender):
+    """An engine. A thread has one walker at a time, so it can serve only one challenger."""
+
+    def __init__(self, tree: Puzzle, entry: Entry) -> None:
+        self._passes = (entry.start(tree, number) for number in count())
+        self._walker = next(self._passes)
+
+    def _step(self) -> int:
+        if self._walker.ended:
+            self._walker = next(self._passes)
+        return self._walker.step(UNLIMITED)
+
+
+_workers_challenger = lru_cache(maxsize=1)(Challenger)
 
 
 @dataclass(frozen=True)
@@ -66,7 +130,20 @@ class Slice:
     """A job for a worker of the pool. It is too short to need reports or recalls."""
 
     tree: Puzzle
+    entry: Entry
     seconds: float
 
     def run(self, link: Link) -> int:
-        return _workers_contender(self.tree, link.processor.kernel).run(self.seconds)
+        return _workers_challenger(self.tree, self.entry).run(self.seconds)
+
+
+@dataclass(frozen=True)
+class Sizing:
+    """`tree_size` as a job. It ends the worker's challenger, so it comes before any slice."""
+
+    puzzle: Puzzle
+    entry: Entry
+    most: int
+
+    def run(self, link: Link) -> int:
+        return tree_size(self.puzzle, self.entry, self.most)

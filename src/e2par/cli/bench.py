@@ -19,13 +19,15 @@ Compare = Annotated[
 @takes(
     "workers",
     "pin",
+    gpu="Also time every GPU.",
+    devices="Also time this device, as `e2par devices` numbers them. Repeatable.",
     seconds="Take about this long. Default: 20s.",
     kernel="Time only portable, avx2, avx512 or neon. auto: all.",
 )
 def bench(puzzle: Puzzle | None, options: dict[str, Any], as_json: bool, compare: Compare = None) -> None:
-    """Measure placements per second, by kernel and by number of workers.
+    """Measure placements per second, by engine and by number of workers.
 
-    A fixed search's count is checked first. Then the kernels take turns with a classic backtracker. With
+    A fixed search's count is checked first. Then the engines take turns with a classic backtracker. With
     no PUZZLE it searches a generated 16x16 with Eternity II's colour counts.
 
     \b

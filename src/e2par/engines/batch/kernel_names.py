@@ -1,7 +1,9 @@
 """Choosing a kernel by name."""
 
-from e2par._core import KERNELS
+from e2par._core import COMPILER, KERNELS
 from e2par.errors import InputError
+
+__all__ = ["COMPILER", "KERNELS", "KERNEL_NAMES", "choose_kernel"]
 
 KERNEL_NAMES = ("auto", "portable", "avx2", "avx512", "neon")
 

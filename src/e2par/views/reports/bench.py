@@ -1,17 +1,13 @@
 """A benchmark's result as text."""
 
-from collections.abc import Mapping
-from typing import TypeVar
-
 from e2par.bench.result import Bench, Spread
+from e2par.bench.workload import Entry
 from e2par.views import units
 from e2par.views.text import aligned, paragraphs, plain
 
-K = TypeVar("K")
-
 
 def bench_text(bench: Bench) -> str:
-    puzzle, saved, (kernel_changes, worker_changes) = bench.puzzle, bench.saved, bench.changes()
+    puzzle, saved = bench.puzzle, bench.saved
     facts = {
         "Signature": f"{bench.signature:,} placements, as it should be",
         "CPU": f"{bench.cpu}, {bench.cpus} usable",
@@ -21,41 +17,38 @@ def bench_text(bench: Bench) -> str:
     if saved:
         facts["Saved"] = f"{saved.file}: e2par {saved.version}, {saved.cpu}, {saved.compiler}"
 
-    def change(changes: Mapping[K, float], key: K) -> list[str]:
-        return [f"{changes[key] - 1:+.1%}" if key in changes else "-"] if saved else []
+    def change(line: Entry | int | None) -> list[str]:
+        return ["-" if (ratio := bench.change(line)) is None else f"{ratio - 1:+.1%}"] if saved else []
 
     last = ["vs saved"] if saved else []
-    kernels = aligned(
-        ["kernel", "per CPU second", "spread", "vs classic", *last],
-        [
-            *(
-                [name, *_rate(speed.rate), f"{speed.ratio.median:.2f}x", *change(kernel_changes, name)]
-                for name, speed in bench.kernels.items()
-            ),
-            ["classic", *_rate(bench.classic), "1.00x", *change(kernel_changes, "classic")],
-        ],
-    )
-    workers = aligned(
-        ["workers", "per second", "spread", "vs one", "each", *last],
-        (
-            [
-                str(n),
-                *_rate(rate),
-                f"{ratio.median:.2f}x",
-                f"{ratio.median / n:.0%}",
-                *change(worker_changes, n),
-            ]
-            for n, (rate, ratio) in bench.scaling.items()
-        ),
-    )
+    rows = [
+        [entry.engine, plain(entry.runs_on), *_rate(rate), _times(ratio), *change(entry)]
+        for entry, (rate, ratio) in bench.engines.items()
+    ]
+    rows.append(["classic", "", *_rate(bench.classic), "1.00x", *change(None)])
+    tables = [aligned(["engine", "on", "per second", "spread", "vs classic", *last], rows, ("engine", "on"))]
     notes = [
         "Rates are in placements: the median of the rounds, and the spread of their middle half.",
-        f"The classic backtracker searches one board at a time. The workers use {bench.scaling_kernel}.",
+        "An engine's second is one core's CPU time, or a device's time by the clock.",
+        "The classic backtracker searches one board at a time.",
     ]
+    if not all(entry.backtracks for entry in bench.engines):
+        notes.append("A beam's placements are boards built, so they cannot be compared with a backtracker's.")
+    if bench.scaling:
+        rows = [
+            [str(n), *_rate(rate), _times(ratio), f"{ratio.median / n:.0%}" if ratio else "-", *change(n)]
+            for n, (rate, ratio) in bench.scaling.items()
+        ]
+        tables.append(aligned(["workers", "per second", "spread", "vs one", "each", *last], rows))
+        notes.append(f"The workers backtrack with {bench.scaling_kernel}, and are timed by the clock.")
     if bench.small_tree:
         notes.append("This puzzle's tree is so small that the rates mostly measure starting it over.")
     heading = "\n".join(f"{label:11}{plain(fact)}" for label, fact in facts.items())
-    return "\n\n".join([heading, kernels, workers, paragraphs(notes)])
+    return "\n\n".join([heading, *tables, paragraphs(notes)])
+
+
+def _times(ratio: Spread | None) -> str:
+    return f"{ratio.median:.2f}x" if ratio else "-"
 
 
 def _rate(rate: Spread) -> list[str]:
