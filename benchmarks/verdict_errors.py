@@ -1,49 +1,53 @@
-"""The error rates of `e2par stats`, on a real run's passes dealt to the corners at random.
+"""The error rates of `e2par stats`, on a real run's passes dealt to 24 corners at random.
 
 Usage: python benchmarks/verdict_errors.py RUN
 
-Dealt passes all come from one distribution, whose mean is known. A difference is planted by
-making the passes of two corners go one tile deeper.
+Dealt passes all come from one distribution, whose mean is known. A difference is planted by making the
+passes of two corners go one tile deeper, or score one more.
 """
 
 import sys
+from collections import Counter
 from dataclasses import replace
 from random import Random
 from statistics import fmean
 
 from e2par.estimates.intervals import bootstrap_mean
+from e2par.estimates.significance import LEVEL
 from e2par.stats.compare import compare_corners
-from e2par.stats.verdict import deep_arrivals, judge
+from e2par.stats.measures import mean_scores
+from e2par.stats.ranks import p_of_alike
 
-TRIALS = 2000
+TRIALS = 1000
+CORNERS = 24
 
 
 def main(run):
     comparison, random = compare_corners(run), Random(0)
     pool, depth = comparison.pool, comparison.depth
-    passes = [one for corner in pool.corners for one in corner.kept_passes]
-    arrivals = deep_arrivals(passes, depth)
-    better = [one._replace(placements_by_depth=(1, *one.placements_by_depth[:-1])) for one in passes]
-    gain = fmean(deep_arrivals(better, depth)) / fmean(arrivals)
-    print(f"{len(passes):,} passes; the planted corners have {gain:.1f} times the deep arrivals")
+    if pool.scored:
+        usual = list(Counter(pool.compared.by_worth).elements())
+        better = [score + 1 for score in usual]
+    else:
+        profiles = [one.placements_by_depth for corner in pool.corners for one in corner.kept_passes]
+        usual, better = ([profile[at] for profile in profiles] for at in (depth, depth - 1))
+    mean = fmean(usual)
+    print(f"{len(usual):,} passes with a mean of {mean:.5g}; the planted corners have {fmean(better):.5g}")
 
-    def differs(size, planted):
-        corners = tuple(
-            replace(corner, kept_passes=tuple(random.choices(better if index < planted else passes, k=size)))
-            for index, corner in enumerate(pool.corners)
-        )
-        return judge(replace(pool, corners=corners), depth).differ
+    def dealt(size, planted=0):
+        return [Counter(random.choices(better if at < planted else usual, k=size)) for at in range(CORNERS)]
 
-    def holds_mean(size):
-        _, low, high = bootstrap_mean(random.choices(arrivals, k=size))
-        return low <= fmean(arrivals) <= high
+    def interval(size):
+        if not pool.scored:
+            return bootstrap_mean(random.choices(usual, k=size))
+        corners = [replace(pool.corners[0], id=at, by_score=own) for at, own in enumerate(dealt(size))]
+        return mean_scores(replace(pool, corners=corners))[0]
 
     print("passes a corner  false 'differ'  planted found  interval holds")
     for size in (5, 10, 30, 100, 300):
-        false, found = (fmean(differs(size, planted) for _ in range(TRIALS)) for planted in (0, 2))
-        print(
-            f"{size:15}  {false:14.1%}  {found:13.1%}  {fmean(holds_mean(size) for _ in range(TRIALS)):14.1%}"
-        )
+        false, found = (fmean(p_of_alike(dealt(size, n)) < LEVEL for _ in range(TRIALS)) for n in (0, 2))
+        holds = fmean(low <= mean <= high for _, low, high in map(interval, [size] * TRIALS))
+        print(f"{size:15}  {false:14.1%}  {found:13.1%}  {holds:14.1%}")
 
 
 if __name__ == "__main__":

@@ -72,7 +72,7 @@ def test_the_table_and_the_page_speak_of_scores(comparison):
     assert max(map(len, text.splitlines())) < 80
     for output in (" ".join(text.split()), page):
         assert f"best score {RUN.summary.best_score} of 60" in output and "arrivals" not in output
-    for title in ("Score by corner", "Score against time", "Scores so far", "Best boards"):
+    for title in ("Score by corner", "Score against time", "Scores so far", "Best board"):
         assert f"<h2>{title}</h2>" in page
     assert "e2par sweep PUZZLE --goal score --seed 1 --time 9s" in page
 

@@ -72,7 +72,7 @@ class Comparison:
         names = {each.number: f"walk {each.number} ({each.name}: {each.passes:,} finished)" for each in walks}
         return (
             f"Only passes of one kind are pooled. These figures are for {names.pop(compared.number)}."
-            f" Left out: {', '.join(names.values())}. `e2par stats --walk N` takes another."
+            f" Left out: {', '.join(names.values())}. To take another, give stats --walk N."
         )
 
     @property
@@ -85,7 +85,7 @@ class Comparison:
         if len(seeds) > 1 and any(c.solutions > 1 and not c.exhausted for c in self.corners):
             notes.append("Runs with different seeds may have found the same solutions.")
         if self.pool.in_shards:
-            notes.append("A shard counts only its share of each tree. `e2par merge` gives the whole counts.")
+            notes.append("A shard counts only its share of each tree. For the whole counts, use e2par merge.")
         kept = sum(len(corner.kept_passes) for corner in self.corners)
         if kept < (passes := sum(corner.passes for corner in self.corners)) and not self.pool.scored:
             notes.append(f"The test and the intervals use the {kept:,} passes kept singly, of {passes:,}.")

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from math import sqrt
 
-from e2par.estimates.significance import Measured
+from e2par.estimates.significance import Measured, chi_squared_tail
 
 Group = Counter[float]
 
@@ -38,3 +38,7 @@ def rank_scores(groups: Sequence[Group]) -> list[float]:
 def kruskal_wallis(groups: Sequence[Group]) -> float:
     """The statistic H, which is chi-squared with one degree of freedom fewer than there are groups."""
     return sum(mean**2 / variance for mean, variance in mean_ranks(groups) if variance)
+
+
+def p_of_alike(groups: Sequence[Group]) -> float:
+    return chi_squared_tail(kruskal_wallis(groups), len(groups) - 1)

@@ -11,7 +11,7 @@ from e2par.estimates.significance import LEVEL, chi_squared_tail, shown_above
 from e2par.estimates.twins import parting
 from e2par.stats.measures import depths_reached, groups_to_test, mean_of
 from e2par.stats.merge import Pool, PooledCorner, by_e2c
-from e2par.stats.ranks import Group, kruskal_wallis, mean_ranks, rank_scores
+from e2par.stats.ranks import Group, kruskal_wallis, mean_ranks, p_of_alike, rank_scores
 from e2par.stats.walks import MIN_PASSES, enough
 
 Outcome = Literal["differ", "alike", "exact", "too few passes", "no passes", "one tree"]
@@ -83,7 +83,7 @@ def _exact(corners: Sequence[PooledCorner]) -> Verdict:
 def _tested(pool: Pool, depth: int | None, by_corner: Groups) -> Verdict:
     """There is no depth where the passes have scores."""
     groups = list(by_corner.values())
-    p_value = chi_squared_tail(kruskal_wallis(groups), len(groups) - 1)
+    p_value = p_of_alike(groups)
     differ = p_value < LEVEL
     # Corners are named only after the test of them all, and then with Bonferroni's allowance.
     outliers = {

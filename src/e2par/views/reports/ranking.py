@@ -87,6 +87,10 @@ def ranking_notes(ranking: Ranking) -> list[str]:
             notes.append("Twins, which only swap the two far corners, share one sample.")
         notes.append(
             "Theory expects as many solutions of every corner, with a share of the one that the puzzle was"
-            " made from. If larger trees hold more, the gain from a small one is less."
+            " made from."
         )
+        if not ranking.observed.decides and 0 < len(ranking.back) < len(ranking.places):
+            notes.append("If larger trees hold more, the gain from small ones is less.")
+            if sum(size.solutions for size in sizes if size.id in ranking.back) < 3:
+                notes.append("So few are expected that the corners to back may hold none.")
     return notes
