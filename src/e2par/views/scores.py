@@ -6,6 +6,7 @@ from e2par.puzzle.score import full_score
 from e2par.runs.summary import CornerSummary, Summary
 from e2par.search.goal import SCORE
 from e2par.search.walk import Walk
+from e2par.stats.walks import width_of
 from e2par.views.text import many
 
 
@@ -27,10 +28,6 @@ def worth_text(summary: Summary, corner: CornerSummary) -> str:
         return "no full board yet"
     rest = many(count, "break") if count else "a solution"
     return f"{corner.best_score} of {full_score(summary.puzzle)}, {rest}"
-
-
-def width_of(walk: Walk) -> int | None:
-    return dict(walk.parameters).get("width")
 
 
 def main_walk(summary: Summary) -> Walk | None:

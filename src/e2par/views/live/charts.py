@@ -6,8 +6,9 @@ from dataclasses import replace
 from itertools import pairwise
 
 from e2par.runs.summary import Summary
+from e2par.stats.walks import width_of
 from e2par.views.live.totals import LABEL, device_rates, host_rates
-from e2par.views.scores import main_walk, scoring, width_of
+from e2par.views.scores import main_walk, scoring
 from e2par.views.terminal import CYAN, DIM, GREEN, Terminal
 from e2par.views.units import count, duration
 

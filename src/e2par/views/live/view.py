@@ -13,10 +13,11 @@ from e2par.views.live.keys import keys_in
 from e2par.views.live.stream import Stream
 from e2par.views.terminal import Terminal
 
-TICK = 0.25  # seconds between looks for a key, a resize or a closed stream
+TICK = 0.25  # seconds between looks for a key or a closed stream
+IDLE = 1.1  # and for a resize, while no summary comes
 PATIENCE = 0.3  # the longest wait on leaving
 REPAINT = 10.0  # seconds between whole frames
-SHARE_OF_A_CORE = 0.003  # that frames may take
+SHARE_OF_A_CORE = 0.002  # that frames may take
 LONGEST_REST = 3.0  # seconds, after a costly frame
 
 
@@ -68,10 +69,10 @@ class LiveView:
     ) -> None:
         self._screen, self._on_closed, self._on_key = screen, on_closed, on_key
         self._keyboard = _Keyboard()
-        self._wanted = Event()  # a frame, at once
+        self._wanted = False  # a frame, whether or not one is due
         self._summary: Summary | None = None
         self._stream = Stream()
-        self._started, self._stopped = Event(), Event()
+        self._news, self._stopped = Event(), Event()
         self._showing = Lock()
         self._drawer = Thread(target=self._draw, name="e2par-draw", daemon=True)
         self._watcher = Thread(target=self._watch, name="e2par-watch", daemon=True)
@@ -83,16 +84,15 @@ class LiveView:
 
     def __exit__(self, *_: object) -> None:
         self._stopped.set()
-        self._started.set()
-        self._wanted.set()
+        self._news.set()
         self._keyboard.release()
         self._watcher.join(PATIENCE)
 
     def update(self, summary: Summary) -> None:
         before, self._summary = self._summary, summary
-        self._started.set()
         if before and before.paused != summary.paused:
-            self._wanted.set()
+            self._wanted = True
+        self._news.set()
 
     @contextmanager
     def hidden(self) -> Iterator[None]:
@@ -131,10 +131,11 @@ class LiveView:
             self._on_key(key)
             if self._summary:
                 self._screen.press(key, self._summary)
-            self._wanted.set()
+            self._wanted = True
+            self._news.set()
 
     def _draw(self) -> None:
-        self._started.wait()
+        self._news.wait()
         try:
             self._draw_until_stopped()
         except Exception:
@@ -144,13 +145,13 @@ class LiveView:
     def _draw_until_stopped(self) -> None:
         shown: Terminal | None = None
         rest_until = repaint_at = 0.0
-        while summary := self._summary:
-            wanted = self._wanted.is_set()
+        while True:
+            self._news.clear()
+            last, wanted, summary = self._stopped.is_set(), self._wanted, self._summary
+            if not summary:
+                return
             if wanted:
-                self._wanted.clear()
-            last = self._stopped.is_set()
-            if last:
-                summary = self._summary or summary
+                self._wanted = False
             now, started, terminal = time.monotonic(), time.thread_time(), self._stream.terminal()
             if terminal is None:
                 self._stream.restore()
@@ -172,4 +173,4 @@ class LiveView:
             shown = terminal
             if last:
                 return
-            self._wanted.wait(TICK)
+            self._news.wait(IDLE)
