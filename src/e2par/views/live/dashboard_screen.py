@@ -20,7 +20,7 @@ class DashboardScreen:
     def due(self, summary: Summary, now: float) -> bool:
         if now < self._next:
             return False
-        self._next = now + 0.95  # just short of a second, to catch the summary that comes then
+        self._next = now + 0.8  # just short of a second, to catch the summary that comes then
         return True
 
     def press(self, key: str, summary: Summary) -> None:

@@ -17,8 +17,8 @@ TICK = 0.25  # seconds between looks for a key or a closed stream
 IDLE = 1.1  # and for a resize, while no summary comes
 PATIENCE = 0.3  # the longest wait on leaving
 REPAINT = 10.0  # seconds between whole frames
-SHARE_OF_A_CORE = 0.002  # that frames may take
-LONGEST_REST = 3.0  # seconds, after a costly frame
+SHARE_OF_A_CORE = 0.0012  # that frames may take
+LONGEST_REST = 1.9  # seconds, after a costly frame
 
 
 class Screen(Protocol):
