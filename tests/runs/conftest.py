@@ -1,10 +1,12 @@
 import tempfile
 
 import pytest
-from runs.support import Inline
+from runs.folders import PLAIN, RUN
+from runs.support import SMALL, Inline
 
+import e2par
 from e2par import invocation
-from e2par.runs import run
+from e2par.runs import coordinator, run
 
 
 @pytest.fixture(autouse=True)
@@ -19,3 +21,16 @@ def inline(monkeypatch):
     monkeypatch.setattr(invocation, "open_driver", Inline)
     monkeypatch.setattr(run, "PROGRESS_SECONDS", 0)
     return Inline
+
+
+@pytest.fixture
+def unfinished():
+    return e2par.sweep(SMALL, out=RUN, placements=150, **PLAIN)
+
+
+@pytest.fixture
+def eager(inline, monkeypatch):
+    """Short leases, and a checkpoint after each."""
+    monkeypatch.setattr(inline, "round_trip", 5e-10)
+    monkeypatch.setattr(coordinator, "SAVE_SECONDS", 0)
+    monkeypatch.setattr(coordinator, "SAVE_BEST_SECONDS", 0)

@@ -1,55 +1,33 @@
 """Checkpoints: damage, rivals, readers, full disks, and runs that earlier versions wrote."""
 
 import random
-import resource
 import shutil
 import sqlite3
 import sys
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 
 import pytest
-from runs.support import MEDIUM, SMALL, counts, plain_sweep, saved_solutions
+from runs.folders import (
+    DATABASE,
+    FIXTURES,
+    PLAIN,
+    RUN,
+    assert_finishes_exactly,
+    files_up_to,
+    on_call,
+    posix_only,
+)
+from runs.support import MEDIUM, SMALL, counts, saved_solutions
 
 import e2par
 from e2par.engines.batch.engine import Batch
 from e2par.formats.e2rs import clues_text, solution_text
-from e2par.runs import coordinator, ledger
+from e2par.runs import ledger
 from e2par.runs.folder import checkpoints, database, finds
 from e2par.workers.driver import Returned
 
 pytestmark = pytest.mark.usefixtures("inline")
-
-FIXTURES = Path(__file__).parents[1] / "fixtures"
-PLAIN = {"find_all": True, "order": "rows", "symmetry": False, "seed": 1}
-RUN, DATABASE = Path("run"), Path("run/run.sqlite")
-
-
-@pytest.fixture
-def unfinished():
-    return e2par.sweep(SMALL, out=RUN, placements=150, **PLAIN)
-
-
-@pytest.fixture
-def eager(inline, monkeypatch):
-    """Short leases, and a checkpoint after each."""
-    monkeypatch.setattr(inline, "round_trip", 5e-10)
-    monkeypatch.setattr(coordinator, "SAVE_SECONDS", 0)
-    monkeypatch.setattr(coordinator, "SAVE_BEST_SECONDS", 0)
-
-
-def assert_finishes_exactly(run=RUN):
-    summary = e2par.resume(run, placements=1e12, workers=2)
-    exact = [plain_sweep(summary.puzzle)[corner.id] for corner in summary.corners]
-    assert summary.status == "exhausted" and summary.backtracks == summary.placements
-    assert [corner.placements_by_depth for corner in summary.corners] == [tree.by_depth for tree in exact]
-    assert sorted(saved_solutions(run)) == sorted(board for tree in exact for board in tree.solutions)
-    assert len(list((run / "solutions").glob("*.txt"))) == summary.solutions
-
-
-def on_call(number, action):
-    calls = []
-    return lambda summary: calls.append(summary) or (len(calls) == number and action())
 
 
 def test_a_format_1_run_finishes_with_exact_counts():
@@ -86,7 +64,9 @@ def test_a_finished_run_is_reported_and_left_as_it_is():
     assert DATABASE.read_bytes() == data and first.solution_files[0].exists()
 
 
-@pytest.mark.parametrize("name", ["run.sqlite", "run.sqlite-wal", "solutions", "best", "best.svg"])
+@pytest.mark.parametrize(
+    "name", ["run.sqlite", "run.sqlite-wal", "latest.sqlite", "solutions", "best", "best.svg"]
+)
 def test_a_new_run_overwrites_nothing(name):
     RUN.mkdir()
     (RUN / name).write_text("mine")
@@ -167,6 +147,7 @@ def test_a_live_run_refuses_a_rival_and_serves_readers(eager):
     assert_finishes_exactly()
 
 
+@posix_only("Windows does not delete an open file")
 def test_deleting_the_lock_lets_no_two_processes_write(eager):
     def rival():
         (RUN / checkpoints.LOCK).unlink()
@@ -229,16 +210,6 @@ def test_a_false_board_fails_the_run_and_is_neither_counted_nor_written(inline, 
     assert_finishes_exactly()
 
 
-@contextmanager
-def files_up_to(size):
-    """A disk that is full, for root too."""
-    soft, hard = resource.getrlimit(resource.RLIMIT_FSIZE)
-    try:
-        yield lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, hard))
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, (soft, hard))
-
-
 @pytest.mark.parametrize("size", [0, 5000, 30_000])
 def test_a_disk_that_fills_leaves_the_last_checkpoint_good(eager, size):
     with pytest.raises(e2par.RunError, match="cannot write to the run folder"), files_up_to(size) as fill:
@@ -256,6 +227,14 @@ def test_a_full_disk_refuses_a_new_run_and_a_resumed_one(unfinished):
             e2par.resume(RUN, placements=1e9)
     assert e2par.sweep(SMALL, out="new").status == "solved"
     assert_finishes_exactly()
+
+
+def test_a_full_disk_prints_the_cause_and_few_solutions():
+    puzzle = e2par.generate(4, 4, seed=1, frame_colours=1, inner_colours=2)[0]
+    with pytest.raises(e2par.RunError, match="File too large") as failure, files_up_to(0) as fill:
+        e2par.sweep(puzzle, out=RUN, progress=on_call(1, fill), **PLAIN)
+    assert "This solution could not" in str(failure.value) and str(failure.value).count("\n") < 60
+    assert [path.name for path in Path().iterdir()] == ["run"]
 
 
 def test_a_solution_that_cannot_be_written_is_in_the_message():
