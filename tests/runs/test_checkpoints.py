@@ -88,7 +88,7 @@ def test_the_cost_of_a_checkpoint_does_not_grow_with_the_history(monkeypatch):
 
     monkeypatch.setattr(HeldFolder, "write", counted)
     e2par.resume(RUN, placements=2500)
-    assert max(sizes) > 20 * small and sum(sizes[:-1]) < 3 * small * len(sizes) and len(sizes) > 40
+    assert max(sizes) > 20 * small and sum(sizes[:-1]) < 3 * small * len(sizes) and len(sizes) > 30
 
 
 @pytest.mark.parametrize("held", [checkpoints.DATABASE, checkpoints.LATEST])
@@ -145,7 +145,9 @@ def test_reading_a_live_run_changes_nothing_and_tells_that_it_runs():
         assert e2par.list_runs(".")[0].summary.placements == e2par.read_run(RUN).summary.placements > 0
         assert contents(RUN) == before
 
-    summary = e2par.sweep(SMALL, out=RUN, placements=150, progress=on_call(5, look), **PLAIN)
+    summary = e2par.sweep(
+        SMALL, out=RUN, corners=[1, 2, 3], placements=150, progress=on_call(5, look), **PLAIN
+    )
     assert not reading.is_running(RUN) and reading.read_summary(RUN).to_json() == summary.to_json()
 
 

@@ -25,7 +25,7 @@ from runs.support import ENDLESS, MEDIUM, SMALL, command, counts, e2par_run, sav
 
 import e2par
 
-pytestmark = pytest.mark.usefixtures("eager")
+pytestmark = pytest.mark.usefixtures("inline")
 
 FEW = {"corners": [1, 2, 3], **PLAIN}
 movable = posix_only("Windows neither moves nor deletes a folder with a file open in it")
@@ -39,7 +39,7 @@ MISHAPS = {
 
 @movable
 @pytest.mark.parametrize("mishap", MISHAPS)
-def test_a_run_whose_name_is_used_again_touches_nothing_and_loses_nothing(mishap):
+def test_a_run_whose_name_is_used_again_touches_nothing_and_loses_nothing(eager, mishap):
     seen = {}
 
     def progress(summary):
@@ -49,7 +49,7 @@ def test_a_run_whose_name_is_used_again_touches_nothing_and_loses_nothing(mishap
             seen.update(other=contents(RUN), summary=summary)
 
     with pytest.raises(e2par.RunError, match="moved or deleted") as failure:
-        e2par.sweep(SMALL, out=RUN, progress=progress, **PLAIN)
+        e2par.sweep(SMALL, out=RUN, progress=progress, **FEW)
     after = contents(RUN)
     assert after.keys() == seen["other"].keys() and all(after[n] == seen["other"][n] for n in after)
     rescued = Path(re.search("saved in (.*), ready", str(failure.value))[1])
@@ -59,7 +59,7 @@ def test_a_run_whose_name_is_used_again_touches_nothing_and_loses_nothing(mishap
     assert_finishes_exactly(rescued)
 
 
-def test_a_run_whose_database_is_replaced_leaves_it_alone():
+def test_a_run_whose_database_is_replaced_leaves_it_alone(eager):
     other = (e2par.sweep(MEDIUM, out="other", corners=[1], placements=100).run / DATABASE.name).read_bytes()
     with pytest.raises(e2par.RunError, match="or replaced"):
         e2par.sweep(SMALL, out=RUN, progress=on_call(5, lambda: DATABASE.write_bytes(other)), **FEW)
@@ -67,7 +67,7 @@ def test_a_run_whose_database_is_replaced_leaves_it_alone():
     assert_finishes_exactly(Path("run-rescued"))
 
 
-def test_a_copy_made_in_the_process_opens_and_frees_no_lock():
+def test_a_copy_made_in_the_process_opens_and_frees_no_lock(eager):
     def copy():
         shutil.copytree(RUN, "copy")
         assert "another e2par process" in e2par_run("resume run").stderr
@@ -81,7 +81,7 @@ def test_a_copy_made_in_the_process_opens_and_frees_no_lock():
         assert not list(run.glob(".*"))
 
 
-def test_a_backup_of_a_live_run_resumes_and_overwrites_nothing():
+def test_a_backup_of_a_live_run_resumes_and_overwrites_nothing(eager):
     def progress(summary):
         if summary.solutions and not Path("saved").exists():
             before = contents(RUN)
@@ -91,14 +91,14 @@ def test_a_backup_of_a_live_run_resumes_and_overwrites_nothing():
             with pytest.raises(e2par.InputError, match="already holds"):
                 e2par.back_up("saved/monday", RUN)
 
-    e2par.sweep(SMALL, out=RUN, progress=progress, **PLAIN)
+    e2par.sweep(SMALL, out=RUN, progress=progress, **FEW)
     assert_finishes_exactly(Path("saved/monday"))
 
 
-def test_changing_the_current_folder_in_a_callback_does_no_harm():
+def test_changing_the_current_folder_in_a_callback_does_no_harm(eager):
     home = Path.cwd()
     Path("elsewhere").mkdir()
-    summary = e2par.sweep(SMALL, out=RUN, progress=on_call(5, lambda: os.chdir("elsewhere")), **PLAIN)
+    summary = e2par.sweep(SMALL, out=RUN, progress=on_call(5, lambda: os.chdir("elsewhere")), **FEW)
     assert summary.run.samefile(home / RUN) and not list(Path().iterdir())
     assert len(summary.solution_files) == summary.solutions and all(map(Path.exists, summary.solution_files))
     assert_finishes_exactly(summary.run)
@@ -177,22 +177,22 @@ def test_a_memory_cap_gives_one_line(megabytes, line):
 
 
 @pytest.mark.parametrize("options", [{"placements": 200}, {"goal": "score", "width": 4, "passes": 3}])
-def test_the_best_board_and_its_link_are_on_disk_as_soon_as_they_are_known(monkeypatch, options):
+def test_the_best_board_and_its_link_are_on_disk_as_soon_as_they_are_known(eager, monkeypatch, options):
     for name in ("SAVE_SECONDS", "SAVE_BEST_SECONDS"):
         monkeypatch.setattr(f"e2par.runs.coordinator.{name}", 1e9)
     worths = set()
 
     def progress(summary):
-        if summary.best != ENDLESS.clues:
+        if summary.best != ENDLESS.clues and summary.best_corner.worth not in worths:
             link = (RUN / "best-link.txt").read_text()
             assert link == e2par.viewer_link(ENDLESS, summary.best) + "\n"
             assert e2par.load_board(ENDLESS, summary.best_board) == summary.best
             worths.add(summary.best_corner.worth)
 
-    e2par.sweep(ENDLESS, out=RUN, seed=1, progress=progress, **options)
+    e2par.sweep(ENDLESS, out=RUN, seed=1, corners=[1, 2], progress=progress, **options)
     assert len(worths) > 1
 
 
 def test_there_is_no_link_where_the_viewer_has_too_few_colours():
-    summary = e2par.sweep(e2par.generate(7, 7, seed=1, inner_colours=30)[0], out=RUN)
+    summary = e2par.solve(e2par.generate(7, 7, seed=1, inner_colours=30)[0], out=RUN)
     assert saved_solutions(RUN) and summary.best_board.exists() and not (RUN / "best-link.txt").exists()

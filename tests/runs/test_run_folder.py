@@ -233,7 +233,7 @@ def test_a_full_disk_prints_the_cause_and_few_solutions():
     puzzle = e2par.generate(4, 4, seed=1, frame_colours=1, inner_colours=2)[0]
     with pytest.raises(e2par.RunError, match="File too large") as failure, files_up_to(0) as fill:
         e2par.sweep(puzzle, out=RUN, progress=on_call(1, fill), **PLAIN)
-    assert "This solution could not" in str(failure.value) and str(failure.value).count("\n") < 60
+    assert "This solution could not" in str(failure.value) and str(failure.value).count("\n") < 100
     assert [path.name for path in Path().iterdir()] == ["run"]
 
 

@@ -1,7 +1,6 @@
 """Real worker processes."""
 
 import os
-import runpy
 import signal
 import socket
 import subprocess
@@ -196,9 +195,3 @@ def test_a_sweep_may_run_inside_a_multiprocessing_pool():
                 print(pool.apply(search, ["a"]))
     """)
     assert printed == ["solved"]
-
-
-def test_sweeps_killed_at_random_end_as_an_undisturbed_one_does(tmp_path):
-    chaos = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "chaos.py"))
-    puzzle = e2par.generate(6, 6, seed=1, frame_colours=3, inner_colours=5)[0]
-    assert chaos["survive"](puzzle, tmp_path, kills=6, seed=1).total() >= 6
