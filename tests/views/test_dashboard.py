@@ -161,6 +161,15 @@ def test_means_are_of_one_walk_that_every_corner_has_tried():
     assert len(rows) == 24 and rows[2][0] == "455.0" and len(rows[2][1]) > len(rows[0][1])
 
 
+def test_bars_are_drawn_only_where_they_differ():
+    def bars(sizes):
+        frame = dashboard(summary_of(), sizes, None, Terminal(160, 50, **ASCII))
+        return sum(bool(re.search(r"ing .*#\.+ +\d+%", line)) for line in frame)
+
+    assert bars(dict.fromkeys(range(1, 25), 5e11)) == 0
+    assert bars({id: 1e11 + id * 1e10 for id in range(1, 25)}) == 24
+
+
 def test_keys_choose_the_board_and_the_order():
     summary, screen = summary_of(rate=0), DashboardScreen(Outlook())
 

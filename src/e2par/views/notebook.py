@@ -17,7 +17,7 @@ def _row(cells: Iterable[str], align: str, tag: str = "td") -> str:
 
 
 def summary_html(summary: Summary) -> str:
-    """The verdict and the totals, and then the corners beside the best board. It needs no style sheet."""
+    """The verdict and the totals, and then the best board beside the corners. It needs no style sheet."""
     facts = [entry for entry in (*totals(summary), ("Run folder", str(summary.run))) if entry[1]]
     table = ""
     if columns := corner_columns(summary):
@@ -28,5 +28,5 @@ def summary_html(summary: Summary) -> str:
         f"{''.join(f'<div>{escape(line)}</div>' for line in suspects(summary))}"
         f"<table>{''.join(_row(entry, 'left') for entry in facts)}</table>"
         '<div style="display:flex;flex-wrap:wrap;align-items:flex-start;gap:16px;margin-top:12px">'
-        f"{table}<div>{run_svg(summary)}</div></div></div>"
+        f"<div>{run_svg(summary)}</div>{table}</div></div>"
     )

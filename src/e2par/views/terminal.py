@@ -51,7 +51,7 @@ class Terminal:
         used = width
         for index, item in enumerate(queue):
             after = len(queue) - index - 1
-            spare = len(f" +{after}") if after and len(lines) == most else 0
+            spare = len(f" +{after} more") if after and len(lines) == most else 0
             used += 3 + length(item)
             if used + spare <= width:
                 lines[-1].append(item)
@@ -59,7 +59,7 @@ class Terminal:
                 lines.append([item])
                 used = length(item)
             else:
-                lines[-1][-1] += self.paint(f" +{after + 1}", DIM)
+                lines[-1][-1] += self.paint(f" +{after + 1} more", DIM)
                 break
         return [gap.join(line) for line in lines]
 

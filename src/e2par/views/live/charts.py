@@ -13,6 +13,7 @@ from e2par.views.terminal import CYAN, DIM, GREEN, Terminal
 from e2par.views.units import count, duration
 
 TALLEST = 12
+FEWEST_PASSES = 4  # that are worth a histogram
 
 
 def charts(summary: Summary, terminal: Terminal) -> list[str]:
@@ -38,6 +39,8 @@ def _scores(summary: Summary, terminal: Terminal) -> Iterator[str]:
     if not (walk := main_walk(summary)):
         return
     passes, width = summary.passes_by_walk[walk], width_of(walk)
+    if sum(passes.values()) < FEWEST_PASSES:
+        return
     yield f"Passes by score, at width {width:,}" if width else "Passes by score"
     most, room = max(passes.values()), max(1, min(terminal.width - 16, 40))
     for score in range(max(passes), min(passes) - 1, -1):

@@ -121,14 +121,15 @@ def _columns(
     means = corner_means(summary)
     ranked("mean", "mean", {id: mean.value for id, mean in means.items()}, ".1f")
 
-    # A share of the budget is the same for every corner. A share of its own tree is not.
+    # A share of the budget is the same for every corner. In time, a share of its own tree is not.
     rows = zip(summary.corners, corner_progress(summary, sizes), strict=True)
     trees = {c.id: row for c, row in rows if row.of == "tree" and c.derived_from is None}
-    add("done", "done", [trees[c.id].label if c.id in trees else "" for c in corners])
     lefts = [trees[c.id].seconds_left if c.id in trees else None for c in corners]
     add("left", "left", [duration(left) if left else "" for left in lefts])
-    shares = {id: row.share for id, row in trees.items()}
-    return columns, _bars(shares, terminal) if trees else _intervals(means, terminal)
+    if len({row.label for row in trees.values()}) < 2:
+        return columns, _intervals(means, terminal)
+    add("done", "done", [trees[c.id].label if c.id in trees else "" for c in corners])
+    return columns, _bars({id: row.share for id, row in trees.items()}, terminal)
 
 
 def corner_table(summary: Summary, sizes: Sizes, terminal: Terminal, choices: Choices) -> list[str]:

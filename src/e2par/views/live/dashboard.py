@@ -109,7 +109,8 @@ def _labelled_board(summary: Summary, space: Terminal, choices: Choices) -> Pict
     if breaks(summary, corner) == 0:
         brief = "solution"
     elif scoring(summary):
-        brief = f"{corner.best_score} {picture.marks}=break" if picture.marks else "none yet"
+        key = f" {picture.marks}=break" if len(picture.marks) == 1 else f", breaks at {picture.marks}"
+        brief = f"{corner.best_score}{key}" if picture.marks else "none yet"
     else:
         brief = f"{corner.max_placed} tiles"
     marks = f" marked {picture.marks}" if picture.marks else ""
