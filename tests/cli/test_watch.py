@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from runs.support import ENDLESS, command, e2par_run, puzzle_file, until, workers_of
+from runs.support import ENDLESS, command, e2par_run, posix_only, puzzle_file, until, workers_of
 from views.synthetic import summary_of
 
 import e2par
@@ -137,6 +137,7 @@ def test_a_run_that_has_ended_is_only_reported():
     assert refused.returncode == 2 and "no run under" in refused.stderr
 
 
+@posix_only
 def test_following_a_score_run_ends_when_it_does():
     line = command("solve tiles.txt --goal score --workers 1 --out run --json")
     with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:

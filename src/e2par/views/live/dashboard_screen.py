@@ -28,7 +28,7 @@ class DashboardScreen:
         self._choices = self._choices.after(key, order, summary.best_corner.id)
 
     def frame(self, summary: Summary, terminal: Terminal) -> list[str]:
-        usage, outlook = self._meter and self._meter.read(summary.workers), self._outlook
+        usage, outlook = self._meter.read(summary.workers) if self._meter else None, self._outlook
         return dashboard(summary, outlook.sizes, usage, terminal, outlook.notes(summary), self._choices)
 
     def log(self, summary: Summary, now: float) -> list[str]:

@@ -32,7 +32,8 @@ class UsageMeter:
         if now >= self._next_census or workers != self._workers:
             self._next_census, self._workers = now + CENSUS_GAP, workers
             with suppress(psutil.Error, OSError):
-                self._family = [this := psutil.Process(), *this.children(recursive=True)]
+                this = psutil.Process()
+                self._family = [this, *this.children(recursive=True)]
         cpu, memory, started = {}, 0, time.thread_time()
         for process in self._family:
             try:
