@@ -39,7 +39,7 @@ def ranks(ranking):
 def test_corners_that_cannot_be_told_apart_share_a_rank():
     ranking = ranked({1: 200, 2: 104, 3: 100, 4: 400})
     assert ranks(ranking) == [(3, 1, True), (2, 1, True), (1, 3, False), (4, 4, False)]
-    assert ranking.advice.startswith("Back corners 2,3,") and "about 2.0 times" in ranking.advice
+    assert ranking.advice.startswith("Back corners 2,3,") and "up to 2.0 times" in ranking.advice
 
 
 def test_noise_is_seldom_crowned_and_the_best_is_seldom_dropped():

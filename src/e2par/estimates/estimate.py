@@ -15,7 +15,7 @@ from e2par.estimates.ranking import Observed, Ranking, ranges, rank
 from e2par.estimates.sampler import Sampler
 from e2par.estimates.sampling import Sample
 from e2par.estimates.sizes import CornerEstimate, corner_estimates
-from e2par.estimates.theory import Theory, theory
+from e2par.estimates.theory import Theory, best_scan, theory
 from e2par.estimates.twins import stand_ins
 from e2par.puzzle.model import Puzzle
 from e2par.runs.summary import JSON_FORMAT
@@ -63,8 +63,12 @@ class Estimate:
         if len(self.corners) < 2:
             return None
         ranking = rank({corner.id: corner.tiles for corner in self.corners}, self.corners, Observed())
-        chosen = ("--corners", ranges(ranking.back)) if len(ranking.back) < len(self.corners) else ()
-        return replace(ranking, command=("e2par", "sweep", "PUZZLE", *chosen)) if self.solutions else ranking
+        words = ["e2par", "sweep", "PUZZLE", *(["--clues", "CLUES"] if self.puzzle.clues else [])]
+        if self.order != best_scan(self.puzzle):
+            words += ["--order", "ORDER" if self.order == "custom" else self.order]
+        if len(ranking.back) < len(self.corners):
+            words += ["--corners", ranges(ranking.back)]
+        return replace(ranking, command=tuple(words)) if self.solutions else ranking
 
     def __repr__(self) -> str:
         figures = f"placements={self.placements.estimate:.2e} solutions={self.solutions:.3g}"

@@ -145,8 +145,8 @@ def _advice(candidates: Sequence[Place], back: Sequence[int], observed: Observed
         return f"Back {names}, where passes go deep more often than in the rest."
     gain = _solutions_per_placement(best) / _solutions_per_placement(candidates)
     return (
-        f"Back {names}, with the least tree for each expected solution: equal work there should find about"
-        f" {gain:.{3 if gain < 1.1 else 2}g} times as many as in an even sweep."
+        f"Back {names}, with the least tree for each expected solution: equal work there should find up to"
+        f" {gain:.{3 if gain < 1.1 else 2}g} times as many as an even sweep."
     )
 
 

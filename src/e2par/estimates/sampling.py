@@ -1,23 +1,24 @@
 """What a worker does for an estimate: sample a tree, or time the search of one."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from hashlib import blake2b
 from itertools import count
-from statistics import median
 from typing import NamedTuple
 
 from e2par.engines.batch.engine import ENGINE
 from e2par.engines.protocol import Course, Processor, Walker
 from e2par.estimates.intervals import Moments
+from e2par.search.restart import UNLIMITED
 from e2par.search.settings import Settings
 from e2par.search.trees import Tree
 from e2par.workers.driver import Link
 
 _REPORT_SECONDS = 0.2
-_TIMED_STEP = 100_000  # placements; short enough that few steps are interrupted
+_TIMED_STEP = 100_000  # placements: a tree with fewer would time little but its start
+_TIMED_PASSES = 3  # one opening can be searched twice as fast as another
 
 
 class Sample(NamedTuple):
@@ -47,7 +48,7 @@ def _start(tree: Tree, number: int, kernel: str) -> Walker:
     return ENGINE.start(Course(tree, walk, number), Processor(kernel))
 
 
-def tree_to_time(trees: Sequence[Tree], kernel: str) -> Tree:
+def _tree_to_time(trees: Sequence[Tree], kernel: str) -> Tree:
     """The first tree that outlasts a step, or else the largest: some clash at once."""
     sizes = []
     for tree in trees:
@@ -58,19 +59,14 @@ def tree_to_time(trees: Sequence[Tree], kernel: str) -> Tree:
     return trees[sizes.index(max(sizes))]
 
 
-def search_rate(tree: Tree, kernel: str, seconds: float) -> float:
-    """Placements per second on one core: the median of short steps, so a moment's load does not tell."""
-    seeds = count()
-    search = _start(tree, next(seeds), kernel)
-    rates: list[float] = []
-    end = time.thread_time() + seconds
-    while time.thread_time() < end or not rates:
+def _timed(tree: Tree, kernel: str, numbers: Iterator[int]) -> tuple[int, float]:
+    """The placements and CPU seconds of a moment's search, in steps as long as a run's."""
+    search, placements, began = _start(tree, next(numbers), kernel), 0, time.thread_time()
+    while (spent := time.thread_time() - began) < _REPORT_SECONDS:
         if search.ended:
-            search = _start(tree, next(seeds), kernel)
-        start = time.perf_counter()
-        placements = search.step(_TIMED_STEP)
-        rates.append(placements / max(time.perf_counter() - start, 1e-9))
-    return median(rates)
+            search = _start(tree, next(numbers), kernel)
+        placements += search.step(UNLIMITED)
+    return placements, spent
 
 
 @dataclass(frozen=True)
@@ -103,6 +99,12 @@ class Timing:
     trees: Sequence[Tree]
 
     def run(self, link: Link) -> float:
-        return search_rate(
-            tree_to_time(self.trees, link.processor.kernel), link.processor.kernel, _REPORT_SECONDS
-        )
+        kernel, numbers, placements, seconds = link.processor.kernel, count(), 0, 0.0
+        tree = _tree_to_time(self.trees, kernel)
+        for _ in range(_TIMED_PASSES):
+            made, spent = _timed(tree, kernel, numbers)
+            placements, seconds = placements + made, seconds + spent
+            if link.recalled():
+                break
+            link.report(0)
+        return placements / seconds
