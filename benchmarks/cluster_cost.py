@@ -8,12 +8,11 @@ process, Dask's threads, progress and checkpoints included, over the leases that
 """
 
 import argparse
+import os
 import pickle
-import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -78,8 +77,7 @@ def dask_setup(worker):
 
 
 def main():
-    sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-    from cluster.loopback import Loopback
+    from loopback import loopback  # not for the workers, which preload this file without its folder
 
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--cores", type=int, default=1000)
@@ -102,13 +100,17 @@ def main():
                 stop.set()
 
     Ledger.book, stop = counted, threading.Event()
-    with TemporaryDirectory() as folder, closing(Loopback(folder)) as cluster:
-        scheduler = psutil.Process(cluster.scheduler.pid)
-        for _ in range(PROCESSES):
-            preload = "--preload", Path(__file__).resolve(), "--memory-limit", 0
-            cluster.add_worker(*preload, threads=options.cores // PROCESSES)
+    simulated = {"preload": [str(Path(__file__).resolve())], "memory_limit": 0}
+    with (
+        TemporaryDirectory() as folder,
+        loopback(PROCESSES, options.cores // PROCESSES, "distributed.Worker", **simulated) as cluster,
+    ):
+        with cluster.get_client() as client:
+            scheduler = psutil.Process(client.run_on_scheduler(os.getpid))
         run = Path(folder, "run")
-        summary = e2par.sweep(stand_in(), out=run, scheduler=cluster.address, progress=watch, stop=stop)
+        summary = e2par.sweep(
+            stand_in(), out=run, scheduler=cluster.scheduler_address, progress=watch, stop=stop
+        )
     seconds, returned, placements, *cpu = (
         last - first for first, last in zip(marks[0], marks[-1], strict=True)
     )

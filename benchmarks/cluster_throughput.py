@@ -6,21 +6,16 @@ The scheduler, the nannies and the coordinator share those cores with the worker
 """
 
 import argparse
-import sys
-from contextlib import closing
-from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
 import psutil
 from distributed import Client
+from loopback import loopback
 
 import e2par
 from e2par.puzzle.generate import stand_in
 from e2par.system.processes import allowed_cpus
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from cluster.loopback import Loopback
 
 
 def others_seconds():
@@ -53,11 +48,10 @@ def main():
     ratios = []
     for _ in range(options.rounds):
         local = sweep("pool", options.seconds, workers=options.workers)
-        with TemporaryDirectory() as folder, closing(Loopback(folder)) as cluster:
-            cluster.add_worker("--nworkers", options.workers, nanny=True)
-            with Client(cluster.address) as client:
+        with loopback(options.workers) as cluster:
+            with Client(cluster.scheduler_address) as client:
                 client.wait_for_workers(options.workers)
-            ratios.append(sweep("cluster", options.seconds, scheduler=cluster.address) / local)
+            ratios.append(sweep("cluster", options.seconds, scheduler=cluster.scheduler_address) / local)
     print(f"cluster / pool: median {median(ratios):.1%}, from {min(ratios):.1%} to {max(ratios):.1%}")
 
 

@@ -13,13 +13,15 @@ from typing import NamedTuple
 
 import psutil
 import pytest
+import reference_search
 
 from e2par.engines.batch.kernel_names import choose_kernel
 from e2par.engines.protocol import Processor
 from e2par.formats.e2rs import tiles_text
 from e2par.puzzle.corners import corner_placements
 from e2par.puzzle.generate import generate
-from e2par.puzzle.model import GREY, SIDES, Clue, in_row_order
+from e2par.puzzle.model import Clue, in_row_order
+from e2par.puzzle.score import check_board
 from e2par.runs.folder import reading
 from e2par.workers.driver import Joined, Returned
 
@@ -40,42 +42,12 @@ class Exact(NamedTuple):
 
 @cache
 def plain_search(puzzle, cells=None):
-    """One board at a time, with none of e2par's search."""
-    given = {puzzle.cell(clue): puzzle.edges(clue) for clue in puzzle.clues}
-    cells = [cell for cell in cells or range(len(puzzle.tiles)) if cell not in given]
-    across = [[puzzle.neighbour(cell, side) for side in SIDES] for cell in range(len(puzzle.tiles))]
-    used, board = {clue.tile for clue in puzzle.clues}, list(puzzle.clues)
-    counts, solutions = [0] * len(cells), set()
-
-    def fits(cell, edges):
-        return all(
-            other not in given or given[other][s ^ 2] == edges[s] for s, other in enumerate(across[cell])
-        )
-
-    def candidates(cell):
-        row, column = divmod(cell, puzzle.columns)
-        clues = (Clue(t + 1, column + 1, row + 1, r) for t in range(len(puzzle.tiles)) for r in range(4))
-        outside = [other is None for other in across[cell]]
-        return [(c, puzzle.edges(c)) for c in clues if [e == GREY for e in puzzle.edges(c)] == outside]
-
-    def descend(depth):
-        if depth == len(cells):
-            solutions.add(in_row_order(board))
-            return
-        for clue, edges in tables[depth]:
-            if clue.tile not in used and fits(cells[depth], edges):
-                counts[depth] += 1
-                given[cells[depth]] = edges
-                used.add(clue.tile)
-                board.append(clue)
-                descend(depth + 1)
-                used.remove(board.pop().tile)
-                del given[cells[depth]]
-
-    tables = [candidates(cell) for cell in cells]
-    if all(fits(cell, edges) for cell, edges in given.items()):
-        descend(0)
-    return Exact(tuple(counts), frozenset(solutions), len(puzzle.clues) + sum(map(bool, counts)))
+    """The reference search's result, in the terms of a summary."""
+    _, counts, solutions = reference_search.search(puzzle, cells)
+    if not counts and check_board(puzzle, puzzle.clues).solved:  # the clues fill the board
+        solutions = [puzzle.clues]
+    boards = frozenset(in_row_order([Clue(*placed) for placed in solution]) for solution in solutions)
+    return Exact(tuple(counts), boards, len(puzzle.clues) + sum(map(bool, counts)))
 
 
 @cache

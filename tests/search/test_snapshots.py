@@ -1,15 +1,14 @@
 """Snapshots and splits."""
 
 import random
-import runpy
 from itertools import cycle
 from operator import add, sub
-from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from search.cases import AWKWARD, boards, case_of, cases, fewer, hopeless_plan, seeds, stepped, widths
+from search.fuzz_snapshots import fuzz
 
 from e2par._core import KERNELS, MAX_WIDTH, Search
 from e2par.engines.batch.plan import Plan
@@ -18,8 +17,6 @@ from e2par.puzzle.corners import corner_placements
 from e2par.puzzle.generate import stand_in
 from e2par.puzzle.soundness import pinned
 from e2par.search.order import scan
-
-FUZZER = Path(__file__).parents[2] / "benchmarks/fuzz_snapshots.py"
 
 
 @pytest.mark.parametrize("name", AWKWARD)
@@ -131,7 +128,6 @@ def test_damage_and_other_searches_are_refused():
         restore(Search(plan, 1, KERNELS[0], width=1), data)
 
 
-@pytest.mark.skipif(not FUZZER.exists(), reason="benchmarks/ is not in this copy")
 def test_forged_snapshots_are_refused_or_harmless():
-    outcomes = runpy.run_path(str(FUZZER))["fuzz"](1000, seed=1)
+    outcomes = fuzz(1000, seed=1)
     assert outcomes["accepted"] > 50 and outcomes["the snapshot is damaged: a level lacks moves"] > 10

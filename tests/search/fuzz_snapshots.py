@@ -3,7 +3,7 @@
 A forgery must be refused with SnapshotError, or else give a search that steps, snapshots and splits, and
 that shows only legal boards. Run it under the sanitizers:
 
-    .ci/sanitize benchmarks/fuzz_snapshots.py --cases 200000
+    .ci/sanitize tests/search/fuzz_snapshots.py --cases 200000
 """
 
 import argparse
