@@ -9,6 +9,7 @@ ENGINES = {
     ("solve", "core"): "batch",
     ("solve", "device"): "gpu",
     ("score", "core"): "beam",
+    ("score", "device"): "gpu_beam",
     ("improve", "core"): "improve",
 }
 """The folder of the engine that serves each task on each kind of worker."""

@@ -1,0 +1,1 @@
+"""The beam search on an OpenCL device."""

@@ -1,0 +1,184 @@
+"""One pass of the beam on a device. A sample's ranks set each level's bar, and all above it are built."""
+
+import time
+from collections.abc import Generator, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from e2par.engines.beam.odds import NAT
+from e2par.engines.beam.plan import Plan
+from e2par.engines.gpu_beam.history import History
+from e2par.engines.gpu_beam.launcher import Launcher
+from e2par.engines.gpu_beam.sizes import TRAIL, room_for
+from e2par.engines.gpu_beam.tables import BIN_SHIFT, BINS, MOST_SAMPLES, ORDER, TRAILS
+from e2par.engines.opencl import DeviceError
+from e2par.puzzle.model import Board
+from e2par.search.goal import SCORE
+
+EXACT, ONE_BREAK, MORE_BREAKS = range(3)
+PROBE, SAMPLE, BUILD = range(3)
+MADE, SAMPLED, PROBED, GAINS = range(4)
+
+STEP_SECONDS = 0.03
+PROBES = 24  # boards whose every single break is ranked, to learn what one can gain
+OPTIMISM = 3 * NAT // 2  # a board's breaks are tried if a usual best one, with this added, would be kept
+HEADROOM = 40 * NAT  # of the histogram, over the last level's best
+MAX_TRIES = 64  # at a level's bar
+_ALL, _NO_FLOOR, _ALWAYS = 2**32 - 1, -(2**31), 2**28
+
+
+class _Ranks(NamedTuple):
+    """About how many of a level's children there are in each bin."""
+
+    counts: NDArray[Any]
+    base: int
+
+    def bar(self, boards: float) -> tuple[int, int]:
+        """The lowest bin to keep, and its cut, that let so many through."""
+        above = np.cumsum(self.counts[::-1])
+        if above[-1] <= boards:
+            return 0, _ALL
+        at = int(np.searchsorted(above, boards))
+        count = self.counts[BINS - 1 - at]
+        return BINS - 1 - at, int(_ALL * (1 - (above[at] - boards) / count))
+
+    def rank(self, bin: int) -> int:
+        return self.base + (bin << BIN_SHIFT)
+
+
+class DeviceBeam:
+    """What `beam.search.Beam` offers. The same plan, width and seed give the same board on any device."""
+
+    def __init__(self, plan: Plan, width: int, seed: int, device: int) -> None:
+        self._plan, self._widths = plan, plan.widths(width)
+        self._room = room_for(max(self._widths))
+        self._device = Launcher(plan, device, self._room, seed)
+        self._faults = self._device.context.faults
+        self.placements_by_depth = [0] * len(plan.steps)
+        self.done, self.score = False, 0
+        self._board: Board = ()
+        self._history, self._trails = History(), 1
+        self._depth, self._count, self._samples = 0, 1, 0  # of the boards; no samples means all of them
+        self._ranks, self._floor = _Ranks(np.ones(BINS), 0), _NO_FLOOR  # those that the boards came from
+        self._top = 0
+        self._level: Iterator[None] | None = None
+        self._work = self._search()
+
+    @property
+    def progress(self) -> float:
+        made = sum(self.placements_by_depth)
+        return made / (made + sum(self._widths[self._depth :]))
+
+    def step(self, budget: int) -> int:
+        """A device's step is a set time, whatever the budget."""
+        before, end = sum(self.placements_by_depth), time.monotonic() + STEP_SECONDS
+        with self._faults():
+            while not self.done and time.monotonic() < end:
+                next(self._work, None)
+        return sum(self.placements_by_depth) - before
+
+    def narrow(self, width: int) -> None:
+        self._widths = [min(planned, width) for planned in self._widths]
+        if self._count > 8 * width:  # start the level again, from its best boards
+            self._floor, self._samples = self._ranks.rank(self._ranks.bar(4 * width)[0]), 0
+            self._level = None
+
+    def board(self) -> Board:
+        return self._board
+
+    def _search(self) -> Iterator[None]:
+        while self._depth < len(self._widths):
+            depth = self._depth
+            while self._depth == depth:
+                self._level = self._level or self._expand()
+                next(self._level, None)
+                yield
+            self._level = None
+            if self._depth % TRAIL == 0 and self._depth < len(self._widths):
+                yield from self._turn_trails()
+        yield from self._finish()
+
+    def _expand(self) -> Iterator[None]:
+        device, depth = self._device, self._depth
+        order = np.zeros((), ORDER)
+        order["depth"], order["floor"], order["room"] = depth, self._floor, self._room
+        order["base"] = self._top + HEADROOM - (BINS << BIN_SHIFT)
+        yield from self._probe(order)
+        wanted = float(self._widths[depth])
+        ranks = yield from self._sample(order, wanted)
+        for _ in range(MAX_TRIES):
+            expected = min(wanted, float(ranks.counts.sum()))
+            order["mode"], order["breaks"], order["listed"] = BUILD, EXACT, False
+            order["bar"], order["cut"] = ranks.bar(wanted)
+            order["sample_cut"] = int(_ALL * min(_samples_of(expected) / max(expected, 1), 1))
+            device.fill(device.counters, 0)
+            yield from device.expand(order, self._count)
+            made, sampled = device.read(device.counters, 4)[[MADE, SAMPLED]].tolist()
+            if 0 < made <= self._room:
+                break
+            wanted *= 0.9 * self._room / made if made else 2
+            if self._samples:  # the sample has misled
+                self._samples = 0
+                ranks = yield from self._sample(order, wanted)
+        else:
+            raise DeviceError(f"{device.context.device.name} gives counts that do not add up")
+        device.next_level()
+        self.placements_by_depth[depth] = self._count = made
+        self._samples = sampled if sampled < min(made, MOST_SAMPLES) else 0
+        self._ranks, self._floor = ranks, _NO_FLOOR
+        self._top = ranks.rank(int(np.flatnonzero(ranks.counts).max(initial=order["bar"])))
+        self._depth += 1
+
+    def _probe(self, order: NDArray[Any]) -> Iterator[None]:
+        device, boards = self._device, self._samples or self._count
+        order["mode"], order["breaks"], order["listed"] = PROBE, ONE_BREAK, bool(self._samples)
+        living = boards if self._floor == _NO_FLOOR else 4 * self._widths[self._depth]
+        order["probe_cut"] = int(_ALL * min(PROBES / living, 1))
+        device.fill(device.counters, 0)
+        yield from device.expand(order, boards)
+        probed, gains = device.read(device.counters, 4, "i4")[[PROBED, GAINS]].tolist()
+        reach = gains // probed + OPTIMISM if probed else _ALWAYS
+        order["reach"] = 0, reach, reach - self._plan.price + OPTIMISM
+
+    def _sample(self, order: NDArray[Any], wanted: float) -> Generator[None, None, _Ranks]:
+        """Each class of move is ranked only where it could clear the bar that those before it set."""
+        device, boards = self._device, self._samples or self._count
+        order["mode"], order["listed"], order["bar"] = SAMPLE, bool(self._samples), 0
+        device.fill(device.histogram, 0)
+        for breaks in (EXACT, ONE_BREAK, MORE_BREAKS):
+            order["breaks"] = breaks
+            yield from device.expand(order, boards)
+            ranks = _Ranks(device.read(device.histogram, BINS) * (self._count / boards), int(order["base"]))
+            order["bar"] = ranks.bar(wanted)[0]
+        return ranks
+
+    def _turn_trails(self) -> Iterator[None]:
+        device = self._device
+        yield from device.turn_trails(self._count, self._trails)
+        kept = int(device.read(device.counters, 4)[MADE])
+        self._history.add(device.read(device.children, min(kept, self._trails), TRAILS))
+        self._trails = self._count
+
+    def _finish(self) -> Iterator[None]:
+        """The board is rechecked here too, so that a false one costs the device and not the run."""
+        device, plan = self._device, self._plan
+        boards = device.read(device.boards, self._count, device.board)
+        best = int(np.lexsort((boards["hash"], boards["breaks"]))[0])
+        self.score = plan.full_score - int(boards["breaks"][best])
+        try:
+            yield from self._turn_trails()
+            moves = self._history.moves(device.read(device.trails, 1, TRAILS, best)[0])
+            self._board = plan.board(moves[: len(plan.steps)])
+        except IndexError:
+            self._board = ()
+        if SCORE.appraise(plan.puzzle, self._board).worth != self.score:
+            raise DeviceError(f"{device.context.device.name} gave a board that fails its recheck")
+        del self._device, self._history
+        self.done = True
+
+
+def _samples_of(boards: float) -> float:
+    """Enough to set the next bar to within a few percent."""
+    return min(max(boards / 16, 4096), MOST_SAMPLES / 4)

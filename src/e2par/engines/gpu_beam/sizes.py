@@ -1,0 +1,37 @@
+"""The memory that a beam takes on a device. The coordinator asks, so this needs no numpy."""
+
+from e2par.engines.beam.plan import Plan
+
+TRAIL = 8  # moves
+TRAIL_BYTES = 4 + 2 * TRAIL
+HOST_BYTES = 300 << 20  # numpy, pyopencl and a driver's compiler
+HISTORY_BYTES = 3 * TRAIL_BYTES  # on the host, for each board: the newest trails, and those before as they thin
+MAX_WIDTH = 1 << 30
+
+
+def labels_of(plan: Plan) -> int:
+    """Rounded up, as the slots are, so that the corners of a puzzle share one build of the kernel."""
+    return -(-len(plan.tallies) // 4) * 4
+
+
+def slots_of(plan: Plan) -> int:
+    return -(-plan.slots // 4) * 4
+
+
+def board_bytes(plan: Plan) -> int:
+    return 48 + TRAIL_BYTES + 2 * labels_of(plan) + slots_of(plan)
+
+
+def room_for(width: int) -> int:
+    """A level's bar is set from a sample, so it may let more than `width` boards through."""
+    return width + width // 16 + 256
+
+
+def widest(plan: Plan, memory: int, device_memory: int | None) -> int:
+    """A device with no memory of its own takes the host's."""
+    memory, board = memory - HOST_BYTES, board_bytes(plan)
+    if device_memory:  # OpenCL promises a buffer only a quarter of it
+        room = min(device_memory // 4 // board, memory // HISTORY_BYTES)
+    else:
+        room = memory // (2 * board + TRAIL_BYTES + 4 + HISTORY_BYTES)
+    return min(max((room - 256) * 16 // 17, 0), MAX_WIDTH)

@@ -1,0 +1,97 @@
+"""A beam's plan in the layout of beam.cl."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from e2par.engines.beam.odds import NAT
+from e2par.engines.beam.plan import Plan, Step
+from e2par.engines.gpu_beam.sizes import TRAIL, labels_of, slots_of
+from e2par.puzzle.model import EAST, GREY, NORTH, SOUTH, WEST
+
+BINS = 8192
+BIN_SHIFT = NAT.bit_length() - 7  # 64 bins to a nat
+WATCHES = 4
+MOST_SAMPLES = 1 << 20
+
+TRAILS = np.dtype([("before", "u4"), ("moves", "u2", TRAIL)])
+MOVE = np.dtype([("labels", "u1", 4), ("shape", "u2"), ("twin", "u2")])
+STEP = np.dtype(
+    [
+        ("shape", "i4"),
+        *((name, "i4", 4) for name in ("fixed", "slots", "spent", "met")),
+        *((name, "i4") for name in ("look", "dead", "noise", "fitting", "by_north", "by_west", "n_watches")),
+        *((name, "i4", WATCHES) for name in ("watched_slots", "watched_sets")),
+    ]
+)
+ORDER = np.dtype(
+    [
+        *((name, "u4") for name in ("first", "end")),
+        *((name, "i4") for name in ("listed", "floor", "mode", "depth", "breaks", "base", "bar")),
+        ("cut", "u4"),
+        ("reach", "i4", 3),
+        *((name, "u4") for name in ("room", "sample_cut", "probe_cut")),
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Tables:
+    defines: tuple[tuple[str, int], ...]
+    root: NDArray[Any]  # the empty board
+    arrays: tuple[NDArray[Any], ...]  # in the order of the kernel's arguments
+
+
+def tables_of(plan: Plan) -> Tables:
+    labels, slots = labels_of(plan), slots_of(plan)
+    moves = np.zeros(4 * len(plan.tiles), MOVE)
+    moves["labels"] = [np.roll(tile.labels, -rotation) for tile in plan.tiles for rotation in range(4)]
+    moves["shape"] = (moves["labels"] == GREY) @ (1 << np.arange(4))
+    moves["twin"] = np.repeat([tile.twin for tile in plan.tiles], 4)
+    sets, steps = _Sets(moves, labels), np.zeros(len(plan.steps) + 1, STEP)  # the last looks at no cell
+    for row, step in zip(steps, plan.steps, strict=False):
+        for name in ("shape", "fixed", "slots", "spent", "met"):
+            row[name] = getattr(step, name)
+        for name in ("look", "dead", "noise"):
+            row[name] = getattr(step.pace, name)
+        row["fitting"] = sets.start(step, (NORTH, WEST))
+        row["by_north"], row["by_west"] = (sets.start(step, (side,), clues=()) for side in (NORTH, WEST))
+        row["n_watches"] = len(watches := step.watches[:WATCHES])
+        for at, (depth, side) in enumerate(watches):
+            row["watched_slots"][at] = plan.steps[depth].slots[side]
+            row["watched_sets"][at] = sets.start(plan.steps[depth], (side,), clues=(NORTH, EAST, SOUTH, WEST))
+
+    board = [("free", "u4", 8), ("promise", "i4"), ("rank", "i4"), ("hash", "u4"), ("breaks", "u4")]
+    fields: list[Any] = [*board, ("trail", TRAILS), ("tallies", "u2", labels), ("frontier", "u1", slots)]
+    root = np.zeros(1, np.dtype(fields))
+    root["tallies"][0, : len(plan.tallies)] = plan.tallies
+    for tile in set(range(len(plan.tiles))) - {tile.twin for tile in plan.tiles if tile.twin}:
+        root["free"][0, tile >> 5] |= np.uint32(1 << tile % 32)
+    defines = {"LABELS": labels, "SLOTS": slots, "TRAIL": TRAIL, "WATCHES": WATCHES, "NAT": NAT, "BINS": BINS}
+    defines |= {"BIN_SHIFT": BIN_SHIFT, "MOST_FITS": len(plan.log_fits) - 1, "MOST_SAMPLES": MOST_SAMPLES}
+    odds = (np.array(each, "i4") for each in (plan.ways, plan.scarcity, plan.log_fits))
+    return Tables(tuple(defines.items()), root, (steps, moves, np.concatenate(sets.blocks), *odds))
+
+
+class _Sets:
+    """Sets of the tiles that fit a kind of cell, by the labels that meet some of its sides."""
+
+    def __init__(self, moves: NDArray[Any], labels: int) -> None:
+        self.blocks: list[NDArray[np.uint32]] = []
+        self._moves, self._labels, self._starts = moves, labels, dict[object, int]()
+
+    def start(self, step: Step, sides: tuple[int, ...], clues: tuple[int, ...] = (EAST, SOUTH)) -> int:
+        """Tiles must also match any clue on the sides in `clues`."""
+        demands = tuple((side, step.fixed[side]) for side in clues if step.fixed[side])
+        if (kind := (step.shape, sides, demands)) not in self._starts:
+            shown, fitting = self._moves["labels"].astype(int), self._moves["shape"] == step.shape
+            for side, label in demands:
+                fitting &= shown[:, side] == label
+            keys = np.ravel_multi_index(tuple(shown[fitting][:, sides].T), [self._labels] * len(sides))
+            tiles, block = np.flatnonzero(fitting) // 4, np.zeros((self._labels ** len(sides), 8), np.uint32)
+            np.bitwise_or.at(block, (keys, tiles >> 5), (1 << tiles % 32).astype(np.uint32))
+            self._starts[kind] = sum(map(len, self.blocks))
+            self.blocks.append(block)
+        return self._starts[kind]
