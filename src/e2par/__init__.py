@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from e2par.api import estimate, improve, merge, resume, solve, sweep
+    from e2par.engines.opencl import list_devices
     from e2par.errors import E2parError, InputError, RunError
     from e2par.formats.load import load_board
     from e2par.formats.viewer import viewer_link
@@ -27,6 +28,7 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "api": ("estimate", "improve", "merge", "resume", "solve", "sweep"),
+    "engines.opencl": ("list_devices",),
     "errors": ("E2parError", "InputError", "RunError"),
     "formats.load": ("load_board",),
     "starting_board": ("load_puzzle",),
@@ -60,6 +62,7 @@ __all__ = [
     "estimate",
     "generate",
     "improve",
+    "list_devices",
     "list_runs",
     "load_board",
     "load_puzzle",

@@ -19,6 +19,9 @@ def devices(
       e2par devices
     """
     found = list_devices()
-    rows = [[str(d.id), d.kind, f"{d.memory / 2**30:.1f} GB", plain(d.name)] for d in found]
+    rows = [
+        [str(d.id), d.kind, f"{d.memory / 2**30:.1f} GB" if d.memory else "shared", plain(d.name)]
+        for d in found
+    ]
     listing = json.dumps({"devices": [device._asdict() for device in found]})
     print(listing if as_json else aligned(["device", "kind", "memory", "name"], rows))

@@ -25,7 +25,7 @@ class Device(NamedTuple):
     id: int  # from 0, over all platforms
     name: str
     kind: Literal["gpu", "cpu"]
-    memory: int  # bytes
+    memory: int  # bytes of its own. 0 if it takes the host's, as built-in graphics do
 
 
 def library() -> Any:
@@ -56,7 +56,8 @@ def _handles() -> list[Any]:
 
 def _describe(number: int, handle: Any) -> Device:
     is_gpu = handle.type & library().device_type.GPU
-    return Device(number, handle.name.strip(), "gpu" if is_gpu else "cpu", handle.global_mem_size)
+    memory = 0 if handle.host_unified_memory else handle.global_mem_size
+    return Device(number, handle.name.strip(), "gpu" if is_gpu else "cpu", memory)
 
 
 def list_devices() -> list[Device]:

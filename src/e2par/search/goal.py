@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from e2par.puzzle.model import Board, Puzzle
-from e2par.puzzle.score import BoardCheck, check_board
+from e2par.puzzle.score import BoardCheck, check_laid
 
 WORTHLESS = -1
 
@@ -26,7 +26,7 @@ class Goal:
     worth: Callable[[BoardCheck], int] = field(compare=False, repr=False)
 
     def appraise(self, puzzle: Puzzle, board: Board) -> Find:
-        check = check_board(puzzle, board)
+        check = check_laid(puzzle, board)
         return Find(board, self.worth(check) if self.accepts(check) else WORTHLESS, check.score, check.solved)
 
     def __str__(self) -> str:

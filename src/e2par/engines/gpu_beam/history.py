@@ -23,7 +23,7 @@ class History:
             layers[at - 1] = layers[at - 1][needed]
 
     def moves(self, trail: np.void) -> list[int]:
-        """From the empty board to the end of a trail that follows the last layer. The first layer is no move."""
+        """From the empty board to the end of a trail that follows the last layer. Layer 0 is a stub."""
         path = [trail]
         for layer in self._layers[:0:-1]:
             path.append(layer[path[-1]["before"]])

@@ -43,9 +43,14 @@ class Launcher:
             raise InputError(f"{context.device.name} has no room for so wide a beam; give a smaller --width")
         with context.faults():
             self._kernels, self._queue = _kernels(device, tables.defines), context.queue()
-            self._fixed = [*map(context.constant, tables.arrays), *map(np.int32, (plan.price, plan.watchfulness))]
+            self._fixed = [
+                *map(context.constant, tables.arrays),
+                *map(np.int32, (plan.price, getattr(plan, "watchfulness", 0))),
+            ]
             self.boards, self.children = (context.buffer(room * self.board.itemsize) for _ in range(2))
-            self._samples, self._next_samples = (context.buffer(4 * min(room, MOST_SAMPLES)) for _ in range(2))
+            self._samples, self._next_samples = (
+                context.buffer(4 * min(room, MOST_SAMPLES)) for _ in range(2)
+            )
             self.trails, self._moved_to = context.buffer(room * TRAILS.itemsize), context.buffer(4 * room)
             self.histogram, self.counters = context.buffer(4 * BINS), context.buffer(16)
             root = tables.root.copy()
@@ -64,7 +69,9 @@ class Launcher:
 
     def expand(self, order: NDArray[Any], count: int) -> Iterator[None]:
         buffers = self.boards, self._samples, *self._fixed, self.histogram, self.counters
-        for first, end in self._in_pieces((int(order["mode"]), int(order["breaks"]), int(order["listed"])), count):
+        for first, end in self._in_pieces(
+            (int(order["mode"]), int(order["breaks"]), int(order["listed"])), count
+        ):
             order["first"], order["end"] = first, end
             self._launch("expand", end - first, order[()], *buffers, self.children, self._next_samples)
             yield

@@ -56,7 +56,7 @@ class DeviceBeam:
         self._room = room_for(max(self._widths))
         self._device = Launcher(plan, device, self._room, seed)
         self._faults = self._device.context.faults
-        self.placements_by_depth = [0] * len(plan.steps)
+        self._made = [0] * len(plan.steps)
         self.done, self.score = False, 0
         self._board: Board = ()
         self._history, self._trails = History(), 1
@@ -67,17 +67,21 @@ class DeviceBeam:
         self._work = self._search()
 
     @property
+    def placements_by_depth(self) -> list[int]:
+        return list(self._made)
+
+    @property
     def progress(self) -> float:
-        made = sum(self.placements_by_depth)
+        made = sum(self._made)
         return made / (made + sum(self._widths[self._depth :]))
 
     def step(self, budget: int) -> int:
         """A device's step is a set time, whatever the budget."""
-        before, end = sum(self.placements_by_depth), time.monotonic() + STEP_SECONDS
+        before, end = sum(self._made), time.monotonic() + STEP_SECONDS
         with self._faults():
             while not self.done and time.monotonic() < end:
                 next(self._work, None)
-        return sum(self.placements_by_depth) - before
+        return sum(self._made) - before
 
     def narrow(self, width: int) -> None:
         self._widths = [min(planned, width) for planned in self._widths]
@@ -125,7 +129,7 @@ class DeviceBeam:
         else:
             raise DeviceError(f"{device.context.device.name} gives counts that do not add up")
         device.next_level()
-        self.placements_by_depth[depth] = self._count = made
+        self._made[depth] = self._count = made
         self._samples = sampled if sampled < min(made, MOST_SAMPLES) else 0
         self._ranks, self._floor = ranks, _NO_FLOOR
         self._top = ranks.rank(int(np.flatnonzero(ranks.counts).max(initial=order["bar"])))

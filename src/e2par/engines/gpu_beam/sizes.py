@@ -5,17 +5,19 @@ from e2par.engines.beam.plan import Plan
 TRAIL = 8  # moves
 TRAIL_BYTES = 4 + 2 * TRAIL
 HOST_BYTES = 300 << 20  # numpy, pyopencl and a driver's compiler
-HISTORY_BYTES = 3 * TRAIL_BYTES  # on the host, for each board: the newest trails, and those before as they thin
+HISTORY_BYTES = (
+    3 * TRAIL_BYTES
+)  # on the host, for each board: the newest trails, and those before as they thin
 MAX_WIDTH = 1 << 30
 
 
 def labels_of(plan: Plan) -> int:
-    """Rounded up, as the slots are, so that the corners of a puzzle share one build of the kernel."""
-    return -(-len(plan.tallies) // 4) * 4
+    """Rounded up, as the slots are, so that most puzzles share one build of the kernel."""
+    return -(-len(plan.tallies) // 12) * 12
 
 
 def slots_of(plan: Plan) -> int:
-    return -(-plan.slots // 4) * 4
+    return -(-plan.slots // 20) * 20
 
 
 def board_bytes(plan: Plan) -> int:

@@ -1,0 +1,95 @@
+"""The beam's OpenCL kernel, against a simple exact search and against the beam of a core."""
+
+import random
+
+import pytest
+from beam.test_beam import checked_score, finished, optimum, scrambled
+
+import e2par
+from e2par.engines.beam.plan import make_plan
+from e2par.engines.gpu_beam import launcher, search, sizes
+from e2par.engines.gpu_beam.search import DeviceBeam
+from e2par.engines.gpu_beam.tables import tables_of
+from e2par.engines.opencl import DeviceError
+from e2par.puzzle.generate import stand_in
+
+HARD = e2par.generate(10, 10, seed=1, clues=2)[0]
+
+
+def on_device(device, puzzle, width, seed=0, narrow_at=None):
+    beam = DeviceBeam(make_plan(puzzle), width, seed, device)
+    while not beam.done:
+        beam.step(1)
+        if narrow_at and beam.progress > narrow_at:
+            beam.narrow(20)
+            narrow_at = None
+    return beam
+
+
+@pytest.mark.parametrize(
+    ("columns", "rows", "holes"), [(2, 2, 4), (3, 2, 6), (3, 3, 9), (4, 3, 8), (7, 7, 4)]
+)
+def test_an_unlimited_width_finds_the_optimum(device, columns, rows, holes):
+    for colours in (2, 4, 9):
+        puzzle = scrambled(columns, rows, colours, holes, seed=colours)
+        assert checked_score(puzzle, on_device(device, puzzle, 200_000)) == optimum(puzzle)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_any_puzzle_gets_a_full_board(device, seed):
+    dice = random.Random(seed)
+    columns, rows = dice.choice([(2, 20), (20, 2), (6, 5), (9, 8), (8, 8)])
+    puzzle = scrambled(columns, rows, [1, 2, 5, 11][seed % 4], dice.randint(8, columns * rows), seed)
+    width = dice.choice([1, 2, 30, 300])
+    beam = on_device(device, puzzle, width, seed)
+    checked_score(puzzle, beam)
+    assert all(1 <= made <= sizes.room_for(width) for made in beam.placements_by_depth)
+
+
+def test_the_board_depends_on_the_seed_and_not_on_the_order_of_work(device, monkeypatch):
+    whole = on_device(device, HARD, 6000, seed=1)
+    monkeypatch.setattr(launcher, "FIRST_LAUNCH", 700)
+    monkeypatch.setattr(launcher, "GROUP", 8)
+    pieces = on_device(device, HARD, 6000, seed=1)
+    assert (pieces.board(), pieces.placements_by_depth) == (whole.board(), whole.placements_by_depth)
+    assert on_device(device, HARD, 100, seed=1).board() != on_device(device, HARD, 100, seed=2).board()
+
+
+def test_it_scores_as_a_core_does_and_fills_its_width(device):
+    beams = [on_device(device, stand_in(), 1500, seed) for seed in range(3)]
+    cores = [finished(stand_in(), 1500, seed) for seed in range(3)]
+    assert sum(checked_score(stand_in(), beam) for beam in beams) >= sum(core.score for core in cores) - 7
+    planned = sum(make_plan(stand_in()).widths(1500))
+    assert all(0.9 < sum(beam.placements_by_depth) / planned < 1.05 for beam in beams)
+
+
+def test_a_narrowed_pass_still_gives_a_full_board(device, monkeypatch):
+    monkeypatch.setattr(search, "STEP_SECONDS", 1e-4)
+    beam = on_device(device, HARD, 3000, narrow_at=0.2)
+    checked_score(HARD, beam)
+    assert max(beam.placements_by_depth) > 1000 > 100 > max(beam.placements_by_depth[-30:])
+
+
+def test_a_false_board_blames_the_device(device, monkeypatch):
+    monkeypatch.setattr(search.History, "moves", lambda *_: [0] * 100)
+    with pytest.raises(DeviceError, match="fails its recheck"):
+        on_device(device, HARD, 10)
+
+
+def test_the_coordinator_knows_a_boards_size():
+    for puzzle in (HARD, stand_in(), scrambled(16, 16, 63, 256, 1)):
+        plan = make_plan(puzzle)
+        assert tables_of(plan).root.itemsize == sizes.board_bytes(plan)
+
+
+def test_a_run_shares_its_passes_with_cores_and_keeps_them_apart(device):
+    options = {"goal": "score", "width": 50, "seed": 1, "corners": [1, 2]}
+    alone = e2par.sweep(HARD, devices=[device], workers=0, passes=2, **options)
+    assert alone.devices[0].placements == alone.placements and alone.passes == 4
+    record = e2par.read_run(e2par.resume(alone.run, passes=3, workers=1).run)
+    passes = {
+        walk.engine: sum(t.passes for t in each.totals.values()) for walk, each in record.series.items()
+    }
+    assert passes == {"gpu_beam": 4, "beam": 2}
+    with pytest.raises(e2par.InputError, match="the widest that fits"):
+        e2par.sweep(HARD, devices=[device], workers=0, memory="400M", **options | {"width": 1e8})
