@@ -19,7 +19,6 @@ pytest.importorskip("pyopencl")
 from e2par.engines.gpu import crew, outing
 from e2par.engines.gpu import walker as walker_module
 from e2par.engines.gpu.sizes import Sizes
-from e2par.engines.gpu.tables import tables_for
 
 MEDIUM = tree_of(generate(5, 5, seed=2, frame_colours=3, inner_colours=4)[0])
 ENDLESS = tree_of(generate(16, 16, seed=1)[0])
@@ -35,13 +34,11 @@ def assert_exact(case, rig):
     assert len(device.best()) == device.worth == len(case.puzzle.tiles)
 
 
-def fix_ends(rig, monkeypatch, cut, cap):
+def fix_ends(monkeypatch, cut, cap):
     """Whatever the jobs turn out to be."""
     monkeypatch.setattr(Sizes, "cut", lambda self, _: cut)
-    monkeypatch.setattr(Sizes, "cap", lambda *_: cap)
-    monkeypatch.setattr(
-        rig, "tables", lambda plan, top, _: tables_for(plan, top, min(max(cap, top + 1), plan.depths))
-    )
+    monkeypatch.setattr(Sizes, "span", lambda *_: (cut, cap))
+    monkeypatch.setattr(Sizes, "outgrown", lambda *_: False)
 
 
 @pytest.mark.parametrize("name", AWKWARD)
@@ -55,7 +52,7 @@ def test_any_puzzle_and_order_with_any_cut_and_cap(rig, monkeypatch):
     def check(case):
         rng, depths = random.Random(str(case.order)), max(case.plan.depths, 2)
         cut = rng.randrange(1, depths)
-        fix_ends(rig, monkeypatch, cut, rng.randint(cut + 1, depths))
+        fix_ends(monkeypatch, cut, rng.randint(cut + 1, depths))
         assert_exact(case, rig)
 
     check()
@@ -85,7 +82,7 @@ def test_solutions_beyond_those_wanted_are_only_counted(rig):
 def test_buffers_that_overflow_drop_nothing(rig, monkeypatch, cap):
     monkeypatch.setattr(crew.Capacities, "suiting", lambda _: crew.Capacities(ring=4, pool=1, deep=3))
     monkeypatch.setattr(walker_module, "WIND_UP_SECONDS", 1000)
-    fix_ends(rig, monkeypatch, 2, cap)
+    fix_ends(monkeypatch, 2, cap)
     tree = tree_of(generate(4, 4, seed=1, frame_colours=2, inner_colours=3)[0])
     expected, device = on_a_core(tree), walker(tree, rig)
     found = sorted(finish(device))
@@ -96,8 +93,9 @@ def test_buffers_that_overflow_drop_nothing(rig, monkeypatch, cap):
 @pytest.mark.parametrize("local_bytes", [6000, 1500])
 def test_short_local_memory_gets_a_smaller_launch(rig, monkeypatch, local_bytes):
     monkeypatch.setattr(rig.context, "local_bytes", local_bytes)
-    fix_ends(rig, monkeypatch, 2, 49)
-    assert_exact(case_of(AWKWARD["long buckets"]), rig)
+    case = case_of(AWKWARD["long buckets"])
+    fix_ends(monkeypatch, 2, case.plan.depths)
+    assert_exact(case, rig)
     assert sum(rig.crew.geometry.local_bytes) < local_bytes
 
 
@@ -132,7 +130,7 @@ def test_a_cores_pending_moves_may_lie_below_the_cut_and_the_cap(rig, monkeypatc
     found = spend(core, sum(profile) // 2)
     while len(core.current()) < 18:
         found += spend(core, 1)
-    fix_ends(rig, monkeypatch, 5, 16)
+    fix_ends(monkeypatch, 5, 16)
     device = walker(MEDIUM, rig, core.split(1)[0][0])
     found += finish(device)
     assert (device.placements_by_depth, sorted(found)) == (profile, solutions)
@@ -145,7 +143,7 @@ def test_a_small_budget_is_not_overshot_wildly(rig, budget):
 
 
 def test_the_best_board_comes_back_from_above_the_cap(rig, monkeypatch):
-    fix_ends(rig, monkeypatch, 150, 256)
+    fix_ends(monkeypatch, 150, 256)
     spend(device := walker(ENDLESS, rig), 300_000)
     assert len(device.best()) == device.worth == sum(map(bool, device.placements_by_depth)) > 160
     assert check_board(ENDLESS.puzzle, device.best()).mismatches == ()
@@ -156,7 +154,7 @@ def test_one_huge_job_among_small_ones_is_shared_among_the_work_items(rig, monke
     profile, solutions = on_a_core(MEDIUM)
     core, launches = walker(MEDIUM), []
     found = spend(core, sum(profile) * 5 // 8)
-    fix_ends(rig, monkeypatch, 1, 25)
+    fix_ends(monkeypatch, 1, 25)
     monkeypatch.setattr(rig.crew.pace, "rounds", 256)
     monkeypatch.setattr(rig.crew.pace, "learn", lambda *launch: launches.append(launch))
     device = walker(MEDIUM, rig, core.split(1)[0][0])
@@ -169,7 +167,7 @@ def test_one_huge_job_among_small_ones_is_shared_among_the_work_items(rig, monke
 def test_a_job_that_cannot_drain_is_undone_and_the_cut_goes_deeper(rig, monkeypatch):
     monkeypatch.setattr(walker_module, "WIND_UP_SECONDS", 0.05)
     with monkeypatch.context() as patch:
-        fix_ends(rig, patch, 3, 256)
+        fix_ends(patch, 3, 256)
         device = walker(ENDLESS, rig)
         while device.placements < 10 * outing.SLICE:
             device.step(EVERYTHING)
@@ -205,7 +203,7 @@ def test_counts_stay_exact_however_many_outings_are_undone(rig, monkeypatch):
 
 
 def test_a_pass_at_its_limit_drops_its_jobs_and_is_never_exhausted(rig, monkeypatch):
-    fix_ends(rig, monkeypatch, 1, 256)
+    fix_ends(monkeypatch, 1, 256)
     monkeypatch.setattr(Sizes, "learn", lambda *_, **__: None)
     rig.sizes(plan_of(ENDLESS)).below[:] = 1  # so the host deals all four corners, and has nothing left
     device = walker(ENDLESS, rig)

@@ -22,10 +22,10 @@ from e2par.engines.gpu.crew import POLL_SECONDS, Outcome
 from e2par.engines.gpu.pace import VOLLEY_SECONDS
 from e2par.engines.gpu.rig import Rig
 from e2par.engines.gpu.sizes import Sizes
-from e2par.engines.gpu.tables import tiles_of
+from e2par.engines.gpu.tables import tables_for, tiles_of
 from e2par.puzzle.model import Board
 
-LARGEST_JOB, SMALLEST_JOB = 1e6, 100  # placements, on average
+LARGEST_JOB, SMALLEST_JOB = 2e5, 100  # placements, on average
 JOB_SECONDS = (
     1e-4  # of the whole device, so that a job of thousands of times the average still drains in time
 )
@@ -58,7 +58,7 @@ class Outing:
             None  # the profile, if the host is doing the work above the cut
         )
         self._began, self._budget = search.placements, int(min(budget, sizes.reach))
-        self._ceiling = self._budget + min(slack, sizes.reach) + OVERSHOOT
+        self._ceiling = self._budget + min(slack, sizes.reach + self.crew.pace.rate / 2) + OVERSHOOT
         self._deadline, self._feeding, self._wanted = inf, True, 0
         self._feeds: deque[_Feed] = deque()  # that the device has not yet taken all of
         self._owed = 0.0  # placements expected of the jobs in flight
@@ -67,8 +67,8 @@ class Outing:
         self._finishing = False  # the finisher is below a deep board
         self._swamped = 0  # what deep boards have cost since there was last none waiting
 
-        self._cut = sizes.cut(self._job_size())
-        self.tables = rig.tables(plan, self._cut, sizes.cap(self._cut, self.crew.pace.rate))
+        self.tables = tables_for(plan, *sizes.span(self._job_size(), self.crew.pace.rate))
+        self._cut = max(sizes.cut(self._job_size()), self.tables.top)
         self.crew.reset(self.tables)
         self._mark, self._finisher = search.snapshot(), rig.finisher(plan)
 
@@ -140,7 +140,7 @@ class Outing:
         search, owed = self.search, self._owed if self.crew.busy else 0.0
         to_goal = 1.02 * self._budget - self.placements - owed
         to_limit = 2.5 * self.limit - 2 * search.placements - owed
-        wanted = min(1.5 * volley, 4 * volley - sum(feed.work for feed in self._feeds), to_goal, to_limit)
+        wanted = min(1.5 * volley, 3 * volley - sum(feed.work for feed in self._feeds), to_goal, to_limit)
         jobs, n_jobs, work, before = self.crew.room(), 0, 0.0, search.placements_by_depth
         began = search.placements
         while work < wanted and n_jobs < len(jobs) and self._hungry():
@@ -186,13 +186,10 @@ class Outing:
         sizes, tables, rate = self.sizes, self.tables, self.crew.pace.rate
         while self._feeds and self._feeds[0].end <= self.crew.taken:
             placements_by_depth = placements_by_depth + self._feeds.popleft().placements_by_depth
-        sizes.learn(placements_by_depth, self._cut, memory=rate)
-        job_size = self._job_size()
-        cut = sizes.cut(job_size)
-        too_small = cut < tables.top and 8 * sizes.below[tables.top] < job_size
-        if too_small or cut >= tables.cap or sizes.cap(cut, rate) > tables.cap:
+        sizes.learn(placements_by_depth, self._cut, memory=rate / 2)
+        if sizes.outgrown(tables.top, tables.cap, self._job_size(), rate):
             self.wind_up()
-        self._cut = min(max(cut, tables.top), tables.cap - 1)
+        self._cut = min(max(sizes.cut(self._job_size()), tables.top), tables.cap - 1)
 
     def _finish_deep(self, until: float) -> bool:
         """Search below the boards that reached the cap, for a moment."""

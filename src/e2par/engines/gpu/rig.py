@@ -7,10 +7,8 @@ from e2par.engines.batch.plan import Plan
 from e2par.engines.gpu.checks import Auditor, check_known_count
 from e2par.engines.gpu.crew import Crew
 from e2par.engines.gpu.sizes import Sizes
-from e2par.engines.gpu.tables import Tables, tables_for
 from e2par.engines.opencl import Context
 
-LEEWAY = 4  # depths, at each end of a stack, so that the cut can move without draining the device
 _opened = threading.local()
 
 
@@ -37,11 +35,6 @@ class Rig:
         self._finisher = self._finisher or Search(plan, None, self.kernel)
         self._finisher.begin(plan, None, self.kernel)
         return self._finisher
-
-    def tables(self, plan: Plan, cut: int, cap: int) -> Tables:
-        """For a cut and a cap, with some leeway. The ends are rounded, so that few tables are ever made."""
-        top, cap = (cut // LEEWAY - 1) * LEEWAY, (cap // LEEWAY + 2) * LEEWAY
-        return tables_for(plan, max(top, 1), cap if cap + 2 * LEEWAY < plan.depths else plan.depths)
 
 
 def rig_for(device: int, kernel: str) -> Rig:

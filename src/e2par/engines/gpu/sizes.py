@@ -11,6 +11,7 @@ from e2par._core import SAMPLE_WIDTH
 GUESS_WEIGHT = 32  # boards, that a depth must show before they outweigh the guess
 DEEP_BOARD = 5000  # what it costs the host to take one over, in placements
 HOST_ALLOWANCE = 1e7  # placements a second for deep boards: about a twentieth of a core
+SPARE_ROWS = 4
 LEAST_REACH = 1 << 14
 _HUGE = 1e30
 
@@ -21,6 +22,7 @@ class Sizes:
     def __init__(self, guess: NDArray[np.float64], reach: float = inf) -> None:
         self._guess = guess
         self._parents, self._children = np.zeros((2, len(guess)))
+        self._span = 0, 0
         self.reach = reach
         """The placements that one outing may risk. It shrinks when one fails, to corner the cause."""
         self._update()
@@ -63,12 +65,28 @@ class Sizes:
         """
         return 1 + int(np.flatnonzero(self.below > job_size).max(initial=0))
 
-    def cap(self, cut: int, rate: float) -> int:
+    def cap(self, cut: int, rate: float, leniency: float = 1) -> int:
         """The fewest tiles from which the host can finish every board, with the device at this rate."""
         boards = np.exp(np.minimum(np.cumsum(np.log(self._ratios[cut:] + 1e-300)), 100))  # from one job
         costs = boards * (DEEP_BOARD + self.below[cut + 1 :]) / max(self.below[cut], 1)
-        dear = np.flatnonzero(costs > HOST_ALLOWANCE / max(rate, 1e9))
+        dear = np.flatnonzero(costs > leniency * HOST_ALLOWANCE / max(rate, 1e9))
         return min(cut + 2 + int(dear.max(initial=-1)), len(self._ratios))
+
+    def outgrown(self, top: int, cap: int, job_size: float, rate: float) -> bool:
+        """Whether a stack for only these depths costs the host far too much."""
+        cut = self.cut(job_size)
+        too_small = cut < top and 8 * self.below[top:cap].max() < job_size
+        return bool(too_small) or cut >= cap or self.cap(max(cut, top), rate, leniency=4) > cap
+
+    def span(self, job_size: float, rate: float) -> tuple[int, int]:
+        """A stack's top and cap. Each row costs work-items, but each change costs new tables."""
+        cut, depths = self.cut(job_size), len(self._guess)
+        wanted = self.cap(cut, rate)
+        wanted = wanted if wanted + SPARE_ROWS < depths else depths  # the device then counts solutions itself
+        top, cap = self._span
+        if self.outgrown(top, cap, job_size, rate) or (cap - top) - (wanted - cut) > SPARE_ROWS:
+            self._span = cut, wanted
+        return self._span
 
     def lost(self, placements: int) -> None:
         self.reach = max(min(placements, self.reach) / 4, LEAST_REACH)

@@ -84,11 +84,9 @@ class Tables:
         self.base = min([top - 1, *(d for cell in self._cells[top:cap] for d in cell.earlier.values())])
         self.words = (len(plan.puzzle.tiles) + 31) // 32
         self.colours = int(self._edges.max()) + 1
-        self.scan = all(
-            sum(abs(other - depth) > 1 for other in joins.values()) <= 1
-            for depth, cell in enumerate(self._cells)
-            for joins in (cell.earlier, cell.later)
-        )
+        joins = [(depth, self._cells[depth].earlier) for depth in range(top, cap)]
+        joins += [(depth, self._readers(depth)) for depth in range(self.base, cap)]
+        self.scan = all(sum(abs(d - depth) > 1 for d in others.values()) <= 1 for depth, others in joins)
         self._lay_out()
         if self.scan and len(self.buckets) > _MAX_INDEX:
             self.scan = False
@@ -97,17 +95,23 @@ class Tables:
     def _lay_out(self) -> None:
         depths = range(self.base, self.cap)
         kinds = {depth: self._kind(depth) for depth in depths}
-        reach = dict.fromkeys(kinds.values(), 1)  # the keys that each kind's neighbours can make
+        highest = {kind: [0] * len(kind.key) for kind in kinds.values()}  # colour, in each digit of its key
         for depth in range(self.top, self.cap):
-            reach[kinds[depth]] = max(reach[kinds[depth]], self._highest_key(depth, kinds[depth]) + 1)
-        if sum(len(kind.orientations) // 2 for kind in reach) >= _MAX_INDEX:
+            cell, digits = self._cells[depth], highest[kinds[depth]]
+            for i, side in enumerate(kinds[depth].key):
+                digits[i] = max(
+                    digits[i], cell.highest[side], self._cells[cell.earlier[side]].highest[side ^ 2]
+                )
+        if sum(len(kind.orientations) // 2 for kind in highest) >= _MAX_INDEX:
             raise InputError("this order has too many kinds of cell for a device; use the CPUs, or a scan")
 
         listed, heads, offsets, codes = [np.zeros(1, int)], [np.zeros(1, np.uint32)], {}, {}
         buckets: list[NDArray[np.uint16]] = []
-        for kind, n_keys in reach.items():
+        radixes = {kind: d[-1] + 1 if self.scan and d else self.colours for kind, d in highest.items()}
+        for kind, digits in highest.items():
+            n_keys = 1 + sum(digit * radixes[kind] ** i for i, digit in enumerate(reversed(digits)))
             first, offsets[kind] = sum(map(len, listed)), sum(map(len, buckets))
-            orientations, head, bucket = self._table(kind, n_keys, first)
+            orientations, head, bucket = self._table(kind, radixes[kind], n_keys, first)
             listed.append(orientations)
             heads.append(head)
             buckets.append(bucket)
@@ -119,30 +123,33 @@ class Tables:
         if not self.scan:
             colours = self._edges[self._listed].astype(np.uint8).view("<u4")
             self.candidates = np.column_stack([self.candidates, colours])
-        self.steps = np.array([self._step(d, offsets[kinds[d]]) for d in depths], np.uint32)
+        self.steps = np.array(
+            [self._step(d, offsets[kinds[d]], radixes[kinds[d]]) for d in depths], np.uint32
+        )
         # A path holds candidates from `base` on, and above that, where no device looks, plain orientations.
         plain = np.arange(ORIENTATIONS, dtype=np.uint16)
         self.codes = np.array([plain] * self.base + [codes[kinds[depth]] for depth in depths])
+
+    def _readers(self, depth: int) -> dict[int, int]:
+        """A cell's later neighbours. Only those that the device searches can stop it being a scan."""
+        later = self._cells[depth].later
+        if sum(other > depth + 1 for other in later.values()) <= 1:  # it shares a table with cells like it
+            return later
+        return {side: other for side, other in later.items() if self.top <= other < self.cap}
 
     def _kind(self, depth: int) -> _Kind:
         cell = self._cells[depth]
         if not self.scan:
             return _Kind(cell.orientations, tuple(sorted(cell.earlier)), ())
-        shown = tuple((side, 16 if other == depth + 1 else 8) for side, other in cell.later.items())
+        shown = tuple((side, 16 if other == depth + 1 else 8) for side, other in self._readers(depth).items())
         return _Kind(cell.orientations, tuple(cell.earlier), shown)
 
-    def _highest_key(self, depth: int, kind: _Kind) -> int:
-        key = 0
-        for side in kind.key:
-            key = key * self.colours + self._cells[self._cells[depth].earlier[side]].highest[side ^ 2]
-        return key
-
-    def _table(self, kind: _Kind, n_keys: int, first: int) -> tuple[NDArray[Any], ...]:
+    def _table(self, kind: _Kind, radix: int, n_keys: int, first: int) -> tuple[NDArray[Any], ...]:
         """Its orientations in order, their candidates, and its buckets."""
         orientations = np.frombuffer(kind.orientations, np.uint16)
         keys = np.zeros(len(orientations), int)
         for side in kind.key:
-            keys = keys * self.colours + self._edges[orientations, side]
+            keys = keys * radix + self._edges[orientations, side]
         order = np.argsort(keys, kind="stable")
         orientations, keys = orientations[order], keys[order]
         heads = (orientations // 4).astype(np.uint32)
@@ -154,7 +161,7 @@ class Tables:
         buckets[keys[starts]] = first + starts
         return orientations, heads, buckets
 
-    def _step(self, depth: int, offset: int) -> int | tuple[int, int]:
+    def _step(self, depth: int, offset: int, radix: int) -> int | tuple[int, int]:
         earlier = self._cells[depth].earlier if depth >= self.top else {}
         if not self.scan:
             rows = sum((other - self.base) << 8 * side for side, other in earlier.items())
@@ -162,7 +169,7 @@ class Tables:
         far = [other for other in earlier.values() if other < depth - 1]
         if not far:
             return offset << 16
-        return offset << 16 | (far[0] - self.base) << 8 | (self.colours if len(earlier) == 2 else 1)
+        return offset << 16 | (far[0] - self.base) << 8 | (radix if len(earlier) == 2 else 1)
 
     def deal(
         self, search: Search, jobs: NDArray[np.void], below: NDArray[np.float64], cut: int, work: float
@@ -178,7 +185,7 @@ class Tables:
         return path
 
 
-tables_for = lru_cache(maxsize=32)(Tables)
+tables_for = lru_cache(maxsize=64)(Tables)
 
 
 def tiles_of(path: Sequence[int] | NDArray[np.uint16]) -> list[tuple[int, int]]:

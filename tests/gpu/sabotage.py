@@ -1,0 +1,71 @@
+"""Devices that go wrong, in this process or inside a real worker."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import patch
+
+from e2par.engines.gpu import crew
+from e2par.engines.gpu.rig import rig_for
+from e2par.engines.opencl import Context
+from e2par.runs.lease import Lease
+
+
+def forgetful():
+    """The device's copy of the tables loses the end of every third bucket."""
+    upload = Context.constant
+
+    def constant(context, array):
+        if array.dtype == "uint32" and array.ndim == 1 and array[-1] >> 31:
+            array = array.copy()
+            array[::3] |= 1 << 31
+        return upload(context, array)
+
+    return patch.object(Context, "constant", constant)
+
+
+def hung():
+    """A volley's last launch stays queued for ever."""
+    launch = crew.Crew.launch
+
+    def never_ending(self, *args, **keywords):
+        launch(self, *args, **keywords)
+        self._launches.finish()
+        self._volleys[-1].end = SimpleNamespace(command_execution_status=3)
+
+    return patch.multiple(crew, HANG_SECONDS=0.2), patch.object(crew.Crew, "launch", never_ending)
+
+
+def out_of_memory():
+    """The driver's own refusal, of a buffer that no device has room for."""
+
+    def launch(self, *_, **__):
+        self.context.buffer(1 << 60)
+
+    return patch.object(crew.Crew, "launch", launch)
+
+
+FAULTS = {
+    "crashes": lambda: [patch.object(crew.Crew, "collect", lambda _: os._exit(70))],
+    "hangs": hung,
+    "miscounts": lambda: [forgetful()],
+    "runs out of memory": lambda: [out_of_memory()],
+}
+
+
+@dataclass
+class Sabotaged:
+    """A lease whose device passes its first check, and then fails."""
+
+    lease: Lease
+    fault: str
+    struck: Path
+
+    def run(self, link):
+        if link.processor.device is not None and not self.struck.exists():
+            rig_for(link.processor.device, link.processor.kernel)
+            self.struck.touch()
+            for patcher in FAULTS[self.fault]():
+                patcher.start()
+        return self.lease.run(link)
