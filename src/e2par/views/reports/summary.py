@@ -154,10 +154,9 @@ def _finds(summary: Summary, picture: Path | None) -> list[tuple[str, str]]:
         limit = f"; --keep-solutions sets how many (now {kept:,})" if len(files) >= kept else ""
         entries.append(("", f"{written} the {many(summary.solutions, 'solution')} were written{limit}."))
     if summary.best_board:
+        boards = sum(corner.best != summary.puzzle.clues for corner in summary.corners)
         entries.append(("Best board", str(summary.best_board)))
-        entries.append(
-            ("", "Each corner's best board is in that folder." if len(summary.corners) > 1 else "")
-        )
+        entries.append(("", "Each corner's best board is in that folder." if boards > 1 else ""))
     return [*entries, ("Picture", str(picture or ""))]
 
 
