@@ -9,10 +9,14 @@ cdef extern from "beam.h" nogil:
     enum:
         MAX_TILES
         MAX_FITS
+        MAX_WATCHES
 
     ctypedef struct BeamTile:
         uint8_t labels[4]
         int twin
+
+    ctypedef struct BeamWatch:
+        int depth, side
 
     ctypedef struct BeamStep:
         int shape
@@ -21,10 +25,12 @@ cdef extern from "beam.h" nogil:
         int spent[4]
         int met[4]
         int look, dead, noise
+        int n_watches
+        BeamWatch *watches
         uint32_t width
 
     ctypedef struct BeamPlan:
-        int n_steps, n_labels, n_slots, n_tallies, price, optimism
+        int n_steps, n_labels, n_slots, n_tallies, price, optimism, watchfulness
         BeamStep *steps
         BeamTile *tiles
         uint16_t *tallies
@@ -40,7 +46,7 @@ cdef extern from "beam.h" nogil:
     Beam *beam_new(const BeamPlan *plan, uint64_t seed, int avx2)
     void beam_free(Beam *beam)
     void beam_step(Beam *beam, uint64_t budget, uint64_t *by_depth)
-    void beam_narrow(Beam *beam, uint32_t width)
+    void beam_narrow(Beam *beam)
     int beam_depth(const Beam *beam)
     int beam_best(const Beam *beam, uint16_t *moves)
 
@@ -64,6 +70,9 @@ cdef int copy_plan(BeamPlan *to, plan, widths) except -1:
         row = &to.steps[depth]
         row.fixed, row.slots, row.spent, row.met = step.fixed, step.slots, step.spent, step.met
         row.look, row.dead, row.noise = step.pace.look, step.pace.dead, step.pace.noise
+        row.n_watches = min(len(step.watches), MAX_WATCHES)
+        for index, watch in enumerate(step.watches[:MAX_WATCHES]):
+            row.watches[index] = BeamWatch(watch.depth, watch.side)
     for index, tile in enumerate(plan.tiles):
         to.tiles[index].labels, to.tiles[index].twin = tile.labels, tile.twin
     for label, tally in enumerate(plan.tallies):
@@ -71,6 +80,7 @@ cdef int copy_plan(BeamPlan *to, plan, widths) except -1:
     for fits in range(MAX_FITS + 1):
         to.log_fits[fits] = plan.log_fits[fits]
     to.price, to.optimism = plan.price, plan.optimism
+    to.watchfulness = plan.watchfulness
     return 0
 
 
@@ -123,10 +133,13 @@ cdef class Pass:
                 self.beam = NULL
         self.stepping = False
 
-    def narrow(self, uint32_t width):
+    def narrow(self, widths):
+        """No step may be wider than it was."""
         self.check_idle()
+        for depth, width in enumerate(widths):
+            self.plan.steps[depth].width = width
         if self.beam:
-            beam_narrow(self.beam, width)
+            beam_narrow(self.beam)
 
     @property
     def placements_by_depth(self):

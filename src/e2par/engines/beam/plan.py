@@ -20,6 +20,10 @@ the child's rank, up to a constant and to how nearly a kernel works out the look
     + look * (log_fits[fits] + scarcity[tallies[north]] + scarcity[tallies[west]]) / NAT
     - (0 if fits else dead)
 
+For each of the step's watches, it also gains `watchfulness * (log_fits[fits] + scarcity[tallies[label]]) /
+NAT`, where `label` meets the watched side, and `fits` of the parent's free tiles match both that and the
+clues.
+
 A break is allowed at any step. Its price keeps it out of the beam for as long as there are better children.
 """
 
@@ -52,8 +56,6 @@ from e2par.puzzle.model import (
 from e2par.puzzle.tiles import upright
 
 MAX_WIDTH = 10**9
-PRICE = 5.5
-OPTIMISM = 0.5
 NO_FIT = 0.1  # what a cell with no fit is worth, as a part of a fit
 
 Sides = tuple[int, ...]
@@ -65,6 +67,13 @@ class Tile(NamedTuple):
     twin: int  # the next identical tile, which need not be tried until this one is placed; or 0
 
 
+class Watch(NamedTuple):
+    """A cell beside a clue, which a later step than the next will fill."""
+
+    depth: int  # of that step
+    side: int  # north or west: the first of them to have a tile placed across it
+
+
 class Step(NamedTuple):
     cell: int  # of the puzzle as it was given
     shape: int  # bit `side` is set if that side faces the outside
@@ -73,6 +82,7 @@ class Step(NamedTuple):
     spent: Sides
     met: Sides
     pace: Pace
+    watches: tuple[Watch, ...]  # the nearest first; a kernel may heed only some, or none
 
 
 @dataclass(frozen=True)
@@ -86,9 +96,12 @@ class Plan:
     ways: "array[int]"  # by tally
     scarcity: "array[int]"
     full_score: int  # of a board with no breaks but those between clues
-    price: int
-    optimism: int  # a board's breaks are tried if a usual best break, with this added, would be kept
-    log_fits: tuple[int, ...]
+    price: int = nats(5)  # of a break
+    optimism: int = nats(
+        0.75
+    )  # a board's breaks are tried if a usual best one, with this added, would be kept
+    watchfulness: int = nats(0.7)
+    log_fits: tuple[int, ...] = tuple(nats(log(fits + NO_FIT)) for fits in range(65))
 
     def widths(self, width: int) -> list[int]:
         """The most boards that a beam of this width keeps after each step. The last step keeps the best."""
@@ -121,24 +134,35 @@ def make_plan(puzzle: Puzzle) -> Plan:
     n_slots = 1 + max((max(sides) for sides in slots.values()), default=0)
     odds, units, tallies = census.tables(n_slots, has_inside=min(puzzle.columns, puzzle.rows) > 2)
 
+    paces, watches = schedule([tile.labels for tile in tiles]), _watches(cells, fixed, slots)
     steps = tuple(
-        Step(cell, layout.shape(cell), fixed[cell], tuple(slots[cell]), *layout.changes(cell, units), pace)
-        for cell, pace in zip(cells, schedule([tile.labels for tile in tiles]), strict=True)
+        Step(
+            cell,
+            layout.shape(cell),
+            fixed[cell],
+            tuple(slots[cell]),
+            *layout.changes(cell, units),
+            pace,
+            tuple(watched),
+        )
+        for cell, pace, watched in zip(cells, paces, watches, strict=True)
     )
-    log_fits = tuple(nats(log(fits + NO_FIT)) for fits in range(65))
-    return Plan(
-        puzzle,
-        turn,
-        tiles,
-        steps,
-        n_slots,
-        tuple(tallies),
-        *odds,
-        layout.full_score(),
-        nats(PRICE),
-        nats(OPTIMISM),
-        log_fits,
-    )
+    return Plan(puzzle, turn, tiles, steps, n_slots, tuple(tallies), *odds, layout.full_score())
+
+
+def _watches(cells: list[int], fixed: dict[int, Sides], slots: dict[int, list[int]]) -> list[list[Watch]]:
+    """Few tiles fit beside a clue, so such a cell is watched from when its first neighbour is placed."""
+    watches: list[list[Watch]] = [[] for _ in cells]
+    written: dict[int, int] = {}  # the depth at which each slot last was
+    for depth, cell in enumerate(cells):
+        known = [(written[slot], side) for side in (NORTH, WEST) if (slot := slots[cell][side])]
+        if known and any(fixed[cell]):
+            since, side = min(known)
+            watch = Watch(depth, side)
+            for earlier in range(since + 1, depth - 1):
+                watches[earlier].append(watch)
+        written[slots[cell][EAST]] = written[slots[cell][SOUTH]] = depth
+    return watches
 
 
 @lru_cache(maxsize=8)

@@ -19,11 +19,16 @@ Curve = tuple[tuple[float, float], ...]
 
 # By plenty.
 LOOK: Curve = ((-0.3, 1), (0.3, 0.2))
-DEAD: Curve = ((-0.3, 0), (0.3, 2))
-SHARE: Curve = ((0.2, 1), (0.55, 0.125))
-# By cells left, and by the part of the cells that is filled.
-LAST_SHARE: Curve = ((5, 0.25), (25, 1))
-NOISE: Curve = ((0.03, 2), (0.06, 0.02))
+DEAD: Curve = ((-0.3, 0), (0.3, 3))
+SHARE: Curve = ((-0.5, 1), (0, 0.7), (0.45, 0.4), (0.85, 0.06))
+NOISE: Curve = ((-0.3, 0.2), (0.3, 0.02))
+SCATTER: Curve = (
+    (-0.3, 0.5),
+    (0.3, 2),
+)  # more noise at the start, where it is cheap, sets the seeds' passes apart
+# By cells filled, and by cells left.
+FIRST_SCATTER: Curve = ((8, 1), (16, 0))
+LAST_SHARE: Curve = ((2, 0.1), (6, 1))
 SMALL = 30  # cells: few enough that a beam might hold every board, so it keeps its whole width
 
 
@@ -45,7 +50,7 @@ def schedule(tiles: Sequence[Sequence[int]]) -> list[Pace]:
     for left in range(cells - 1, 0, -1):
         plenty = log(max(total * left / cells * chance * chance, 1e-9))
         share = _at(SHARE, plenty) * _at(LAST_SHARE, left) if cells > SMALL else 1
-        noise = _at(NOISE, 1 - left / cells)
+        noise = _at(NOISE, plenty) + _at(SCATTER, plenty) * _at(FIRST_SCATTER, cells - left)
         paces.append(Pace(*map(nats, (share, _at(LOOK, plenty), _at(DEAD, plenty), noise))))
     return [*paces, Pace(NAT, 0, 0, 0)][:cells]  # full boards rank by their breaks alone
 

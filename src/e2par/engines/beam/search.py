@@ -32,9 +32,9 @@ class Beam:
         return self.placements - before
 
     def narrow(self, width: int) -> None:
-        """Keep at most `width` boards from now on, even in the level at hand."""
-        self._pass.narrow(_checked(width))
-        self._widths = [min(planned, width) for planned in self._widths]
+        """Go on as a beam of this width, if that is narrower, even in the level at hand."""
+        self._widths = list(map(min, self._widths, self.plan.widths(_checked(width))))
+        self._pass.narrow(self._widths)
 
     @property
     def placements_by_depth(self) -> list[int]:

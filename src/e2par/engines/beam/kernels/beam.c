@@ -5,7 +5,8 @@
 
 enum {
     SCAN = 32 * PAGE,   /* offers that are passed over in the time that a page takes */
-    MAX_SAMPLE = 32 * PAGE
+    MAX_SAMPLE = 32 * PAGE,
+    ENDGAME = 48        /* cells. With more left, repeats are too rare to look for */
 };
 
 int beam_has_avx2(void) { return cpu_has_avx2(); }
@@ -17,10 +18,7 @@ static int is_last(const Beam *beam) { return beam->depth + 1 == beam->plan->n_s
 /* Whether the boards of step `depth` have a full trail, and more moves to come. */
 static int stores_trails(const Beam *beam, int depth) { return (depth + 1) % TRAIL == 0 && depth + 1 < beam->plan->n_steps; }
 
-static uint32_t next_width(const Beam *beam) {
-    const uint32_t planned = beam->plan->steps[beam->depth + 1].width;
-    return planned < beam->width ? planned : beam->width;
-}
+static uint32_t next_width(const Beam *beam) { return beam->plan->steps[beam->depth + 1].width; }
 
 static uint32_t new_page(Beam *beam) { return beam->child_pages[beam->n_child_pages++] = beam->spare[--beam->n_spare]; }
 
@@ -116,24 +114,26 @@ static int pick(Beam *beam) {
 
 /* Build and expand the picks, and return how many boards that made. */
 static int build_page(Beam *beam) {
-    const int count = beam->n_picks;
+    const int built = beam->n_picks;
     beam->n_picks = 0;
-    while (count && beam->parent_pages[beam->released] != beam->picks[0].parent / PAGE)
+    while (built && beam->parent_pages[beam->released] != beam->picks[0].parent / PAGE)
         beam->spare[beam->n_spare++] = beam->parent_pages[beam->released++];
-    if (!count || !beam->n_spare) return 0;
+    if (!built || !beam->n_spare) return 0;
 
     const uint32_t number = new_page(beam);
     char *page = page_at(beam, number);
-    beam->kernel->build(beam, beam->picks, beam->last_count = count, page);
+    beam->kernel->build(beam, beam->picks, built, page);
+    const int count = beam->last_count = beam->plan->n_steps - beam->depth > ENDGAME ? built : drop_repeats(beam, page, built);
     if (stores_trails(beam, beam->depth + 1))
         for (int i = 0; i < count; i++) mark_node(&beam->history, board_at(beam, page, i)->before);
     if (stores_trails(beam, beam->depth))
         for (int i = 0; i < count; i++) store_trail(&beam->history, board_at(beam, page, i));
     if (!is_last(beam)) {
+        pick(beam); /* now, so that their parents can be fetched meanwhile */
         beam->kernel->meet(beam, page, count);
         beam->kernel->expand(beam, page, count, number * PAGE);
     }
-    return count;
+    return built;
 }
 
 void beam_step(Beam *beam, uint64_t budget, uint64_t *by_depth) {
@@ -146,17 +146,16 @@ void beam_step(Beam *beam, uint64_t budget, uint64_t *by_depth) {
             beam->phase = BUILDING, effort = 0;
         } else if (pick(beam)) {
             by_depth[beam->depth] += (uint64_t)(effort = build_page(beam));
-            if (beam->scanned == beam->chosen->count) end_level(beam);
+            if (beam->scanned == beam->chosen->count && !beam->n_picks) end_level(beam);
         }
         work += (uint64_t)effort;
     }
 }
 
-void beam_narrow(Beam *beam, uint32_t width) {
-    if (width >= beam->width || beam->depth == beam->plan->n_steps) return;
-    beam->width = width;
-    want_fewer(beam->chosen, width);
-    if (beam->phase == BUILDING && !is_last(beam)) want_fewer(beam->offered, width);
+void beam_narrow(Beam *beam) {
+    if (beam->depth == beam->plan->n_steps) return;
+    want_fewer(beam->chosen, beam->plan->steps[beam->depth].width);
+    if (beam->phase == BUILDING && !is_last(beam)) want_fewer(beam->offered, next_width(beam));
 }
 
 /* The empty board is built as by a step before the first. Of identical tiles, only the first is free. */
@@ -186,7 +185,7 @@ Beam *beam_new(const BeamPlan *plan, uint64_t seed, int avx2) {
     if (avx2) beam->kernel = &avx2_kernel;
 #endif
     (void)avx2;
-    beam->seed = seed, beam->width = UINT32_MAX;
+    beam->seed = seed;
     for (uint32_t i = 0; i < beam->n_spare; i++) beam->spare[i] = beam->n_spare - 1 - i;
     prepare_tables(beam);
     plant(beam);

@@ -6,18 +6,21 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { NORTH, EAST, SOUTH, WEST, MAX_TILES = 256, MAX_MOVES = 4 * MAX_TILES, MAX_LABELS = 128, MAX_FITS = 32, NAT = 256 };
+enum { NORTH, EAST, SOUTH, WEST, MAX_TILES = 256, MAX_MOVES = 4 * MAX_TILES, MAX_LABELS = 128, MAX_FITS = 32, MAX_WATCHES = 6, NAT = 256 };
 
 /* These mirror the classes of plan.py, which describes their fields. */
 typedef struct { uint8_t labels[4]; int twin; } BeamTile;
+typedef struct { int depth, side; } BeamWatch;
 typedef struct {
     int shape, fixed[4], slots[4], spent[4], met[4];
     int look, dead, noise;
+    int n_watches;
+    BeamWatch watches[MAX_WATCHES];
     uint32_t width;
 } BeamStep;
 
 typedef struct {
-    int n_steps, n_labels, n_slots, n_tallies, price, optimism; /* there are as many tiles as steps */
+    int n_steps, n_labels, n_slots, n_tallies, price, optimism, watchfulness; /* there are as many tiles as steps */
     BeamStep steps[MAX_TILES];
     BeamTile tiles[MAX_TILES];
     uint16_t tallies[MAX_LABELS];
@@ -40,8 +43,8 @@ void beam_free(Beam *beam);
 /* Work for as long as `budget` placements take, and add those made to `by_depth`. Where it pauses changes nothing. */
 void beam_step(Beam *beam, uint64_t budget, uint64_t *by_depth);
 
-/* Keep at most `width` boards from now on. */
-void beam_narrow(Beam *beam, uint32_t width);
+/* Call this after lowering the plan's widths. They hold at once, even for the level at hand. */
+void beam_narrow(Beam *beam);
 
 /* The steps that are finished. */
 int beam_depth(const Beam *beam);

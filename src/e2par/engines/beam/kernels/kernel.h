@@ -23,6 +23,22 @@ TARGET static void build(const Beam *beam, const Offer *offers, int count, char 
     }
 }
 
+/* Add to each board's hopes for the tiles that it has left for a cell beside a clue. */
+TARGET static void watch(Beam *beam, const char *page, int count, BeamWatch watch, const TileSet *by_label) {
+    static const TileSet none = {{0}};
+    const BeamPlan *plan = beam->plan;
+    const size_t stride = beam->stride, at = beam->frontier_at + (size_t)plan->steps[watch.depth].slots[watch.side];
+    int32_t looks[PAGE];
+    for (int i = 0; i < count; i++) {
+        const Board *board = BOARD(page, i);
+        const int label = ((const uint8_t *)board)[at];
+        const int fits = count_fits(board->free.bytes, none.bytes, by_label[label].bytes);
+        looks[i] = (plan->log_fits[fits] + plan->scarcity[board->tallies[label]]) * plan->watchfulness / NAT;
+    }
+    for (int broken = 0; broken < 4; broken++)
+        for (int i = 0; i < count; i++) beam->parents.hopes[broken][i] += looks[i];
+}
+
 /* Take the edges that face the next cell out of each board's tallies, and rank what its children have in common. */
 TARGET static void meet(Beam *beam, char *page, int count) {
     const BeamStep *step = beam->plan->steps + beam->depth + 1;
@@ -30,8 +46,9 @@ TARGET static void meet(Beam *beam, char *page, int count) {
     const int16_t *gains = beam->gains, *looks = gains + beam->looks;
     const size_t stride = beam->stride, labels = (size_t)beam->plan->n_labels;
     const int met_north = step->met[NORTH], met_west = step->met[WEST], spent_north = step->spent[NORTH];
-    const Offer *ahead = beam->chosen->offers + beam->scanned;
-    const int prefetches = beam->chosen->count - beam->scanned >= 2 * PAGE;
+    const size_t frontier_at = beam->frontier_at;
+    const int n_picks = beam->n_picks;
+    const char *pool = beam->pool;
     Parents *parents = &beam->parents;
 
     for (int side = EAST; side <= SOUTH; side++)
@@ -41,12 +58,12 @@ TARGET static void meet(Beam *beam, char *page, int count) {
             *tally = (uint16_t)(*tally + step->met[side]);
         }
     for (int i = 0; i < count; i++) {
-        if (prefetches) {
-            const char *coming = beam->pool + ahead[i + i / 4].parent * stride;
+        if (i < n_picks) { /* the next page's parents */
+            const char *coming = pool + beam->picks[i].parent * stride;
             PREFETCH(coming), PREFETCH(coming + 64);
         }
         Board *board = BOARD(page, i);
-        const uint8_t *frontier = (const uint8_t *)board + beam->frontier_at;
+        const uint8_t *frontier = (const uint8_t *)board + frontier_at;
         const size_t north = frontier[level.north.slot] | level.north.fixed, west = frontier[level.west.slot] | level.west.fixed;
         const size_t next_north = frontier[level.next_north.slot] | level.next_north.fixed;
         const size_t next_west = frontier[level.next_west.slot] | level.next_west.fixed;
@@ -64,6 +81,7 @@ TARGET static void meet(Beam *beam, char *page, int count) {
         parents->fitting[i] = (uint32_t)(next_north * labels + next_west);
         parents->north[i] = (uint8_t)north, parents->west[i] = (uint8_t)west;
     }
+    for (int i = 0; i < step->n_watches; i++) watch(beam, page, count, step->watches[i], beam->watched + i * labels);
 }
 
 /* Rank the listed children, but for the price of their breaks. One with other breaks than these gets NO_RANK. */

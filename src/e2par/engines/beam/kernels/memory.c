@@ -1,4 +1,6 @@
 /* A beam's memory: one block, laid out by the code that also measures it. */
+#include "../../../system/huge_pages.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,6 +40,8 @@ static void lay_out_tables(Beam *beam, Block *block) {
     beam->rows = take(block, moves, beam->stride);
     beam->gains = take(block, (MAX_CHANGES + 2) * (uint64_t)plan->n_tallies, sizeof *beam->gains);
     beam->fitting = take(block, labels * labels, sizeof *beam->fitting);
+    beam->watched = take(block, MAX_WATCHES * labels, sizeof *beam->watched);
+    beam->seen = take(block, SEEN, sizeof *beam->seen);
     beam->chosen = take(block, 1, sizeof(Offers));
     beam->offered = take(block, 1, sizeof(Offers));
 }
@@ -87,6 +91,7 @@ Beam *allocate_beam(const BeamPlan *plan) {
     const uint64_t bytes = beam_bytes(plan);
     char *memory = bytes <= SIZE_MAX / 2 ? malloc((size_t)bytes) : NULL;
     if (!memory) return NULL;
+    prefer_huge_pages(memory, (size_t)bytes);
     Block block = {memory + (LINE - (uintptr_t)memory % LINE), 0};
     Beam *beam = take(&block, 1, sizeof *beam);
     memset(beam, 0, sizeof *beam);

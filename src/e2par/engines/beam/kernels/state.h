@@ -14,6 +14,7 @@ enum {
     TRAIL = 8,                   /* a board carries its last moves, up to this many */
     MIN_STRIDE = 128,            /* bytes in a board, unless it needs more */
     MAX_CHANGES = 8,             /* different amounts by which a tally can change, with 0 */
+    SEEN = 1 << 13,              /* boards that are remembered, to know their repeats */
     SHAPES = 16, LANES = 8
 };
 
@@ -82,6 +83,8 @@ typedef struct {
     uint8_t north[PAGE], west[PAGE];
 } Parents;
 
+typedef struct { uint64_t hash; int32_t promise; } Seen;
+
 /* The trails that boards have filled, as a tree. Node 0 is its root, and a node comes after the one before it. */
 typedef struct {
     Trail *trails;
@@ -109,7 +112,6 @@ struct Beam {
     const Kernel *kernel;
     void *memory;
     uint64_t seed;
-    uint32_t width;
     int depth;
     enum { STARTING, COLLECTING, SAMPLING, BUILDING } phase;
 
@@ -131,6 +133,7 @@ struct Beam {
     int16_t *gains;
     int changes[MAX_CHANGES], n_changes, looks;
     TileSet *fitting;          /* by north and west label: the tiles that fit the cell of step `depth + 2` */
+    TileSet *watched;          /* by watch and label: the tiles that fit its cell */
     int32_t by_fits[MAX_FITS + 1];
     uint8_t single_tiles[8 * 64]; /* one bit in the middle of each 64 bytes, so any tile's set is 32 of them */
     int32_t reach[4];          /* by kind of break: how far above its hope a board's best such child may rank */
@@ -140,6 +143,7 @@ struct Beam {
     uint32_t list[LIST + LANES]; /* board << 16 | move */
     int32_t ranks[LIST + LANES];
 
+    Seen *seen;
     History history;
 };
 
@@ -156,6 +160,9 @@ void open_offers(Offers *offers, uint32_t want, int cut);
 void count_offers(Offers *offers, size_t count);
 void close_offers(Offers *offers);
 void want_fewer(Offers *offers, uint32_t want);
+
+/* repeats.c */
+int drop_repeats(Beam *beam, char *page, int count);
 
 /* history.c */
 void unmark_history(History *history);

@@ -60,6 +60,19 @@ static void set_fitting(Beam *beam, int depth, int fits) {
     }
 }
 
+static void set_watched(Beam *beam, BeamWatch watch, TileSet *by_label) {
+    const BeamPlan *plan = beam->plan;
+    const BeamStep *step = plan->steps + watch.depth;
+    const Shape *shape = beam->shapes[step->shape];
+    memset(by_label, 0, (size_t)plan->n_labels * sizeof *by_label);
+    for (int i = 0; i < shape->count; i++) {
+        const int move = shape->by_north.moves[i];
+        int fits = 1;
+        for (int side = 0; side < 4; side++) fits &= !step->fixed[side] | (step->fixed[side] == label_of(plan, move, side));
+        by_label[label_of(plan, move, watch.side)].bytes[move / 32] |= (uint8_t)(fits << move / 4 % 8);
+    }
+}
+
 /* The offset of the table for this change to a tally. It is made on first use. */
 static int gains_for(Beam *beam, int change) {
     const int32_t *ways = beam->plan->ways;
@@ -117,6 +130,7 @@ void prepare_ranking(Beam *beam, int depth) {
     level->next_west = (Source){next_is_east ? 0 : next->slots[WEST], next->fixed[WEST]};
     set_fitting(beam, depth, 0);
     set_fitting(beam, depth + 1, 1);
+    for (int i = 0; i < step->n_watches; i++) set_watched(beam, step->watches[i], beam->watched + i * plan->n_labels);
 
     for (int i = 0; i < shape->count; i++) {
         const int move = shape->by_north.moves[i], tile = move / 4;
@@ -156,7 +170,7 @@ void prepare_building(Beam *beam, int depth) {
     const size_t stride = beam->stride, east = beam->frontier_at + (size_t)step->slots[EAST], south = beam->frontier_at + (size_t)step->slots[SOUTH];
     Board *keep = memset(beam->keep, 0xff, stride);
     keep->trail.moves[depth % TRAIL] = 0;
-    beam->keep[east] = beam->keep[south] = 0;
+    for (int side = 0; side < 4; side++) beam->keep[beam->frontier_at + (size_t)step->slots[side]] = 0;
 
     memset(beam->rows, 0, 4 * (size_t)plan->n_steps * stride);
     for (int i = 0; i < shape->count; i++) {
