@@ -146,6 +146,16 @@ def test_clues_that_contradict_the_flags_are_refused(saved):
         )
 
 
+def test_flags_that_are_meant_for_the_clues_do_not_bind_the_board(saved):
+    flags = {"layout": "cells", "zero_based": True, "tiles_from": 0, "clockwise": False}
+    board = saved(write("grid", SMALL, SOLUTION, Habits()))
+    assert load_board(SMALL, board, **flags) == SOLUTION
+    assert (
+        load_puzzle(saved(tile_file(SMALL)), clues=saved(clues_text(SOLUTION[:2])), **flags).clues
+        == SOLUTION[:2]
+    )
+
+
 def test_one_clue_that_faces_the_wrong_way_is_not_explained_away(saved):
     clue = SOLUTION[1]._replace(rotation=(SOLUTION[1].rotation + 1) % 4)
     with pytest.raises(InputError, match=r"line 1: .* contradicts the border"):

@@ -3,6 +3,7 @@
 import random
 
 import pytest
+from formats.other_tools import LAYOUTS, Habits, laid, write
 
 from e2par.errors import InputError
 from e2par.formats.e2rs import clues_text, solution_text, tiles_text
@@ -79,6 +80,27 @@ def test_files_that_bring_the_official_clues(wild, e2):
 def test_misread_official_clues(wild, saved, tiles, clues, cause):
     with pytest.raises(InputError, match=cause):
         load_puzzle(wild / tiles, clues=saved(clues))
+
+
+def test_the_official_clues_in_other_layouts(wild, e2, saved):
+    tiles = wild / "e2rs_e2pieces-nesw.txt"
+    path = saved(write("clues", e2, e2.clues, Habits(tiles_from=0, clockwise=False)))
+    assert set(load_puzzle(tiles, clues=path, zero_based=True).clues) == set(e2.clues)
+    for layout in ("placements", "cells", "grid"):
+        for clues in (e2.clues, recognise(e2).clues[:1]):
+            path = saved(write(layout, e2, clues, Habits(row_first=True)))
+            assert set(load_puzzle(tiles, clues=path).clues) == set(clues)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_records_in_other_layouts(wild, e2, saved, layout):
+    upside_down = load_puzzle(wild / "wortmann_e2pieces.txt")  # so every turn is off by two
+    for name in ("record_470_blackwood", "record_linear230_blackwood"):
+        board = load_board(e2, wild / f"{name}.url.txt")
+        assert load_board(e2, saved(write(layout, e2, board, Habits(tiles_from=0, bottom_up=True)))) == board
+    board = load_board(e2, wild / RECORD)
+    read = load_board(upside_down, saved(write(layout, e2, board, Habits())))
+    assert laid(upside_down, read) == laid(upside_down, load_board(upside_down, wild / RECORD))
 
 
 def test_a_mistyped_official_clue_is_pointed_out(wild, saved):

@@ -79,6 +79,8 @@ DIALECTS = {
     "grey 999": listing("{n} {s} {w} {e}", grey=999),
     "binary": listing("{n:08b},{e:08b},{s:08b},{w:08b}", grey=255),
     "letters": "".join("".join("abcdefgh"[colour] for colour in edges) + "\n" for edges in PUZZLE.tiles),
+    "letters under a title": "tile list\nN E S W\n"
+    + listing("{n}{e}{s}{w}").translate(str.maketrans("01234567", "abcdefgh")),
     "CRLF and BOM": "\ufeff" + SPACES.replace("\n", "\r\n") + "\x1a",
     "CR": SPACES.replace("\n", "\r"),
     "UTF-16": SPACES.encode("utf-16"),

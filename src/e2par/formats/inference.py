@@ -169,7 +169,9 @@ def _against_flags(readings: list[Reading], fitting: list[Reading]) -> InputErro
     line, cause = _fault(asked)
     other, stated = min(fitting, key=lambda each: each.leaps), asked.request.stated
     wrong = [
-        flag(name, stated[name]) for name, value in other.settings.items() if stated.get(name, value) != value
+        flag(name, stated[name])
+        for name, value in other.settings.items()
+        if name != "layout" and stated.get(name, value) != value
     ]
     return _error(asked, line, f"{cause}; the clues would fit without {' and '.join(wrong)}")
 

@@ -6,6 +6,7 @@ from typing import Any, TypeGuard
 
 from e2par.formats.conventions import Convention, Entry
 from e2par.formats.source import Source
+from e2par.formats.table import number
 from e2par.formats.tile_file import TileFile
 from e2par.puzzle.model import MAX_TILES
 
@@ -17,7 +18,7 @@ def parse(source: Source) -> dict[str, Any] | None:
     if not (re.match(r"\s*[{[]", source.text) and re.search(r'"(pieces|hints|pos)"\s*:', source.text)):
         return None
     try:
-        document = json.loads(source.text)
+        document = json.loads(source.text, parse_float=number)
     except (ValueError, RecursionError) as error:
         cause = getattr(error, "msg", "a number or a list is too large")
         raise source.error(f"this is not valid JSON: {cause}", getattr(error, "lineno", None)) from None
@@ -51,7 +52,7 @@ def hint_entries(source: Source, document: dict[str, Any]) -> list[Entry]:
     for line, hint in zip(_lines(source, '"hints"', r'"pos"', len(hints)), hints, strict=True):
         if not (isinstance(hint, dict) and all(_is_whole(hint.get(key)) for key in ("pos", "piece", "rot"))):
             raise source.error('a hint needs the whole numbers "pos", "piece" and "rot"', line)
-        entries.append(Entry(line, int(hint["piece"]), (int(hint["pos"]),), int(hint["rot"])))
+        entries.append(Entry(line, hint["piece"], (hint["pos"],), hint["rot"]))
     return entries
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from e2par.errors import InputError
 from e2par.formats import e2c, json_set
-from e2par.formats.conventions import Convention, Listed, Settings, described
+from e2par.formats.conventions import AXES, Convention, Listed, Settings, described
 from e2par.formats.dialect import parse_sides, parse_size, settle
 from e2par.formats.inference import choose
 from e2par.formats.layouts import LAYOUTS, read_placed
@@ -179,10 +179,11 @@ def _stated(**flags: Any) -> Settings:
     stated = {name: value for name, value in flags.items() if value is not None}
     if stated.get("tiles_from", 1) not in (0, 1):
         raise InputError(f"--tiles-from must be 0 or 1, not {quoted(str(stated['tiles_from']))}")
-    if stated.get("layout", "clues") not in LAYOUTS:
+    stated |= {name: bool(value) for name, value in stated.items() if name in AXES and name != "tiles_from"}
+    if str(stated.get("layout", "clues")) not in LAYOUTS:
         raise InputError(f"--layout must be one of {listed(LAYOUTS)}, not {quoted(str(stated['layout']))}")
     if "sides" in stated:
-        stated |= {"sides": parse_sides(stated["sides"]), "offset": 0}
+        stated |= {"sides": parse_sides(str(stated["sides"])), "offset": 0}
     return stated
 
 

@@ -58,7 +58,8 @@ class Reading:
 
     def agrees(self) -> bool:
         """With the user's flags."""
-        return all(self.request.stated.get(name, value) == value for name, value in self.settings.items())
+        stated = {**self.request.stated, "layout": self.settings.get("layout")}  # that may be another file's
+        return all(stated.get(name, value) == value for name, value in self.settings.items())
 
 
 def readings(

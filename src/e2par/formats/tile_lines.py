@@ -7,32 +7,38 @@ from dataclasses import replace
 from e2par.formats.source import Source
 from e2par.formats.table import Row, Table, number
 
-_BETWEEN = r"""["' \t,;]"""
-_WORDS = "|".join(f"(?:{letter}{{4}}{_BETWEEN}+){{0,255}}{letter}{{4}}" for letter in ("[a-z]", "[A-Z]"))
-# A tile's number if it has one, then one tile's letters or several tiles as words.
-_LETTERED = re.compile(
-    rf"""(?m)^[ "'\[]*(\d{{1,3}}[ \t,;:]+)?((?:[A-Za-z][ \t,;]{{0,3}}){{4}}|{_WORDS})["' \t,;\]]*(?:#.*)?$"""
-)
+_LINE = r"""(?m)^[ "'\[]*(\d{1,3}[ \t,;:]+)?(%s)["' \t,;\]]*(?:#.*)?$"""  # a tile's number may come first
+_ONE = re.compile(_LINE % r"(?:[A-Za-z][ \t,;]{0,3}){4}")
+_SEVERAL = re.compile(_LINE % r"""(?:[A-Za-z]{4}["' \t,;]+){0,255}[A-Za-z]{4}""")
 
 
 def letters_as_numbers(source: Source) -> Source:
     """Tiles written as four letters, such as `aabc`, one or several a line, where no line holds numbers."""
     if re.search(r"\d[ \t,;]{1,9}\d{1,3}[ \t,;]{1,9}\d", source.text):
         return source
-    found = [re.sub("[^A-Za-z]", "", match[2]) for match in _LETTERED.finditer(source.text[:50_000])]
+    one, several = (
+        [_letters(match) for match in each.finditer(source.text[:50_000])] for each in (_ONE, _SEVERAL)
+    )
+    # A title such as "Tile list" is two tiles only where most lines hold several.
+    pattern, found = (_SEVERAL, several) if len("".join(several)) > 8 * len(one) else (_ONE, one)
     if len("".join(found)) < 16:
         return source
-    first = ord("a" if sum(map(str.islower, found)) * 2 > len(found) else "A")
+    words = re.findall("....", "".join(found))
+    one_case = 4 * sum(word.islower() or word.isupper() for word in words) > 3 * len(words)
 
     def numbers(match: re.Match[str]) -> str:
-        letters = re.sub("[^A-Za-z]", "", match[2])
-        header = letters == found[0] and letters.upper() == "NESW"
-        if header or len(letters) % 4 or (first == ord("a") and not letters.islower()):
+        letters = _letters(match)
+        if letters == found[0] and letters.upper() == "NESW":
             return match[0]
-        return " ".join(re.findall(r"\d+", match[1] or "") + [str(ord(c) - first) for c in letters])
+        colours = [ord(letter) - ord("A") for letter in (letters.upper() if one_case else letters)]
+        return " ".join(re.findall(r"\d+", match[1] or "") + list(map(str, colours)))
 
-    source.note(f"read letters as colours, from {chr(first)} = 0")
-    return replace(source, text=_LETTERED.sub(numbers, source.text))
+    source.note(f"read letters as colours, from {'a' if found[-1].islower() else 'A'} = 0")
+    return replace(source, text=pattern.sub(numbers, source.text))
+
+
+def _letters(match: re.Match[str]) -> str:
+    return re.sub("[^A-Za-z]", "", match[2])
 
 
 def one_tile_a_row(table: Table) -> tuple[Table, tuple[int, int] | None]:
@@ -51,7 +57,7 @@ def one_tile_a_row(table: Table) -> tuple[Table, tuple[int, int] | None]:
         return table, None
     split = []
     for row in rows:
-        if row in body and len(row.filled) % 4:
+        if len(row.filled) > 2 and len(row.filled) % 4:
             raise source.error(f"{len(row.filled)} numbers do not make tiles of four sides", row.line)
         split += [Row(row.line, row.filled[start : start + 4]) for start in range(0, len(row.filled), 4)]
     source.note("read several tiles a line")

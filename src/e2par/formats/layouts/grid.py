@@ -13,15 +13,9 @@ _CELL = re.compile(r"(\d{1,9})/(\d)|(?:-+|-1)/(?:-1?|\d)|[-.]+")
 
 def read(request: Request) -> list[Reading]:
     puzzle, source = request.puzzle, request.source
-    lines = [
-        (line, re.findall(r"[^\s,;|]+", re.sub(r"\s*/\s*", "/", text)))
-        for line, text in uncommented(source)[0]
-    ]
-    lines = [
-        (line, words)
-        for line, words in lines
-        if any(char.isdigit() or char == "/" for char in "".join(words)) or len(words) == puzzle.columns
-    ]
+    lines = [(line, _words(text)) for line, text in uncommented(source)[0]]
+    rules = {line for line, words in lines if len(words) != puzzle.columns and not "".join(words).strip("-.")}
+    lines = [(line, words) for line, words in lines if line not in rules]
     marked = [line for line, words in lines if any("/" in word for word in words) and _mostly_cells(words)]
     if not marked:
         return []
@@ -45,6 +39,10 @@ def read(request: Request) -> list[Reading]:
         source.note(f"the grid stops after {len(rows)} rows")
     usual = Convention(zero_based=True, clockwise=True)
     return readings(request, entries, usual, ("tiles_from", "clockwise"), gaps=True)
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\s,;|]+", re.sub(" ?/ ?", "/", text))
 
 
 def _mostly_cells(words: list[str]) -> bool:
