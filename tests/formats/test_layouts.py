@@ -98,22 +98,21 @@ def test_flags_settle_any_clue_file(saved):
 
 
 def test_with_no_flags_clues_are_the_same_or_refused(saved):
-    """Except in a clue list that fits as e2rs's document has it: that is what such a file means."""
-    refused = 0
+    """Except where, by chance, the file also fits just as e2rs or the layout's own tool would mean it."""
+    refused = lookalikes = 0
     for seed in range(ROUNDS):
         dice, puzzle, _, clues, habits = scene(seed)
-        path = saved(
-            write(
-                dice.choice(["placements", "cells", "grid"]), puzzle, clues, replace(habits, bottom_up=False)
-            )
+        layout = dice.choice(["placements", "cells", "grid"])
+        text = write(layout, puzzle, clues, habits)
+        read = attempt(
+            load_puzzle, saved(tile_file(puzzle, habits.sides)), clues=saved(text), sides=habits.sides
         )
-        read = attempt(load_puzzle, saved(tile_file(puzzle, habits.sides)), clues=path, sides=habits.sides)
         refused += read is None
         if read and laid(puzzle, read.clues) != laid(puzzle, clues):
-            assert {" ".join(map(str, clue)) for clue in read.clues} == set(
-                path.read_text().replace(",", " ").splitlines()
-            ), seed
+            lookalikes += 1
+            assert text in (write(layout, puzzle, read.clues, TOOLS[layout]), lines(read.clues, ",")), seed
     assert refused < 0.9 * ROUNDS
+    assert lookalikes <= ROUNDS / 50
 
 
 def test_clues_tell_which_way_up_a_board_lies(saved):

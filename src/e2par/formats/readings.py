@@ -8,6 +8,7 @@ from itertools import product
 from e2par.formats.conventions import Convention, Entry, Listed, Settings
 from e2par.formats.source import Source
 from e2par.puzzle.model import GREY, Puzzle
+from e2par.puzzle.official import recognise
 from e2par.puzzle.score import BoardCheck, check_laid
 
 COUNTING = ("zero_based", "tiles_from", "clockwise")  # what most layouts leave open
@@ -37,6 +38,7 @@ class Reading:
     documented: bool = False  # what the layout and the flags say: it stands unless the tiles contradict it
     leaps: int = 0  # how far-fetched it is; see `readings`
     notes: tuple[str, ...] = ()
+    habitual: bool = False  # just as the tool that is known to write this layout does
 
     @cached_property
     def check(self) -> BoardCheck:
@@ -55,6 +57,18 @@ class Reading:
         """What would seldom come right by chance: rim tiles that face out, and joins that match."""
         rim = {clue for clue in self.check.tiles if GREY in self.request.puzzle.edges(clue)}
         return len(rim - {clue for clue, _ in self.check.border_faults}) + self.check.score
+
+    @property
+    def well_supported(self) -> bool:
+        """With less, some reading or other would explain any typo away."""
+        return self.support >= 3 or self.clues_held > 0
+
+    @cached_property
+    def clues_held(self) -> int:
+        """Known clues tell a board from the same board turned as a whole."""
+        puzzle = self.request.puzzle
+        official = recognise(puzzle)
+        return len({*puzzle.clues, *(official.clues if official else ())} & {*self.check.tiles})
 
     def agrees(self) -> bool:
         """With the user's flags."""
@@ -96,7 +110,10 @@ def readings(
         plain = way == (expected._replace(tiles_from=way.tiles_from) if either else expected)
         # Most readings of a long file are hopeless, which its two ends are enough to show.
         if plain or len(entries) <= _SAMPLE or 4 * Reading(request, under(way, ends)).faults <= _SAMPLE:
-            found.append(Reading(request, under(way, entries), settings, documented and plain, leaps))
+            listed = under(way, entries)
+            found.append(
+                Reading(request, listed, settings, documented and plain, leaps, habitual=way == usual)
+            )
     return found
 
 
