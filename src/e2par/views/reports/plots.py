@@ -99,8 +99,8 @@ def score_against_time(comparison: Comparison) -> Figure | None:
         times = [max(record.seconds, _EARLIEST) for record in summary.records]
         scores = [record.worth for record in summary.records]
         end = max(summary.seconds, times[-1])
-        style = {"where": "post", "marker": "o", "markevery": slice(0, -1), "label": f"run {number}"}
-        axes.step([*times, end], [*scores, scores[-1]], color=_BLUE if len(summaries) < 2 else None, **style)
+        (line,) = axes.step([*times, end], [*scores, scores[-1]], "o-", where="post", label=f"run {number}")
+        line.set_markevery(slice(0, -1))
     axes.set_xscale("log")
     left, right = axes.get_xlim()
     axes.set_xlim(min(left, right / 10), right)

@@ -42,7 +42,8 @@ def _corners(comparison: Comparison) -> Rows:
     )
     for corner in comparison.corners:
         place = places.get(corner.id)
-        size = place and place.size
+        size = place.size if place else None
+        tree, cost = (size.placements, size.placements_per_solution) if size else (None, None)
         yield (
             *(corner.id, *(corner.tiles or [None] * 4), int(corner.exhausted), corner.derived_from),
             *(corner.passes, corner.placements, corner.backtracks, corner.solutions, corner.max_placed),
@@ -50,8 +51,8 @@ def _corners(comparison: Comparison) -> Rows:
             *_bounds(comparison.mean_max_placed.get(corner.id)),
             *(comparison.threshold, *_bounds(comparison.arrivals_per_billion.get(corner.id))),
             *(corner.best_score, *_bounds(comparison.mean_score.get(corner.id))),
-            *(place and place.rank, place and int(place.tied), *_bounds(size and size.placements)),
-            *(size and f"{size.solutions:.6g}", *_bounds(size and size.placements_per_solution)),
+            *(place and place.rank, place and int(place.tied), *_bounds(tree)),
+            *(size and f"{size.solutions:.6g}", *_bounds(cost)),
         )
 
 
