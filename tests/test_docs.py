@@ -18,7 +18,7 @@ INTERPRETERS = {"sh": ["bash", "-euo", "pipefail", "-c"], "python": [sys.executa
 
 
 def blocks(page, languages):
-    found = re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+    found = re.findall(r"^```(\w+)\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
     return [(language, code) for language, code in found if language in languages]
 
 
@@ -37,12 +37,14 @@ def helps():
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, INTERPRETERS)], ids=lambda p: p.name)
 def test_examples_run(page, tmp_path):
+    if sys.platform == "win32" and blocks(page, ["sh"]):
+        pytest.skip("these examples are for bash")
     for language, code in blocks(page, INTERPRETERS):
         run(*INTERPRETERS[language], code, cwd=tmp_path)
 
 
 def test_every_documented_flag_exists(helps):
-    for text in [*(page.read_text() for page in PAGES), *helps.values()]:
+    for text in [*(page.read_text("utf-8") for page in PAGES), *helps.values()]:
         for command, rest in re.findall(rf"e2par ({'|'.join(COMMANDS)})\b([^`#|'\n]*)", text):
             for flag in re.findall(r"--[a-z0-9-]+", rest):
                 assert re.search(rf"^ +(-\w, )?{flag}\b", helps[command], re.MULTILINE), (command, flag)
@@ -50,11 +52,11 @@ def test_every_documented_flag_exists(helps):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / name if name else page
         assert target.exists(), name
         if anchor:
-            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
 
 
@@ -77,7 +79,7 @@ def test_shell_completion(words, expected):
 
 
 def test_the_public_api_is_whole_and_documented():
-    page = (ROOT / "docs" / "python-api.md").read_text()
+    page = (ROOT / "docs" / "python-api.md").read_text("utf-8")
     for name in e2par.__all__:
         assert getattr(e2par, name)
         assert re.search(rf"`{name}\b", page), name

@@ -5,6 +5,7 @@ need wine wine wine64
 
 export WINEPREFIX=$E2PAR_WINDOWS/prefix WINEDEBUG=-all WINEDLLOVERRIDES='mscoree=;mshtml=;ucrtbase=n,b'
 export WINEPATH="Z:$E2PAR_WINDOWS/python/Library/bin" LC_ALL=C.UTF-8
+unset PYTHONDONTWRITEBYTECODE # nothing here comes compiled
 
 # Python does not start under Wine unless its standard streams are pipes or a console.
 piped() { true | env -u PYTHONPATH wine "$@" 2> >(cat >&2) | cat; }

@@ -2,7 +2,6 @@
 
 import json
 import os
-import pty
 import select
 import signal
 import subprocess
@@ -18,6 +17,10 @@ from runs.support import ENDLESS, command, e2par_run, gone, puzzle_file, until, 
 import e2par
 from e2par.cli.watching import Watch
 from e2par.views.live.stream import END_FRAME, ENTER, LEAVE
+
+pty = pytest.importorskip(
+    "pty", reason="POSIX signals; tests/system/test_windows.py has the console's events"
+)
 
 SWEEP = "sweep tiles.txt --out run --workers 2 --corners 1,2"
 

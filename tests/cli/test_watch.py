@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from runs.support import ENDLESS, command, e2par_run, posix_only, puzzle_file, until, workers_of
+from runs.support import ENDLESS, command, e2par_run, puzzle_file, until, workers_of
 from views.synthetic import summary_of
 
 import e2par
@@ -137,7 +137,6 @@ def test_a_run_that_has_ended_is_only_reported():
     assert refused.returncode == 2 and "no run under" in refused.stderr
 
 
-@posix_only
 def test_following_a_score_run_ends_when_it_does():
     line = command("solve tiles.txt --goal score --workers 1 --out run --json")
     with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
@@ -151,4 +150,5 @@ def test_following_a_score_run_ends_when_it_does():
             process.terminate()
         assert seen[0].status == "running" and seen[0].best_score and seen[0].rate
         assert last.status != "running" and last.best_score >= seen[0].best_score
-        assert json.load(process.stdout)["best_score"] == last.best_score
+        if os.name == "posix":  # elsewhere it was killed, and has printed nothing
+            assert json.load(process.stdout)["best_score"] == last.best_score

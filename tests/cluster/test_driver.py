@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager
 import pytest
 from cluster.jobs import Divide, Wait
 from cluster.loopback import HOST, NO_E2PAR, wait_for
+from runs.support import posix_only
 
 from e2par._core import KERNELS
 from e2par.errors import RunError
@@ -141,6 +142,7 @@ def test_auto_is_the_workers_own_best_kernel(shared):
         assert caller.take(Returned).result[1] == "portable"
 
 
+@posix_only("it sends SIGSTOP, and a SIGTERM that can be handled")
 def test_workers_come_and_go(empty, monkeypatch):
     monkeypatch.setattr("e2par.workers.cluster.CENSUS_SECONDS", 0.1)
     with socket.socket() as spare:

@@ -9,7 +9,7 @@ import pytest
 from e2par.formats.e2rs import tiles_text
 from e2par.puzzle.generate import generate
 
-resource = pytest.importorskip("resource")
+resource = pytest.importorskip("resource", reason="Windows cannot limit the size of files")
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """What the tests of run folders share."""
 
-import sys
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -34,10 +33,6 @@ def contents(folder):
         path.relative_to(folder): (path.stat().st_mtime_ns, path.is_file() and path.read_bytes())
         for path in (folder, *folder.rglob("*"))
     }
-
-
-def posix_only(reason):
-    return pytest.mark.skipif(sys.platform == "win32", reason=reason)
 
 
 @contextmanager

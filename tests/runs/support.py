@@ -1,6 +1,7 @@
 """A plain search to compare with, a driver with no processes, and ways to watch real ones."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -29,9 +30,9 @@ SMALL = generate(4, 4, seed=1, frame_colours=2, inner_colours=3)[0]
 MEDIUM = generate(5, 5, seed=2, frame_colours=3, inner_colours=4)[0]
 ENDLESS = generate(12, 12, seed=1)[0]
 
-posix_only = pytest.mark.skipif(
-    sys.platform == "win32", reason="Windows has no POSIX signals, terminals, permissions or limits"
-)
+
+def posix_only(reason):
+    return pytest.mark.skipif(sys.platform == "win32", reason=reason)
 
 
 class Exact(NamedTuple):
@@ -127,12 +128,15 @@ def until(condition, seconds=60, pause=0.01):
 
 
 def workers_of(pid):
-    """On Windows, a virtual environment's launcher stands between `pid` and the coordinator."""
-    workers = []
-    for child in psutil.Process(pid).children(recursive=True):
+    children, workers = psutil.Process(pid).children(), []
+    if sys.platform == "win32" and sys.prefix != sys.base_prefix:
+        # Wine may hide command lines. A virtual environment's launcher stands above the coordinator.
+        if pid == os.getpid():
+            return children
+        return [each for each in psutil.Process(pid).children(recursive=True) if each not in children]
+    for child in children:
         with suppress(psutil.Error):
-            if "from e2par.workers.worker import" in " ".join(child.cmdline()):
-                workers.append(child)
+            workers += [child] if "from e2par.workers.worker import" in " ".join(child.cmdline()) else []
     return workers
 
 

@@ -17,9 +17,8 @@ from runs.folders import (
     assert_finishes_exactly,
     contents,
     on_call,
-    posix_only,
 )
-from runs.support import ENDLESS, MEDIUM, SMALL, counts
+from runs.support import ENDLESS, MEDIUM, SMALL, counts, posix_only
 
 import e2par
 from e2par.runs.folder import checkpoints, reading

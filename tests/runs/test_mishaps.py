@@ -19,9 +19,8 @@ from runs.folders import (
     assert_finishes_exactly,
     contents,
     on_call,
-    posix_only,
 )
-from runs.support import ENDLESS, MEDIUM, SMALL, command, counts, e2par_run, saved_solutions
+from runs.support import ENDLESS, MEDIUM, SMALL, command, counts, e2par_run, posix_only, saved_solutions
 
 import e2par
 

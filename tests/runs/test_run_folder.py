@@ -16,9 +16,8 @@ from runs.folders import (
     assert_finishes_exactly,
     files_up_to,
     on_call,
-    posix_only,
 )
-from runs.support import MEDIUM, SMALL, counts, saved_solutions
+from runs.support import MEDIUM, SMALL, counts, posix_only, saved_solutions
 
 import e2par
 from e2par.engines.batch.engine import Batch

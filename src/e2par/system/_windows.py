@@ -31,7 +31,7 @@ CTRL_CLOSE_EVENT = 2
 LOCKFILE_FAIL_IMMEDIATELY, LOCKFILE_EXCLUSIVE_LOCK, ERROR_LOCK_VIOLATION = 0x1, 0x2, 33
 FILE_PIPE_LOCAL_INFORMATION, FILE_PIPE_CLOSING_STATE = 24, 4
 JOB_OBJECT_EXTENDED_LIMIT_INFORMATION, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE = 9, 0x2000
-PROCESS_TERMINATE, PROCESS_SET_QUOTA = 0x1, 0x100
+PROCESS_TERMINATE, PROCESS_SET_QUOTA, PROCESS_SET_INFORMATION = 0x1, 0x100, 0x200
 RELATION_PROCESSOR_CORE = 0
 THIS_PROCESS, THIS_THREAD = HANDLE(-1), HANDLE(-2)
 GROUP = 64  # Windows puts CPUs in groups of at most this many. We number them 64 * group + bit.
@@ -94,10 +94,10 @@ def _on_console_event(event: int) -> bool:
     return True
 
 
+@cache
 def stop_signals() -> dict[int, int]:
     # The handler that was added last is asked first. The C runtime's, for SIGINT, is there since start-up.
-    for add in (False, True):
-        _kernel32.SetConsoleCtrlHandler(_on_console_event, add)
+    _kernel32.SetConsoleCtrlHandler(_on_console_event, True)
     return {signal.SIGINT: signal.SIGINT, signal.SIGBREAK: signal.SIGINT, signal.SIGTERM: signal.SIGTERM}
 
 
@@ -149,12 +149,15 @@ def start(arguments: list[str], environment: dict[str, str], line: "socket", nic
 
     # A virtual environment's python.exe only launches the real one, which would then open a window.
     command = [getattr(sys, "_base_executable", sys.executable), *arguments]
-    flags = DETACHED_PROCESS | (IDLE_PRIORITY_CLASS if nice else 0)  # with no console, it gets no events
+    flags = DETACHED_PROCESS  # with no console, it gets none of its events
     child = Popen(command, env=environment, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, creationflags=flags)
     assert child.stdin
-    # Should either step fail, the child still leaves when it finds that it has no socket, or a closed one.
-    process = HANDLE(_kernel32.OpenProcess(PROCESS_TERMINATE | PROCESS_SET_QUOTA, False, child.pid))
+    # Should it miss the job or its socket, the child still leaves when it finds no parent to talk to.
+    rights = PROCESS_TERMINATE | PROCESS_SET_QUOTA | PROCESS_SET_INFORMATION
+    process = HANDLE(_kernel32.OpenProcess(rights, False, child.pid))
     _kernel32.AssignProcessToJobObject(_job(), process)
+    if nice:
+        _kernel32.SetPriorityClass(process, IDLE_PRIORITY_CLASS)
     _kernel32.CloseHandle(process)
     with suppress(OSError), child.stdin:
         child.stdin.write(line.share(child.pid))
