@@ -84,7 +84,8 @@ def trials(device):
         "improve": Trial(improve, lambda record: record.summary.passes, 1),
     }
     if device is not None:
-        found["device"] = Trial(sweep(small, **tree), exact, 1.5, (device,))
+        smaller = e2par.generate(6, 6, seed=1, frame_colours=3, inner_colours=5)[0]  # it may be a CPU
+        found["device"] = Trial(sweep(smaller, **tree), exact, 1, (device,))
     return found
 
 
@@ -95,6 +96,8 @@ def live(begin, options, told, ending):
 
     def progress(summary):
         told[:] = len(summary.solution_files), summary.best_corner.worth, summary.placements
+        if not multiprocessing.parent_process().is_alive():
+            stop.set()
 
     os.setsid()
     stop = threading.Event()
@@ -253,7 +256,8 @@ def survive(trial, folder, faults, dice, short_leases):
     for runs in count(1):
         run, ending = folder / f"run-{runs}", None
         while ending != "finished":
-            invocation, ending = Invocation(trial, run, dice, short_leases), None
+            hurried = short_leases and struck.total() < faults
+            invocation, ending = Invocation(trial, run, dice, hurried), None
             while ending is None and struck.total() < faults:
                 (fault,) = dice.choices(list(FAULTS), list(FAULTS.values()))
                 if "killed" in fault and fault != "worker killed" and dice.random() < 0.3:
