@@ -1,9 +1,9 @@
 """Disturb runs of every engine at random moments, and check that no count changes and no find is lost.
 
-    python benchmarks/chaos.py [--faults 1000] [--seed 1] [--device N] [--only NAME]
+    python benchmarks/chaos.py [--faults 1000] [--seed 1] [--device N] [--only NAME...]
 
 For Linux. Each invocation is a forked coordinator with real workers, in another number and on another kernel.
-Leases and checkpoints come every 20 ms, so that faults land inside them.
+Checkpoints come every 20 ms, and leases are short, so that faults land inside them.
 """
 
 import argparse
@@ -48,6 +48,7 @@ class Trial(NamedTuple):
     start: Callable  # takes the keywords of an invocation
     outcome: Callable  # of a finished run: what no fault may change
     share: float  # of the faults
+    lease: float | None = None  # seconds, in place of the pool's
     devices: tuple = ()
 
 
@@ -77,19 +78,22 @@ def trials(device):
         return e2par.improve(large, (), seed=1, width=256, passes=20, **invocation)
 
     found = {
-        "tree": Trial(sweep(small, **tree), exact, 4),
-        "passes": Trial(sweep(large, restart=3e6, placements=6e7, **few), exact, 1.5),
-        "score": Trial(sweep(large, goal="score", width=1024, passes=25, **few), scores, 2),
+        "tree": Trial(sweep(small, **tree), exact, 35, MOMENT),
+        "passes": Trial(sweep(large, restart=3e6, placements=6e7, **few), exact, 20, MOMENT),
+        "score": Trial(sweep(large, goal="score", width=1024, passes=25, **few), scores, 25),
         # Its passes start from the best board so far, so their boards depend on timing.
-        "improve": Trial(improve, lambda record: record.summary.passes, 1),
+        "improve": Trial(improve, lambda record: record.summary.passes, 10),
     }
     if device is not None:
         smaller = e2par.generate(6, 6, seed=1, frame_colours=3, inner_colours=5)[0]  # it may be a CPU
-        found["device"] = Trial(sweep(smaller, **tree), exact, 1, (device,))
+        found["device"] = Trial(sweep(smaller, **tree), exact, 5, 0.5, (device,))
+        beam = sweep(large, goal="score", width=256, passes=10, **few)
+        # A device's beam has boards of its own, so there the scores depend on who made each pass.
+        found["device-score"] = Trial(beam, lambda record: record.summary.passes, 5, None, (device,))
     return found
 
 
-def live(begin, options, told, ending):
+def live(begin, options, lease, told, ending):
     """The coordinator's process. It keeps `told` at the finds that its user has been shown."""
     from e2par.runs import coordinator, run
     from e2par.workers.pool import Pool
@@ -105,8 +109,7 @@ def live(begin, options, told, ending):
     signal.signal(signal.SIGINT, lambda *_: stop.set())
     coordinator.SAVE_SECONDS = coordinator.SAVE_BEST_SECONDS = run.PROGRESS_SECONDS = MOMENT
     coordinator.MAX_LOSSES = 1000
-    if options.pop("short_leases"):
-        Pool.job_seconds = MOMENT
+    Pool.job_seconds = lease or Pool.job_seconds
     ending.send("ready")
     try:
         begin(progress=progress, stop=stop, **options)
@@ -116,20 +119,20 @@ def live(begin, options, told, ending):
 
 
 class Invocation:
-    def __init__(self, trial, run, dice, short_leases):
+    def __init__(self, trial, run, dice):
         import psutil
 
         from e2par._core import KERNELS
 
         fork, self.run, self.dice = multiprocessing.get_context("fork"), run, dice
-        options = {"kernel": dice.choice(KERNELS), "short_leases": short_leases, "devices": trial.devices}
+        options = {"kernel": dice.choice(KERNELS), "devices": trial.devices}
         options["workers"] = dice.choice([0, 0, 1] if trial.devices else [1, 1, 2, 3])
         if (run / "run.sqlite").exists():
             begin = lambda **options: e2par.resume(run, **options)  # noqa: E731
         else:
             begin, options["out"] = trial.start, run
         self.told, (self._ending, end) = fork.RawArray("q", [0, -1, -1]), fork.Pipe(duplex=False)
-        self._child = fork.Process(target=live, args=(begin, options, self.told, end))
+        self._child = fork.Process(target=live, args=(begin, options, trial.lease, self.told, end))
         self._child.start()
         end.close()
         self._ending.recv()
@@ -248,16 +251,16 @@ def strike(invocation, fault, spare, stranger):
     return ending
 
 
-def survive(trial, folder, faults, dice, short_leases):
+def survive(trial, folder, faults, dice):
     """Finish disturbed runs until `faults` have struck. Returns the faults by kind, and the runs."""
     calm, struck, spare = folder / "calm", Counter(), folder / "spare"
-    assert Invocation(trial._replace(devices=()), calm, dice, False).end() == "finished"
+    assert Invocation(trial._replace(lease=None, devices=()), calm, dice).end() == "finished"
     expected = trial.outcome(e2par.read_run(calm))
     for runs in count(1):
         run, ending = folder / f"run-{runs}", None
         while ending != "finished":
-            hurried = short_leases and struck.total() < faults
-            invocation, ending = Invocation(trial, run, dice, hurried), None
+            trial = trial if struck.total() < faults else trial._replace(lease=None)
+            invocation, ending = Invocation(trial, run, dice), None
             while ending is None and struck.total() < faults:
                 (fault,) = dice.choices(list(FAULTS), list(FAULTS.values()))
                 if "killed" in fault and fault != "worker killed" and dice.random() < 0.3:
@@ -292,15 +295,15 @@ def main():
     parser.add_argument("--faults", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--device", type=int, help="an OpenCL device to try too")
-    parser.add_argument("--only", help="tree, passes, score, improve or device")
+    parser.add_argument("--only", nargs="+", help="tree, passes, score, improve, device or device-score")
     given, total = parser.parse_args(), Counter()
-    chosen = {name: trial for name, trial in trials(given.device).items() if given.only in (None, name)}
+    chosen = {name: trial for name, trial in trials(given.device).items() if name in (given.only or [name])}
     checkpoints.SHORT_HISTORY = -100_000  # so that these small runs use both database files
     for name, trial in chosen.items():
         faults = round(given.faults * trial.share / sum(each.share for each in chosen.values()))
         with tempfile.TemporaryDirectory() as folder:
             dice = random.Random(f"{given.seed} {name}")
-            struck, runs = survive(trial, Path(folder), faults, dice, trial.outcome is exact)
+            struck, runs = survive(trial, Path(folder), faults, dice)
         print(f"{name}: {struck.total()} faults; all {runs} runs ended as the calm one did", flush=True)
         total += struck
     print(f"{total.total()} faults changed no count and lost no find:", dict(total.most_common()))
