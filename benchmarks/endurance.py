@@ -12,7 +12,7 @@ import threading
 import time
 from dataclasses import replace
 from pathlib import Path
-from statistics import median
+from statistics import mean
 from unittest.mock import patch
 
 import psutil
@@ -37,7 +37,7 @@ def coordinator(folder, workers, hours):
                 f"{marks.pop(0) / 3600:5.1f} h {pool.leases:8,} leases {summary.passes:8,} passes: "
                 f"memory {psutil.Process().memory_info().rss / MB:.1f} MB, "
                 f"folder {sum(file.stat().st_size for file in folder.rglob('*')) / MB:.1f} MB, "
-                f"median checkpoint {median(walls) * 1000:.1f} ms ({median(cpus) * 1000:.1f} ms of CPU)",
+                f"mean checkpoint {mean(walls) * 1000:.1f} ms ({mean(cpus) * 1000:.1f} ms of CPU)",
                 flush=True,
             )
         del pool.checkpoints[:-200]
@@ -47,6 +47,9 @@ def coordinator(folder, workers, hours):
     began = time.process_time()
     kept = len(e2par.read_run(folder).passes)
     print(f"Reading it back, with {kept:,} single passes: {time.process_time() - began:.1f} s of CPU")
+    began = time.process_time()
+    e2par.list_runs(folder)
+    print(f"Reading only its summary: {time.process_time() - began:.2f} s of CPU")
 
 
 def worker(folder):

@@ -17,8 +17,8 @@ from e2par.runs.schedule import Terms
 from e2par.runs.summary import Summary
 from e2par.workers.driver import Driver, Event, Joined
 
-POLL_SECONDS = 0.1
-PROGRESS_SECONDS = 0.5
+POLL_SECONDS = 0.2
+PROGRESS_SECONDS = 1.0  # and half of that at the start, when most changes
 RECALL_SECONDS = 1.5  # a device needs a second to drain, and a beam to narrow
 
 ProgressCallback = Callable[[Summary], None]
@@ -72,9 +72,10 @@ def conduct(
                 handle(Tick(earlier + elapsed))
                 if progress and elapsed >= next_progress:
                     progress(monitor.live(store.summary()))
-                    next_progress = time.monotonic() - started + PROGRESS_SECONDS
+                    next_progress = time.monotonic() - started + PROGRESS_SECONDS / (2 if elapsed < 10 else 1)
+                left = seconds - elapsed if seconds and not coordinator.halted else math.inf
                 try:
-                    events = driver.poll(POLL_SECONDS)
+                    events = driver.poll(min(POLL_SECONDS, max(left, 0)))
                 except RunError as error:
                     raise RunError(f"{error}. The run is saved in {store.path}, ready to resume") from None
                 terms.job_seconds = driver.job_seconds  # it grows with a cluster
@@ -83,6 +84,7 @@ def conduct(
                     handle(Halt())
                 if pause and pause.is_set() != coordinator.paused:
                     handle(Pause(not coordinator.paused))
+                    next_progress = 0.0
                 for event in events:
                     monitor.observe(event)
                     handle(event)

@@ -124,8 +124,9 @@ class Writer:
         return True
 
     def update(self, rows: Rows, finished_parts: list[int]) -> None:
+        changed = database.entries(rows)
         for image in (self.whole, self._latest):
-            image.update(rows, finished_parts)
+            image.update(changed, finished_parts)
 
     def write(self) -> None:
         """Rewriting run.sqlite waits until the small file has cost as much, so the mean cost is flat."""

@@ -57,6 +57,17 @@ def _values(table: str, row: Row) -> list[Any]:
     return [row[column] for column in _COLUMNS[table]]
 
 
+class Entry(NamedTuple):
+    table: str
+    values: list[Any]  # the key first
+    digest: int
+
+
+def entries(rows: Rows) -> list[Entry]:
+    listed = ((table, _values(table, row)) for table in rows for row in rows[table])
+    return [Entry(table, values, _digest(table, values)) for table, values in listed]
+
+
 def read(path: Path, *, brief: bool = False, name: Path | None = None) -> Contents:
     """The file's rows, or a refusal that calls it `name`. SQLite takes no lock, and looks for no log.
 
@@ -121,20 +132,18 @@ class Image:
             "CREATE TABLE seal (digest TEXT, state TEXT, follows TEXT); INSERT INTO seal DEFAULT VALUES;"
             + "".join(f"CREATE TABLE {table} ({columns});" for table, columns in TABLES.items())
         )
-        self.update(rows)
+        self.update(entries(rows))
 
-    def update(self, rows: Rows, finished_parts: Iterable[int] = ()) -> None:
+    def update(self, changed: list[Entry], finished_parts: Iterable[int] = ()) -> None:
         """One transaction, so the image is a whole checkpoint wherever an exception lands."""
         history, digests = self._history, dict(self._digests)
         with self._connection as connection:
-            for table, table_rows in rows.items():
-                statement = f"REPLACE INTO {table} VALUES ({', '.join('?' * len(_COLUMNS[table]))})"
-                for values in (_values(table, row) for row in table_rows):
-                    connection.execute(statement, values)
-                    if table in HISTORY:
-                        history ^= _digest(table, values)
-                    else:
-                        digests[table, values[0]] = _digest(table, values)
+            for table, values, digest in changed:
+                connection.execute(f"REPLACE INTO {table} VALUES ({', '.join('?' * len(values))})", values)
+                if table in HISTORY:
+                    history ^= digest
+                else:
+                    digests[table, values[0]] = digest
             for part in finished_parts:
                 digests.pop(("parts", part), None)
                 connection.execute("DELETE FROM parts WHERE id = ?", (part,))
@@ -150,7 +159,7 @@ class Image:
     def forget_history(self) -> None:
         self._connection.executescript("".join(f"DELETE FROM {table};" for table in HISTORY))
         self._history = 0
-        self.update({})
+        self.update([])
 
     @property
     def seal(self) -> str:

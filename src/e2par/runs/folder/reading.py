@@ -90,8 +90,9 @@ def newest_run() -> Path:
     raise InputError(f"there is no run under {DEFAULT_PARENT}/. Name a run folder")
 
 
-def _runs_in(parent: Path | None) -> list[Path]:
-    if parent is None and not os.path.lexists(parent := DEFAULT_PARENT):
+def _runs_in(named: Path | None) -> list[Path]:
+    parent = named or DEFAULT_PARENT
+    if not (named or os.path.lexists(parent)):
         return []
     try:
         runs = [path for path in (parent, *parent.iterdir()) if os.path.isfile(path / DATABASE)]
