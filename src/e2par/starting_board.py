@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from functools import wraps
+from pathlib import Path
 from typing import Any, ParamSpec
 
 from e2par.errors import InputError
@@ -22,7 +23,7 @@ def _run_board(given: object) -> RunBoard | None:
     if isinstance(given, str | os.PathLike) and os.path.isdir(given):
         from e2par.runs.folder.reading import read_summary
 
-        given = read_summary(given)
+        given = read_summary(Path(given))
     if not isinstance(given, Summary):
         return None
     puzzle, depths = given.puzzle, {cell: depth for depth, cell in enumerate(_fill_order(given))}

@@ -9,6 +9,7 @@ import pytest
 from runs.support import ENDLESS, MEDIUM, SMALL, Line, e2par_json, puzzle_file
 
 import e2par
+from e2par import invocation
 from e2par.engines import engine_named
 from e2par.planning import settings_for
 from e2par.puzzle.score import full_score
@@ -21,6 +22,7 @@ from e2par.runs.rounds import ROUNDS, WORKER_BYTES
 from e2par.runs.schedule import Terms
 from e2par.runs.shares import open_shares
 from e2par.workers.driver import HOLD, Joined, Returned
+from e2par.workers.drivers import open_driver
 
 pytestmark = pytest.mark.usefixtures("inline")
 
@@ -206,5 +208,18 @@ def test_improve_refuses_a_board_that_is_not_this_puzzles():
 def test_the_commands_score_and_improve():
     file = puzzle_file(ENDLESS)
     first = e2par_json(f"solve {file} --goal score --width 2 --passes 1 --workers 1")
-    second = e2par_json(f"improve {file} {first['best_board']} --passes 1 --workers 1")
+    second = e2par_json(f"improve {file} {first['run']} --passes 1 --workers 1")
     assert first["best_score"] < second["best_score"] == score_of(ENDLESS, second["best_board"])
+
+
+def test_a_pause_leaves_a_real_workers_pass_whole(monkeypatch):
+    whole, pause, shares = e2par.solve(ENDLESS, width=2e5, passes=1, **SCORE), threading.Event(), []
+    monkeypatch.setattr(invocation, "open_driver", open_driver)
+
+    def progress(summary):
+        shares.extend(summary.beams if summary.paused else ())
+        wide = any(width == 2e5 for width, _ in summary.beams)
+        (pause.set if wide and len(shares) < 8 else pause.clear)()
+
+    held = e2par.solve(ENDLESS, width=2e5, passes=1, workers=1, pause=pause, progress=progress, **SCORE)
+    assert len(shares) >= 8 and (held.best, held.placements) == (whole.best, whole.placements)

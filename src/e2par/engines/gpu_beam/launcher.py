@@ -45,7 +45,7 @@ class Launcher:
             self._kernels, self._queue = _kernels(device, tables.defines), context.queue()
             self._fixed = [
                 *map(context.constant, tables.arrays),
-                *map(np.int32, (plan.price, getattr(plan, "watchfulness", 0))),
+                *map(np.int32, (plan.price, plan.watchfulness)),
             ]
             self.boards, self.children = (context.buffer(room * self.board.itemsize) for _ in range(2))
             self._samples, self._next_samples = (

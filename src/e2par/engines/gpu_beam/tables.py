@@ -58,7 +58,7 @@ def tables_of(plan: Plan) -> Tables:
             row[name] = getattr(step.pace, name)
         row["fitting"] = sets.start(step, (NORTH, WEST))
         row["by_north"], row["by_west"] = (sets.start(step, (side,), clues=()) for side in (NORTH, WEST))
-        row["n_watches"] = len(watches := getattr(step, "watches", ())[:WATCHES])
+        row["n_watches"] = len(watches := step.watches[:WATCHES])
         for at, (depth, side) in enumerate(watches):
             row["watched_slots"][at] = plan.steps[depth].slots[side]
             row["watched_sets"][at] = sets.start(plan.steps[depth], (side,), clues=(NORTH, EAST, SOUTH, WEST))
