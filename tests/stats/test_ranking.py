@@ -96,6 +96,11 @@ def test_a_runs_ranking_follows_the_true_sizes_and_repeats():
     assert compare_corners(run).ranking == ranking
 
 
+def test_a_count_of_all_solutions_backs_every_corner():
+    ranking = compare_corners(record(passes=0, restart=None, find_all=True), repeats=32).ranking
+    assert ranking.places[-1].rank > 1 and ranking.command == ("e2par", "resume", "run-1")
+
+
 def test_the_command_raises_a_spent_budget_and_a_finished_run_has_none():
     def ranking(run):
         return compare_corners(run, repeats=0).ranking

@@ -30,6 +30,9 @@ def ranking_of(pool: Pool, observed: Observed, repeats: int) -> Ranking | None:
         )
     if not ranking.back:
         return ranking
+    if pool.settings.find_all:
+        left = tuple(corner.id for corner in corners if not corner.exhausted)
+        ranking = replace(ranking, back=left, advice="A count of all solutions needs every corner, so go on.")
     fullest = max(summaries, key=lambda summary: sum(row.id in ranking.back for row in summary.corners))
     return replace(ranking, command=_resume(fullest, ranking.back))
 

@@ -67,7 +67,7 @@ class Comparison:
     @property
     def walk_note(self) -> str:
         compared, walks = self.pool.compared, self.pool.walks
-        if not compared or len(walks) < 2:
+        if not compared or len(walks) < 2 or self.pool.lone_score:
             return ""
         names = {each.number: f"walk {each.number} ({each.name}: {each.passes:,} finished)" for each in walks}
         return (

@@ -76,6 +76,11 @@ class Pool:
         return self.settings.goal is SCORE
 
     @property
+    def lone_score(self) -> bool:
+        """A score run of one tree, where there are walks to list and no corners to compare."""
+        return self.scored and len(self.corners) < 2
+
+    @property
     def pass_length(self) -> int | None:
         """The placements at which a compared pass ends, where that is the rule."""
         restart = self.compared.walk.restart if self.compared else self.settings.restart

@@ -43,7 +43,7 @@ _PLOTS = (
     (
         plots.scores,
         "Scores so far",
-        "Finished passes by score. Blue marks those that the corners are compared on.",
+        "Finished passes by score. Of several kinds, blue marks the one that counts for the corners.",
     ),
     (
         plots.intervals,
@@ -101,7 +101,7 @@ def report_html(comparison: Comparison) -> str:
         plots=[
             (title, text, _data_url(figure)) for draw, title, text in _PLOTS if (figure := draw(comparison))
         ],
-        counts=corner_table(comparison),
+        counts=None if pool.lone_score else corner_table(comparison),
         column_notes=column_notes(comparison),
         boards=[(c, board_svg(pool.puzzle, c.best), _link(pool.puzzle, c.best)) for c in drawable],
         files=_files(pool),

@@ -121,7 +121,7 @@ def scores(comparison: Comparison) -> Figure | None:
     for y, each in enumerate(walks):
         histogram = each.by_worth
         heights = 0.55 * np.array(list(histogram.values())) / max(histogram.values())
-        colour = _BLUE if each is comparison.pool.compared else "#aaaaaa"
+        colour = _BLUE if each is comparison.pool.compared or comparison.pool.lone_score else "#aaaaaa"
         axes.bar_label(
             axes.bar(list(histogram), heights, bottom=y, color=colour),
             list(map(count, histogram.values())),

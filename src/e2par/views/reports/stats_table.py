@@ -36,7 +36,9 @@ def stats_table(comparison: Comparison, width: int) -> str:
     if max(map(len, table.splitlines())) > width:
         table = aligned([_HYPHENATED.get(name, name) for name in header], rows)
     legend, ranking = " ".join([*column_notes(comparison), *comparison.notes]), comparison.ranking
-    blocks = [paragraphs([heading(comparison)]), table, paragraphs([legend])]
+    blocks = [paragraphs([heading(comparison)])]
+    if not comparison.pool.lone_score:
+        blocks += table, paragraphs([legend])
     if scores := scores_table(comparison):
         blocks.append(aligned(*scores, left=("kind",)))
     blocks += [ranking_text(ranking) if ranking else "", _in_words(comparison.verdict)]
