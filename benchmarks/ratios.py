@@ -4,6 +4,8 @@
 
 DATA holds e2.txt, e2.clues, owen_08x08.txt and owen_10x10.txt, itself or under puzzles/.
 
+search       As `kernels`, but each kernel makes four bare passes, and nobody is charged for start-up. It
+             goes by CPU time alone, so it also suits a busy machine.
 kernels      The baseline and one e2par for each kernel all run at once on one core, so that they meet the
              same noise. e2par is charged all its CPU time: start-up, coordinator and worker. The baseline
              is charged what it reports, if it does, which leaves its start-up out.
@@ -24,7 +26,7 @@ import subprocess
 import sys
 import termios
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count
@@ -37,10 +39,11 @@ import psutil
 from e2par.bench.measure import cpu_name
 from e2par.bench.workload import Classic, tree_to_time
 from e2par.engines.batch.kernel_names import COMPILER, KERNELS
-from e2par.engines.batch.plan import plan_of, search_for
+from e2par.engines.batch.plan import Plan, plan_of, search_for
 from e2par.formats.load import load_puzzle
 from e2par.planning import AUTO_PASS, settings_for
-from e2par.puzzle.model import Clue
+from e2par.puzzle.model import Clue, Puzzle
+from e2par.search.order import scan
 from e2par.search.trees import trees_of
 from e2par.system.processes import allowed_cpus
 from e2par.workers.cpus import default_workers
@@ -52,17 +55,29 @@ CASES = {  # the command, the tiles and the clues
     "owen-8x8": ("solve", "owen_08x08.txt", None),
     "owen-10x10": ("solve", "owen_10x10.txt", None),
 }
-AS_CLASSIC, AS_SEARCH = "--as-classic", "--as-search"  # how this script runs itself
+AS_CLASSIC, AS_PASSES, AS_SEARCH = "--as-classic", "--as-passes", "--as-search"  # how it runs itself
+PASSES = 4
 WARM_UP_SECONDS = 3
 
 
-def be_classic(tiles: str, seconds: str, clues: str) -> None:
+def with_clues(tiles: str, clues: str) -> Puzzle:
     given = tuple(Clue(*map(int, line.split())) for line in Path(clues).read_text().splitlines())
-    contender = Classic(replace(load_puzzle(tiles), clues=given))
+    return replace(load_puzzle(tiles), clues=given)
+
+
+def be_classic(tiles: str, seconds: str, clues: str) -> None:
+    contender = Classic(with_clues(tiles, clues))
     started, placements = time.process_time(), 0
     while (used := time.process_time() - started) < float(seconds):
         placements += contender.run(0.05)
     print(json.dumps({"placements": placements, "cpu_seconds": used}))
+
+
+def be_passes(tiles: str, clues: str, kernel: str) -> None:
+    puzzle = with_clues(tiles, clues)
+    plan, started = Plan(puzzle, scan(puzzle, "rows")), time.process_time()
+    placements = sum(search_for(plan, seed, kernel).step(AUTO_PASS) for seed in range(PASSES))
+    print(json.dumps({"placements": placements, "cpu_seconds": time.process_time() - started}))
 
 
 def be_search(tiles: str, seconds: str, clues: str) -> None:
@@ -129,21 +144,36 @@ class Experiments:
         start = [program.resolve()] if program else [sys.executable, __file__, AS_CLASSIC]
         return [*start, self.data / tiles, self.options.seconds, self.scratch / "clues"]
 
+    def search(self) -> None:
+        def passes(case: str, kernel: str) -> Command:
+            return [
+                sys.executable,
+                __file__,
+                AS_PASSES,
+                self.data / CASES[case][1],
+                self.scratch / "clues",
+                kernel,
+            ]
+
+        self.table(passes, whole=False)
+
     def kernels(self) -> None:
+        seconds = self.options.seconds * (1 + len(self.options.kernels))  # of the clock, as they share a core
+        self.table(lambda case, kernel: self.e2par(case, seconds, 1, "--kernel", kernel), whole=True)
+
+    def table(self, command: Callable[[str, str], Command], whole: bool) -> None:
         kernels = self.options.kernels
         print(f"\n| Puzzle | Baseline, M/s | {' | '.join(kernels)} |\n|{' --- |' * (2 + len(kernels))}")
-        seconds = self.options.seconds * (1 + len(kernels))  # of the clock, since they share a core
         for case in self.options.cases:
             baselines, ratios = [], [[] for _ in kernels]
             for _ in range(self.options.rounds):
-                commands = [
-                    self.baseline(case),
-                    *(self.e2par(case, seconds, 1, "--kernel", k) for k in kernels),
-                ]
+                commands = [self.baseline(case), *(command(case, kernel) for kernel in kernels)]
                 (theirs, cpu), *ours = at_once(commands, allowed_cpus()[:1])
                 baselines.append(theirs["placements"] / theirs.get("cpu_seconds", cpu))
                 for rounds, (result, cpu) in zip(ratios, ours, strict=True):
-                    rounds.append(result["placements"] / cpu / baselines[-1])
+                    rounds.append(
+                        result["placements"] / (cpu if whole else result["cpu_seconds"]) / baselines[-1]
+                    )
             cells = " | ".join(spread(rounds, ".2f") for rounds in ratios)
             print(f"| {case} | {median(baselines) / 1e6:.0f} | {cells} |", flush=True)
 
@@ -193,7 +223,7 @@ class Experiments:
 
 
 def main() -> None:
-    parts = ("kernels", "workers", "coordinator")
+    parts = ("search", "kernels", "workers", "coordinator")
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--baseline", type=Path, metavar="PROGRAM")
@@ -211,8 +241,10 @@ def main() -> None:
             getattr(experiments, part)()
 
 
+ROLES = {AS_CLASSIC: be_classic, AS_PASSES: be_passes, AS_SEARCH: be_search}
+
 if __name__ == "__main__":
-    if role := {AS_CLASSIC: be_classic, AS_SEARCH: be_search}.get("".join(sys.argv[1:2])):
+    if role := ROLES.get("".join(sys.argv[1:2])):
         role(*sys.argv[2:])
     else:
         main()

@@ -76,7 +76,7 @@ cdef class Plan:
 
     cdef pair_up(self, lines):
         """Make a site of each cell. An odd line has been given a spare one, which is like a clue's."""
-        cdef const Candidates *table
+        cdef Candidates *table
         cdef int i, last
         self.line, self.n_sites = len(lines[0]), len(lines) * len(lines[0])
         self.sites = <Site *>allocate(self.n_sites * sizeof(Site))
