@@ -218,7 +218,7 @@ def test_a_pause_leaves_a_real_workers_pass_whole(monkeypatch):
 
     def progress(summary):
         shares.extend(summary.beams if summary.paused else ())
-        wide = any(width == 2e5 for width, _ in summary.beams)
+        wide = any(beam.width == 2e5 for beam in summary.beams)
         (pause.set if wide and len(shares) < 8 else pause.clear)()
 
     held = e2par.solve(ENDLESS, width=2e5, passes=1, workers=1, pause=pause, progress=progress, **SCORE)
