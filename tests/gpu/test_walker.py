@@ -164,7 +164,7 @@ def test_one_huge_job_among_small_ones_is_shared_among_the_work_items(rig, monke
     assert 256 * len(launches) < sum(profile) // 8  # one work-item makes a placement a round at most
 
 
-def test_a_job_that_cannot_drain_is_undone_and_the_cut_goes_deeper(rig, monkeypatch):
+def test_a_job_that_cannot_drain_is_undone_and_the_next_outing_succeeds(rig, monkeypatch):
     monkeypatch.setattr(walker_module, "WIND_UP_SECONDS", 0.05)
     with monkeypatch.context() as patch:
         fix_ends(patch, 3, 256)
@@ -172,6 +172,10 @@ def test_a_job_that_cannot_drain_is_undone_and_the_cut_goes_deeper(rig, monkeypa
         while device.placements < 10 * outing.SLICE:
             device.step(EVERYTHING)
         best = device.worth
+        device.round_off()  # which waits for as long as it takes
+        for _ in range(3):
+            device.step(0)
+        assert not device.paused
         device.wind_up()
         while not device.paused:  # the job would take longer than the universe has
             device.step(0)

@@ -37,7 +37,7 @@ def spend(walker, budget):
         walker.step(max(goal - walker.placements, 0), wanted=10**6)
         found += walker.found()
         if walker.placements >= goal:
-            walker.wind_up()
+            walker.round_off()
     return found
 
 

@@ -86,6 +86,10 @@ class Walker(Protocol):
         """Take on no more work. Further steps then reach `paused` within about a second."""
         return
 
+    def round_off(self) -> None:
+        """Likewise, but nobody is waiting, so it may take longer to save work. `wind_up` may still follow."""
+        self.wind_up()
+
     def found(self) -> list[Board]:
         """The solutions that the last step listed."""
 

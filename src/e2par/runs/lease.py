@@ -124,11 +124,12 @@ class _Tenure:
                 held = 0 if pass_over else walker.held()
                 self.link.report(Progress(self.placements, held, self.live(), walker.share_done))
                 next_report = now + REPORT_SECONDS
-            due = self.placements >= lease.budget or now - self.started >= lease.seconds
-            done = pieces or due or 0 < min(lease.wanted, SOLUTIONS_PER_LEASE) <= len(result.boards)
+            awaited = pieces or now - self.started >= lease.seconds
+            enough = 0 < min(lease.wanted, SOLUTIONS_PER_LEASE) <= len(result.boards)
+            done = awaited or enough or self.placements >= lease.budget
             if not (done or pass_over or walker.ended):
                 continue
-            walker.wind_up()
+            (walker.wind_up if awaited else walker.round_off)()
             if walker.paused:
                 following = self.settle(pass_over, pieces)
                 if done or following is None:

@@ -15,6 +15,7 @@ from e2par.engines.opencl import DeviceError
 from e2par.puzzle.generate import generate
 from e2par.search.order import scan
 
+SAMPLES = 8
 RECOUNTED_SHARE = 0.02  # of the device's placements, at most
 RECOUNTED_A_VOLLEY = 100_000  # placements: well under a millisecond
 
@@ -61,9 +62,9 @@ class Auditor:
         self._allowance = float(RECOUNTED_A_VOLLEY)
         self.recounted = 0  # jobs
 
-    def sample(self, plan: Plan) -> list[int]:
+    def sample(self, plan: Plan) -> list[list[int]]:
         self._search.begin(plan, None, self._kernel)
-        return self._search.sample(0)
+        return [self._search.sample(seed) for seed in range(SAMPLES)]
 
     def plant(self, plan: Plan, path: NDArray[np.uint16], search: Search | None = None) -> None:
         """Put a search on a board that the device made, which proves it legal."""

@@ -187,7 +187,7 @@ class Outing:
         while self._feeds and self._feeds[0].end <= self.crew.taken:
             placements_by_depth = placements_by_depth + self._feeds.popleft().placements_by_depth
         sizes.learn(placements_by_depth, self._cut, memory=rate / 2)
-        if sizes.outgrown(tables.top, tables.cap, self._job_size(), rate):
+        if sizes.outgrown(tables.top, tables.cap, self._job_size(), rate, 5):
             self.wind_up()
         self._cut = min(max(sizes.cut(self._job_size()), tables.top), tables.cap - 1)
 

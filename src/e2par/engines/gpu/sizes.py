@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from e2par._core import SAMPLE_WIDTH
 
 GUESS_WEIGHT = 32  # boards, that a depth must show before they outweigh the guess
+CAUTION = 1.06  # for each depth that is only guessed at
 DEEP_BOARD = 5000  # what it costs the host to take one over, in placements
 HOST_ALLOWANCE = 1e7  # placements a second for deep boards: about a twentieth of a core
 SPARE_ROWS = 4
@@ -28,10 +29,15 @@ class Sizes:
         self._update()
 
     @classmethod
-    def sampled(cls, sample: Sequence[int]) -> "Sizes":
-        """From one repeat of stochastic enumeration of the whole tree."""
-        found = np.array(sample, float)
-        return cls((found + 0.5) / (np.minimum(np.roll(found, 1), SAMPLE_WIDTH) + 1))
+    def sampled(cls, samples: Sequence[Sequence[int]]) -> "Sizes":
+        """From repeats of stochastic enumeration of the whole tree.
+
+        They can be out by a factor of a hundred. A cut that is too deep is soon mended, and one that is too
+        shallow loses an outing, so the guess errs on the large side.
+        """
+        found = np.array(samples, float)
+        kept = np.minimum(np.roll(found, 1, axis=1), SAMPLE_WIDTH)
+        return cls(CAUTION * (found.sum(axis=0) + 0.5) / (kept.sum(axis=0) + 1))
 
     def walled(self, placements_by_depth: NDArray[np.int64], reach: float) -> "Sizes":
         """For a search that is stuck, as when an early tile leaves none to fit beside a clue further on.
@@ -72,11 +78,11 @@ class Sizes:
         dear = np.flatnonzero(costs > leniency * HOST_ALLOWANCE / max(rate, 1e9))
         return min(cut + 2 + int(dear.max(initial=-1)), len(self._ratios))
 
-    def outgrown(self, top: int, cap: int, job_size: float, rate: float) -> bool:
-        """Whether a stack for only these depths costs the host far too much."""
+    def outgrown(self, top: int, cap: int, job_size: float, rate: float, leniency: float) -> bool:
+        """Whether a stack for only these depths costs the host so many times too much."""
         cut = self.cut(job_size)
-        too_small = cut < top and 8 * self.below[top:cap].max() < job_size
-        return bool(too_small) or cut >= cap or self.cap(max(cut, top), rate, leniency=4) > cap
+        too_small = cut < top and leniency * self.below[top:cap].max() < job_size
+        return bool(too_small) or cut >= cap or self.cap(max(cut, top), rate, leniency) > cap
 
     def span(self, job_size: float, rate: float) -> tuple[int, int]:
         """A stack's top and cap. Each row costs work-items, but each change costs new tables."""
@@ -84,7 +90,7 @@ class Sizes:
         wanted = self.cap(cut, rate)
         wanted = wanted if wanted + SPARE_ROWS < depths else depths  # the device then counts solutions itself
         top, cap = self._span
-        if self.outgrown(top, cap, job_size, rate) or (cap - top) - (wanted - cut) > SPARE_ROWS:
+        if self.outgrown(top, cap, job_size, rate, 2) or (cap - top) - (wanted - cut) > SPARE_ROWS:
             self._span = cut, wanted
         return self._span
 

@@ -80,6 +80,10 @@ class DeviceWalker(BatchWalker):
         if self.outing:
             self.outing.wind_up(time.monotonic() + WIND_UP_SECONDS)
 
+    def round_off(self) -> None:
+        if self.outing:
+            self.outing.wind_up()
+
     def best(self) -> Board:
         if len(self._deepest) >= max(self.search.deepest, 1):
             return self.plan.board(self._deepest)
