@@ -90,7 +90,7 @@ def test_buffers_that_overflow_drop_nothing(rig, monkeypatch, cap):
     assert expected[0][cap - 1] > 30
 
 
-@pytest.mark.parametrize("local_bytes", [6000, 1500])
+@pytest.mark.parametrize("local_bytes", [6000, 2000])
 def test_short_local_memory_gets_a_smaller_launch(rig, monkeypatch, local_bytes):
     monkeypatch.setattr(rig.context, "local_bytes", local_bytes)
     case = case_of(AWKWARD["long buckets"])
@@ -101,7 +101,7 @@ def test_short_local_memory_gets_a_smaller_launch(rig, monkeypatch, local_bytes)
 
 def test_too_little_local_memory_is_refused(rig, monkeypatch):
     monkeypatch.setattr(rig.context, "local_bytes", 300)
-    with pytest.raises(InputError, match=r"needs \d+ bytes of local memory, and .* has 300"):
+    with pytest.raises(InputError, match=r"needs [\d,]+ bytes of local memory, and .* has 300"):
         finish(walker(MEDIUM, rig))
 
 

@@ -169,12 +169,16 @@ class Crew:
         self._serial += 1
         sizes = {"jobs": 16, "boards": 16, "report": memory.REPORT.itemsize}
         buffers = {name: self._reserve(f"{name}{self._serial % 2}", size) for name, size in sizes.items()}
-        self.context.cl.enqueue_copy(self._transfers, buffers["report"], np.zeros(1, memory.REPORT))
+        self._write(buffers["report"], np.zeros(1, memory.REPORT))
         return buffers
+
+    def _write(self, buffer: Any, array: NDArray[np.void]) -> None:
+        self.context.cl.enqueue_copy(self._transfers, buffer, array)
+        self._transfers.finish()  # even a blocking write may return before the other queue can see it
 
     def _feed(self, staging: Any, n_jobs: int) -> None:
         copy, stride, ring = self.context.cl.enqueue_copy, self._job.itemsize, self._capacities.ring
-        copy(self._transfers, staging, self._jobs[:n_jobs])
+        self._write(staging, self._jobs[:n_jobs])
         at = self.fed % ring
         before_wrap = min(n_jobs, ring - at)
         for source, target, n in (0, at, before_wrap), (before_wrap, 0, n_jobs - before_wrap):

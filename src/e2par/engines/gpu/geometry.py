@@ -12,7 +12,7 @@ from e2par.errors import InputError
 
 VARIANTS = ("search_1_2", "search_2_3")
 MOST_GROUPS_PER_UNIT = 32
-_RESERVED_BYTES = 256  # of local memory, for the driver's own use and for alignment
+_RESERVED_BYTES = 1024  # of local memory, for the driver's own use and for alignment
 
 
 class Geometry(NamedTuple):
