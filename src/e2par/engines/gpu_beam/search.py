@@ -132,7 +132,7 @@ class DeviceBeam:
         self._made[depth] = self._count = made
         self._samples = sampled if sampled < min(made, MOST_SAMPLES) else 0
         self._ranks, self._floor = ranks, _NO_FLOOR
-        self._top = ranks.rank(int(np.flatnonzero(ranks.counts).max(initial=order["bar"])))
+        self._top = ranks.rank(int(np.flatnonzero(ranks.counts).max(initial=int(order["bar"]))))
         self._depth += 1
 
     def _probe(self, order: NDArray[Any]) -> Iterator[None]:
