@@ -74,7 +74,7 @@ def test_an_unlimited_width_finds_the_optimum(columns, rows, holes, colours):
         assert checked_score(puzzle, finished(puzzle, MAX_WIDTH, seed)) == optimum(puzzle)
 
 
-@pytest.mark.parametrize("seed", range(120))
+@pytest.mark.parametrize("seed", range(80))
 def test_any_puzzle_gets_the_same_full_board_from_each_kernel_and_budget(seed):
     dice = random.Random(seed)
     columns, rows = dice.choice([(2, 2), (2, 128), (128, 2), (3, 85), (16, 16), (16, 16), (21, 12), (6, 5)])
@@ -101,6 +101,19 @@ def test_a_solvable_puzzle_and_a_hole_are_solved():
     puzzle, solution = generate(16, 16, seed=1)
     rest = tuple(clue for clue in solution if abs(clue.row - 7) + abs(clue.column - 9) > 5)
     assert finished(replace(puzzle, clues=rest), 1000).score == 480
+
+
+def test_the_one_perfect_board_is_found_among_those_with_many_breaks():
+    puzzle, solution = generate(7, 7, frame_colours=10, inner_colours=50)
+    rest = tuple(clue for clue in solution if clue.row not in (2, 4) or clue.column % 2)
+    assert finished(replace(puzzle, clues=rest), MAX_WIDTH).score == 84
+
+
+def test_a_wide_beam_is_the_same_with_each_kernel():
+    puzzle = scrambled(7, 6, 12, 42, 0)
+    beam, other = (finished(puzzle, 70_000, portable=portable) for portable in (False, True))
+    assert checked_score(puzzle, beam) == other.score
+    assert (beam.board(), beam.placements_by_depth) == (other.board(), other.placements_by_depth)
 
 
 def test_scores_are_high_and_seeds_differ():

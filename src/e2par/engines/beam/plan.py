@@ -20,9 +20,10 @@ the child's rank, up to a constant and to how nearly a kernel works out the look
     + look * (log_fits[fits] + scarcity[tallies[north]] + scarcity[tallies[west]]) / NAT
     - (0 if fits else dead)
 
-For each of the step's watches, it also gains `watchfulness * (log_fits[fits] + scarcity[tallies[label]]) /
-NAT`, where `label` meets the watched side, and `fits` of the parent's free tiles match both that and the
-clues.
+Each of the step's watches adds this, where `label` meets the watched side, and `fits` of the parent's free
+tiles match both that and the clues:
+
+    watchfulness * (log_fits[fits] + scarcity[tallies[label]]) / NAT
 
 A break is allowed at any step. Its price keeps it out of the beam for as long as there are better children.
 """
@@ -97,9 +98,7 @@ class Plan:
     scarcity: "array[int]"
     full_score: int  # of a board with no breaks but those between clues
     price: int = nats(5)  # of a break
-    optimism: int = nats(
-        0.75
-    )  # a board's breaks are tried if a usual best one, with this added, would be kept
+    optimism: int = nats(0.75)  # a board's breaks are tried if a usual best one, plus this, would be kept
     watchfulness: int = nats(0.7)
     log_fits: tuple[int, ...] = tuple(nats(log(fits + NO_FIT)) for fits in range(65))
 

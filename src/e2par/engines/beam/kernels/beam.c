@@ -30,6 +30,8 @@ static void end_level(Beam *beam) {
         beam->kernel->expand(beam, page_at(beam, page), beam->last_count, page * PAGE);
     }
     close_offers(offered);
+    /* The last bin holds every higher rank too, so the best full board may be any of those in it. */
+    if (beam->depth + 2 == beam->plan->n_steps && offered->cut == BINS - 1) offered->ties = offered->kept;
     beam->offered = beam->chosen, beam->chosen = offered;
 
     uint32_t *pages = beam->parent_pages;
@@ -112,6 +114,14 @@ static int pick(Beam *beam) {
     return count == PAGE || at == chosen->count;
 }
 
+/* The last level has no sample, so the scratch page is free to hold its best board. */
+static void keep_best(Beam *beam, char *page, int count) {
+    Board *best = board_at(beam, beam->scratch, 0);
+    if (beam->n_child_pages == 1) best->promise = NO_RANK;
+    for (int i = 0; i < count; i++)
+        if (board_at(beam, page, i)->promise > best->promise) memcpy(best, board_at(beam, page, i), beam->stride);
+}
+
 /* Build and expand the picks, and return how many boards that made. */
 static int build_page(Beam *beam) {
     const int built = beam->n_picks;
@@ -128,7 +138,8 @@ static int build_page(Beam *beam) {
         for (int i = 0; i < count; i++) mark_node(&beam->history, board_at(beam, page, i)->before);
     if (stores_trails(beam, beam->depth))
         for (int i = 0; i < count; i++) store_trail(&beam->history, board_at(beam, page, i));
-    if (!is_last(beam)) {
+    if (is_last(beam)) keep_best(beam, page, count);
+    else {
         pick(beam); /* now, so that their parents can be fetched meanwhile */
         beam->kernel->meet(beam, page, count);
         beam->kernel->expand(beam, page, count, number * PAGE);
@@ -195,7 +206,7 @@ Beam *beam_new(const BeamPlan *plan, uint64_t seed, int avx2) {
 int beam_depth(const Beam *beam) { return beam->depth; }
 
 int beam_best(const Beam *beam, uint16_t *moves) {
-    const Board *board = board_at(beam, page_at(beam, beam->parent_pages[0]), 0);
+    const Board *board = board_at(beam, beam->scratch, 0);
     read_history(&beam->history, board, beam->depth, moves);
     return -board->promise / beam->plan->price; /* every tally is empty, and has one way */
 }

@@ -47,7 +47,7 @@ static void lay_out_tables(Beam *beam, Block *block) {
 }
 
 /* Children take over their parents' pages, and the history is collected, so a wide beam needs only a margin
- * for each. Should one run out, the level is narrower. Up to a width of ROOMY, neither can. */
+ * for each. Should one run out, the level is narrower. A narrow beam gets a wider margin. */
 static void lay_out_levels(Beam *beam, Block *block) {
     const BeamPlan *plan = beam->plan;
     uint64_t width = 1, trails = MAX_TILES;

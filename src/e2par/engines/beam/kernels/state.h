@@ -9,7 +9,7 @@ enum {
     PAGE = 128,                  /* boards that are built and expanded together, in the first-level cache */
     LIST = 4 * MAX_MOVES,        /* moves that are ranked together */
     BINS = 8192, BIN_SHIFT = 2,  /* ranks are compared in 64ths of a nat */
-    HEADROOM = 32 * NAT,         /* of the last bin over the best rank in a sample of the parents */
+    HEADROOM = 32 * NAT,         /* from the best rank in a sample of the parents up to the last bin */
     NO_RANK = -(1 << 30),
     TRAIL = 8,                   /* a board carries its last moves, up to this many */
     MIN_STRIDE = 128,            /* bytes in a board, unless it needs more */
