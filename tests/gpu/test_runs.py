@@ -108,6 +108,25 @@ def test_symmetry_and_the_first_solution(inline, device):
     assert e2par.check_board(LARGE, e2par.load_board(LARGE, solved.solution_files[0])).solved
 
 
+def test_a_solution_in_work_that_is_undone_is_kept_as_the_best_board(inline, device, monkeypatch):
+    stop = threading.Event()
+
+    def failed(outing):
+        if outing.solutions:
+            stop.set()
+        return stop.is_set()
+
+    with monkeypatch.context() as patch:
+        patch.setattr("e2par.engines.gpu.outing.Outing.failed", property(failed))
+        patch.setattr("e2par.engines.gpu.walker.SLICE", 0)
+        patch.setattr(DeviceLine, "recalled", lambda _: int(stop.is_set()))
+        patch.setattr("e2par.runs.lease.RECALL_SECONDS", 0)
+        summary = e2par.solve(LARGE, workers=0, devices=[device], seed=1, stop=stop)
+    assert (summary.status, summary.solutions) == ("stopped", 0)
+    assert e2par.check_board(LARGE, e2par.load_board(LARGE, summary.to_json()["best_board"])).solved
+    assert e2par.resume(summary.run, workers=0, devices=[device]).status == "solved"
+
+
 def test_a_run_moves_between_a_device_and_cores_at_any_checkpoint(inline, device):
     expected = e2par.solve(LARGE, workers=1, keep_solutions=0, **PLAIN)
     step, on_device = expected.placements // 7, {"workers": 0, "devices": [device]}
