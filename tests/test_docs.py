@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import e2par
-from e2par.cli.app import COMMANDS
+from e2par.cli.commands import COMMANDS
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -1,8 +1,11 @@
-"""The `e2par` command. Spawned workers import this module too, so it loads nothing until it runs."""
+"""The `e2par` command. It loads nothing until it has taken over Ctrl-C."""
 
+import gc
 import signal
 import sys
 from types import FrameType
+
+COLLECT_AFTER = 20_000  # new objects. At the default of 700, collecting slows the imports by 8%
 
 
 def _exit_on(signal_number: int, _frame: FrameType | None) -> None:
@@ -10,6 +13,7 @@ def _exit_on(signal_number: int, _frame: FrameType | None) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(COLLECT_AFTER)
     # Until a run takes the signals over, there is nothing to save.
     signal.signal(signal.SIGINT, _exit_on)
     signal.signal(signal.SIGTERM, _exit_on)

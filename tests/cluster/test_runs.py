@@ -178,7 +178,7 @@ def test_the_test_cluster_is_on_loopback(shared):
 def test_a_local_run_neither_imports_dask_nor_listens(tmp_path):
     script = f"""
 import sys, psutil, e2par
-from e2par.cli.app import build_app
+from e2par.cli.commands import build_app
 build_app()
 heard = []
 def look(summary):
