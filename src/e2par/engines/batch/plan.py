@@ -54,19 +54,19 @@ class Plan(_core.Plan):
             if (other := puzzle.neighbour(cell, side)) in given
         )
         depth_of = {cell: depth for depth, cell in enumerate(self.cells)}
-        tables, frontier, steps = _Tables(puzzle, anchor), _Frontier(), []
-        for depth, cell in enumerate(self.cells):
-            across = [puzzle.neighbour(cell, side) for side in SIDES]
+        tables = _tables(puzzle.tiles, frozenset(clue.tile for clue in puzzle.clues), anchor)
+        numbers: dict[_Request, int] = {}
+        steps = []
+        for cell, across, earlier, later, reads, writes in _joins(
+            puzzle.columns, puzzle.rows, tuple(self.cells)
+        ):
             demands = tuple(
                 GREY if other is None else given[other][side ^ 2] if other in given else None
                 for side, other in enumerate(across)
             )
-            joins = sorted((depth_of[other], side) for side, other in enumerate(across) if other in depth_of)
-            earlier = tuple(side for other, side in joins if other < depth)
-            later = tuple(side for other, side in joins if other > depth)
-            table = tables.number(demands, earlier, later, anchor is not None and cell == anchor.cell)
-            steps.append(Step(table, *frontier.advance(depth, [other for other, _ in joins])))
-        built = tables.built if self.viable else [()] * len(tables.built)
+            request = _Request(demands, earlier, later, anchor is not None and cell == anchor.cell)
+            steps.append(Step(numbers.setdefault(request, len(numbers)), reads, writes))
+        built = [tables[request] if self.viable else () for request in numbers]
         lines = [[depth_of.get(cell) for cell in line] for line in last_lines(puzzle, self.cells)]
         super().__init__(built, steps, len(tables.dense), lines)
 
@@ -104,51 +104,73 @@ def search_for(
     return search
 
 
-class _Tables:
-    """Candidate tables, shared by all cells that ask the same of a tile."""
+class _Joins(NamedTuple):
+    """Those of one searched cell."""
 
-    def __init__(self, puzzle: Puzzle, anchor: Anchor | None) -> None:
-        self.built: list[tuple[Candidate, ...]] = []
-        self.dense = {
-            c: i for i, c in enumerate(sorted({c for edges in puzzle.tiles for c in edges} - {GREY}))
-        }
-        self._numbers: dict[object, int] = {}
+    cell: int
+    across: list[int | None]  # the neighbours, by side
+    earlier: tuple[int, ...]  # the sides that meet cells searched before it, in their order
+    later: tuple[int, ...]
+    reads: tuple[Slot | None, ...]
+    writes: tuple[Slot | None, ...]
+
+
+@lru_cache(maxsize=4)
+def _joins(columns: int, rows: int, cells: tuple[int, ...]) -> list[_Joins]:
+    shape, frontier, found = Puzzle(columns, rows, ()), _Frontier(), []
+    depth_of = {cell: depth for depth, cell in enumerate(cells)}
+    for depth, cell in enumerate(cells):
+        across = [shape.neighbour(cell, side) for side in SIDES]
+        joins = sorted((depth_of[other], side) for side, other in enumerate(across) if other in depth_of)
+        earlier = tuple(side for other, side in joins if other < depth)
+        later = tuple(side for other, side in joins if other > depth)
+        reads, writes = frontier.advance(depth, [other for other, _ in joins])
+        found.append(_Joins(cell, across, earlier, later, reads, writes))
+    return found
+
+
+class _Request(NamedTuple):
+    """What a cell asks of a tile."""
+
+    demands: tuple[int | None, ...]  # the colours that the border and the clues fix, by side
+    earlier: tuple[int, ...]
+    later: tuple[int, ...]
+    anchored: bool
+
+
+class _Tables(dict[_Request, tuple[Candidate, ...]]):
+    """Candidate tables, each built when it is first asked for."""
+
+    def __init__(self, tiles: tuple[Edges, ...], given: frozenset[int], anchor: Anchor | None) -> None:
+        self.dense = {c: i for i, c in enumerate(sorted({c for edges in tiles for c in edges} - {GREY}))}
         self._anchor = anchor.tile - 1 if anchor else None
         self._by_grey_sides: dict[tuple[bool, ...], list[tuple[int, int, Edges]]] = defaultdict(list)
-        for tile in sorted(set(range(len(puzzle.tiles))) - {clue.tile - 1 for clue in puzzle.clues}):
+        for tile in sorted(set(range(len(tiles))) - {tile - 1 for tile in given}):
             for rotation in range(4):
-                edges = turned(puzzle.tiles[tile], rotation)
+                edges = turned(tiles[tile], rotation)
                 self._by_grey_sides[tuple([c == GREY for c in edges])].append((tile, rotation, edges))
 
-    def number(
-        self,
-        demands: tuple[int | None, ...],
-        earlier: tuple[int, ...],
-        later: tuple[int, ...],
-        anchored: bool,
-    ) -> int:
-        request = demands, earlier, later, anchored
-        if request not in self._numbers:
-            self._numbers[request] = len(self.built)
-            fitting = self._by_grey_sides[tuple(demand == GREY for demand in demands)]
-            for side, demand in enumerate(demands):
-                if demand:
-                    fitting = [entry for entry in fitting if entry[2][side] == demand]
-            candidates = (
-                Candidate(
-                    self._key(edges, earlier), tile, rotation, tuple([self.dense[edges[s]] for s in later])
-                )
-                for tile, rotation, edges in fitting
-                if (tile == self._anchor) == anchored
-            )
-            self.built.append(tuple(sorted(candidates)))
-        return self._numbers[request]
+    def __missing__(self, request: _Request) -> tuple[Candidate, ...]:
+        demands, earlier, later, anchored = request
+        fitting = self._by_grey_sides[tuple(demand == GREY for demand in demands)]
+        for side, demand in enumerate(demands):
+            if demand:
+                fitting = [entry for entry in fitting if entry[2][side] == demand]
+        candidates = (
+            Candidate(self._key(edges, earlier), tile, rotation, tuple([self.dense[edges[s]] for s in later]))
+            for tile, rotation, edges in fitting
+            if (tile == self._anchor) == anchored
+        )
+        return self.setdefault(request, tuple(sorted(candidates)))
 
     def _key(self, edges: Edges, sides: tuple[int, ...]) -> int:
         key = 0
         for side in sides:
             key = key * len(self.dense) + self.dense[edges[side]]
         return key
+
+
+_tables = lru_cache(maxsize=4)(_Tables)  # the corner placements of a sweep share these, and the joins
 
 
 class _Frontier:
