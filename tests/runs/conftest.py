@@ -33,4 +33,3 @@ def eager(inline, monkeypatch):
     """Short leases, and a checkpoint after each."""
     monkeypatch.setattr(inline, "round_trip", 5e-10)
     monkeypatch.setattr(coordinator, "SAVE_SECONDS", 0)
-    monkeypatch.setattr(coordinator, "SAVE_BEST_SECONDS", 0)

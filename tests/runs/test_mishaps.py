@@ -177,8 +177,7 @@ def test_a_memory_cap_gives_one_line(megabytes, line):
 
 @pytest.mark.parametrize("options", [{"placements": 200}, {"goal": "score", "width": 4, "passes": 3}])
 def test_the_best_board_and_its_link_are_on_disk_as_soon_as_they_are_known(eager, monkeypatch, options):
-    for name in ("SAVE_SECONDS", "SAVE_BEST_SECONDS"):
-        monkeypatch.setattr(f"e2par.runs.coordinator.{name}", 1e9)
+    monkeypatch.setattr("e2par.runs.coordinator.SAVE_SECONDS", 1e9)
     worths = set()
 
     def progress(summary):

@@ -14,8 +14,7 @@ from e2par.runs.turns import Turns
 from e2par.search.goal import SOLVE
 from e2par.workers.driver import HOLD, Event, Joined, Lost, Notice, Reported, Returned
 
-SAVE_SECONDS = 5.0
-SAVE_BEST_SECONDS = 1.0
+SAVE_SECONDS = 5.0  # a solution, or a new best of the whole run, is saved at once
 MAX_LOSSES = 5  # workers that one part may lose in a row
 MAX_PIECES = 32
 
@@ -85,8 +84,7 @@ class Coordinator:
                 return []
             case Tick(seconds):
                 self.ledger.seconds = seconds
-                due = SAVE_BEST_SECONDS if self.ledger.changes.bests else SAVE_SECONDS
-                return [self._save()] if seconds - self._saved_at >= due else []
+                return [self._save()] if seconds - self._saved_at >= SAVE_SECONDS else []
             case Notice(text):
                 self.incidents.append(text)
             case Joined():

@@ -61,9 +61,9 @@ class Turns(Schedule):
 
         Steps are powers of two, so the marks of fast workers are among those of slow ones.
         """
-        # The shortest lease lasts a hundred round trips, but half a second at most, so that every corner
+        # The shortest lease lasts 200 round trips, but half a second at most, so that every corner
         # soon has its turn. It is shorter still where restarts take most of the time.
-        shortest = min(200 * self.terms.round_trip, 0.5) * rate
+        shortest = min(400 * self.terms.round_trip, 0.5) * rate
         least = _power_of_two(min(shortest, 512 * walk.restart.shortest) if walk.restart else shortest)
         step = _power_of_two(max(min(committed, 4 * least), committed // 8))
         step = max(min(step, _power_of_two(self.terms.job_seconds * rate / 4)), least)
