@@ -1,7 +1,6 @@
 """From a caller's choices, `auto` among them, to the settings that a run records."""
 
 import os
-import secrets
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from decimal import Decimal
@@ -60,7 +59,7 @@ def settings_for(puzzle: Puzzle, *, by_corner: bool, start: Board | None = None,
     order, cells = resolve_order(puzzle, order) if choices["goal"] is SOLVE else ("auto", ())
     seed, restart, symmetry = (choices.pop(name) for name in ("seed", "restart", "symmetry"))
     if seed is None:  # shards must agree on it, with no network between them
-        seed = 0 if choices["shard"] else secrets.randbits(32)
+        seed = 0 if choices["shard"] else int.from_bytes(os.urandom(4))
     shares = choices["shard"].of if choices["shard"] else 1
     settings = Settings(order, cells, seed, by_corner, shares=shares, start=start, **choices)
     if settings.corners == ():

@@ -1,9 +1,12 @@
 """What searches: the protocol, and a folder for each engine."""
 
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from e2par.engines.protocol import Engine
-from e2par.search.settings import Settings
+
+if TYPE_CHECKING:  # a worker has no use for it
+    from e2par.search.settings import Settings
 
 ENGINES = {
     ("solve", "core"): "batch",
@@ -20,7 +23,7 @@ def engine_named(name: str) -> Engine:
     return engine
 
 
-def engine_for(settings: Settings, on_device: bool = False) -> Engine | None:
+def engine_for(settings: "Settings", on_device: bool = False) -> Engine | None:
     name = ENGINES.get((settings.task, "device" if on_device else "core"))
     return engine_named(name) if name else None
 

@@ -1,13 +1,15 @@
 """The engine contract. Leases, estimates and benchmarks know an engine only through it."""
 
 import math
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from e2par.puzzle.model import Board
 from e2par.search.restart import UNLIMITED
-from e2par.search.settings import Settings
 from e2par.search.trees import Tree
 from e2par.search.walk import Walk
+
+if TYPE_CHECKING:  # a worker has no use for it
+    from e2par.search.settings import Settings
 
 
 class Processor(NamedTuple):
@@ -117,7 +119,7 @@ class Engine(Protocol):
     def version(self) -> int:
         """Of the walks that bear its name. Snapshots and passes of one mean nothing to another."""
 
-    def walk(self, settings: Settings) -> Walk:
+    def walk(self, settings: "Settings") -> Walk:
         """What this engine does in such a run."""
 
     def start(self, course: Course, processor: Processor) -> Walker:
@@ -131,7 +133,7 @@ class Engine(Protocol):
 class WideEngine(Engine, Protocol):
     """One for scores. The wider a pass, the more time and memory it takes, and the better its board."""
 
-    def walk(self, settings: Settings, width: int = 1) -> Walk:
+    def walk(self, settings: "Settings", width: int = 1) -> Walk:
         """The walk has a parameter "width"."""
 
     def widest(self, tree: Tree, memory: int, device_memory: int | None) -> int:

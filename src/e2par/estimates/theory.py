@@ -7,15 +7,18 @@ the others are inner.
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
+from decimal import Decimal, getcontext, localcontext
 from functools import lru_cache
 from math import comb, factorial, perm
+from operator import mul, truediv
 
 from e2par.puzzle.corners import corner_placements
 from e2par.puzzle.model import GREY, SIDES, Edges, Puzzle
 from e2par.puzzle.symmetry import board_turns
 from e2par.search.order import SCANS, scan, searched
 from e2par.search.trees import Tree
+
+SPARE_DIGITS = 10
 
 
 @dataclass(frozen=True)
@@ -40,15 +43,13 @@ def theory(puzzle: Puzzle, cells: Sequence[int]) -> Theory:
     free = Counter(edges.count(GREY) for tile, edges in enumerate(puzzle.tiles, 1) if tile not in given)
     filled = {puzzle.cell(clue) for clue in puzzle.clues}
     arrangements, frame_joins, inner_joins = Decimal(1), 0, 0
-    widths = []
+    joins, widths = _joins(puzzle.columns, puzzle.rows), []
     for cell in searched(puzzle, cells):
-        around = [puzzle.neighbour(cell, side) for side in SIDES]
-        greys = around.count(None)
+        greys = 4 - len(joins[cell])
         arrangements *= free[greys] * (1 if greys else 4)
         free[greys] -= 1
-        for side in SIDES:
-            if around[side] in filled:
-                along_border = None in (around[side - 1], around[side - 3])
+        for other, along_border in joins[cell]:
+            if other in filled:
                 frame_joins += along_border
                 inner_joins += not along_border
         filled.add(cell)
@@ -74,6 +75,21 @@ def best_scan(puzzle: Puzzle) -> str:
 
 
 @lru_cache(maxsize=4)
+def _joins(columns: int, rows: int) -> list[list[tuple[int, bool]]]:
+    """Each cell's neighbours, and whether the join with each is a frame join."""
+    shape = Puzzle(columns, rows, ())
+    arounds = ([shape.neighbour(cell, side) for side in SIDES] for cell in range(columns * rows))
+    return [
+        [
+            (other, None in (around[side - 1], around[side - 3]))
+            for side, other in enumerate(around)
+            if other is not None
+        ]
+        for around in arounds
+    ]
+
+
+@lru_cache(maxsize=4)
 def _odds_of_matching(tiles: tuple[Edges, ...]) -> tuple[list[Decimal], list[Decimal]]:
     """The chance that k frame joins all match, and that k inner joins do, for each k that can."""
     # A frame join pairs a side that follows grey, going clockwise, with one that precedes it.
@@ -85,28 +101,33 @@ def _odds_of_matching(tiles: tuple[Edges, ...]) -> tuple[list[Decimal], list[Dec
             if colour != GREY:
                 role = after if edges[side - 1] == GREY else before if edges[side - 3] == GREY else inner
                 role[colour] += 1
-    frame_ways = _product(
-        [comb(n, k) * perm(before[colour], k) for k in range(min(n, before[colour]) + 1)]
-        for colour, n in after.items()
-    )
-    inner_ways = _product([perm(n, 2 * k) // factorial(k) for k in range(n // 2 + 1)] for n in inner.values())
     frame, sides = after.total(), inner.total()
-    return (
-        [_ratio(ways, comb(frame, k) * perm(frame, k)) for k, ways in enumerate(frame_ways)],
-        [_ratio(ways, perm(sides, 2 * k) // factorial(k)) for k, ways in enumerate(inner_ways)],
-    )
+    # Exact counts have a thousand digits, and are slow. No term is negative, so a few spare digits suffice.
+    with localcontext(prec=getcontext().prec + SPARE_DIGITS):
+        frame_ways = _product(
+            [comb(n, k) * perm(before[colour], k) for k in range(min(n, before[colour]) + 1)]
+            for colour, n in after.items()
+        )
+        inner_ways = _product(
+            [perm(n, 2 * k) // factorial(k) for k in range(n // 2 + 1)] for n in inner.values()
+        )
+        frame_deals = _deals((frame - k) ** 2 for k in range(frame))
+        inner_deals = _deals(perm(sides - 2 * k, 2) for k in range(sides // 2))
+    return list(map(truediv, frame_ways, frame_deals)), list(map(truediv, inner_ways, inner_deals))
 
 
-def _product(polynomials: Iterable[list[int]]) -> list[int]:
-    result = [1]
+def _deals(choices: Iterable[int]) -> list[Decimal]:
+    """The ways to deal k joins in no order, for each k, given the choices for each join in turn."""
+    deals = [Decimal(1)]
+    for k, ways in enumerate(choices, 1):
+        deals.append(deals[-1] * ways / k)
+    return deals
+
+
+def _product(polynomials: Iterable[list[int]]) -> list[Decimal]:
+    result, zero = [Decimal(1)], Decimal(0)
     for factor in polynomials:
-        terms = [0] * (len(result) + len(factor) - 1)
-        for i, a in enumerate(factor):
-            for k, b in enumerate(result, i):
-                terms[k] += a * b
-        result = terms
+        backwards, width = [+Decimal(term) for term in reversed(factor)], len(factor)
+        padded = [zero] * (width - 1) + result
+        result = [sum(map(mul, backwards, padded[k : k + width]), zero) for k in range(len(padded))]
     return result
-
-
-def _ratio(top: int, bottom: int) -> Decimal:
-    return Decimal(top) / Decimal(bottom)

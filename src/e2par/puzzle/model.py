@@ -1,8 +1,9 @@
 """Tiles, clues, boards and puzzles."""
 
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Mapping, Set
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain
 from operator import index
 from typing import Any, NamedTuple
 
@@ -42,16 +43,18 @@ def in_row_order(clues: "list[Clue] | Board") -> Board:
     return tuple(sorted(clues, key=lambda clue: (clue.row, clue.column)))
 
 
-def fours(items: Any, make: Callable[[tuple[int, ...]], Any]) -> Any:
+def fours(items: Any, kind: type[tuple[Any, ...]]) -> Any:
     """Tiles or clues as tuples of ints, from any sequences of whole numbers, such as lists or numpy's arrays.
 
     What is not four whole numbers is left as it is, for `puzzle.soundness` to name.
     """
+    if type(items) is tuple and set(map(type, items)) <= {kind} and set(map(type, chain(*items))) <= {int}:
+        return items
 
     def one(item: Any) -> Any:
         with suppress(TypeError):
             if len(item) == 4 and not isinstance(item, (bytes, Set, Mapping)):
-                return make(tuple(map(index, item)))
+                return tuple.__new__(kind, map(index, item))
         return item
 
     try:
@@ -77,7 +80,7 @@ class Puzzle:
         return f"<Puzzle {self.name!r} {self.columns}x{self.rows} clues={len(self.clues)}>"
 
     def __post_init__(self) -> None:
-        plain = {"tiles": fours(self.tiles, tuple), "clues": fours(self.clues, Clue._make)}
+        plain = {"tiles": fours(self.tiles, tuple), "clues": fours(self.clues, Clue)}
         with suppress(TypeError):
             plain |= {"columns": index(self.columns), "rows": index(self.rows)}
         self.__dict__.update(plain)

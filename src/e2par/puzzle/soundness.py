@@ -44,7 +44,7 @@ def check_form(puzzle: object) -> None:
 
 def as_board(board: object) -> Board:
     """Any sequence of four whole numbers each, as Clues. Raises InputError for anything else."""
-    clues = fours(board, Clue._make)
+    clues = fours(board, Clue)
     if not isinstance(clues, tuple):
         raise InputError(f"expected a sequence of Clues, not {shown(board)}")
     for clue in clues:

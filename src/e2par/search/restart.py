@@ -1,7 +1,6 @@
 """Restart rules: when a pass gives way to a reshuffled one."""
 
 from dataclasses import asdict, dataclass
-from pkgutil import resolve_name
 from typing import Any, ClassVar, Protocol
 
 UNLIMITED = 1 << 63
@@ -47,6 +46,8 @@ class Restart:
 
     @staticmethod
     def from_json(stored: dict[str, Any]) -> "Restart":
+        from pkgutil import resolve_name
+
         values = dict(stored)
         rule: Restart = resolve_name(_RULES[values.pop("rule")])(**values)
         return rule

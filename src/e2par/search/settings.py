@@ -14,7 +14,6 @@ from e2par.search.goal import GOALS, SOLVE, Goal
 from e2par.search.order import searched
 from e2par.search.restart import Restart
 
-SEED_LIMIT = 1 << 53  # so that every JSON reader holds a seed exactly
 KEPT_SOLUTIONS = 1000
 MAX_KEPT_SOLUTIONS = 100_000
 MAX_SHARES = 100

@@ -1,14 +1,16 @@
 """The search trees of a run: one for each corner placement, or the whole puzzle's."""
 
 from dataclasses import dataclass, replace
-from hashlib import blake2b
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from e2par.errors import InputError
 from e2par.puzzle.corners import corner_cells, corner_placements, corner_tiles
 from e2par.puzzle.model import Board, Puzzle, in_row_order
 from e2par.puzzle.symmetry import board_turns, turn_board, turns_between
-from e2par.search.settings import SEED_LIMIT, Settings
+from e2par.search.walk import SEED_LIMIT
+
+if TYPE_CHECKING:  # a worker has no use for it
+    from e2par.search.settings import Settings
 
 
 class Anchor(NamedTuple):
@@ -46,20 +48,22 @@ class Tree:
         return in_row_order(list((turned | {self.puzzle.cell(clue): clue for clue in copy.corners}).values()))
 
 
-def trees_of(puzzle: Puzzle, settings: Settings) -> list[Tree]:
+def trees_of(puzzle: Puzzle, settings: "Settings") -> list[Tree]:
     trees = _corner_trees(puzzle, settings) if settings.by_corner else _whole_trees(puzzle, settings)
     return [replace(tree, stride=settings.shares) for tree in sorted(trees, key=lambda tree: tree.id)]
 
 
-def _seed(settings: Settings, tree: int) -> int:
+def _seed(settings: "Settings", tree: int) -> int:
     """A hash, so that runs with neighbouring seeds share no pass."""
+    from hashlib import blake2b  # it loads OpenSSL, which a worker has no use for
+
     if tree in (adopted := dict(settings.adopted)):
         return adopted[tree]
     name = f"{settings.seed} {'corner' if settings.by_corner else 'whole'} {tree}"
     return int.from_bytes(blake2b(name.encode(), digest_size=8).digest()) % SEED_LIMIT
 
 
-def _corner_trees(puzzle: Puzzle, settings: Settings) -> list[Tree]:
+def _corner_trees(puzzle: Puzzle, settings: "Settings") -> list[Tree]:
     placements = corner_placements(puzzle)
     if settings.corners is not None:
         for number in settings.corners:
@@ -84,7 +88,7 @@ def _corner_trees(puzzle: Puzzle, settings: Settings) -> list[Tree]:
     return list(trees.values())
 
 
-def _whole_trees(puzzle: Puzzle, settings: Settings) -> list[Tree]:
+def _whole_trees(puzzle: Puzzle, settings: "Settings") -> list[Tree]:
     """With symmetry, one corner tile keeps to the first corner searched; on a rectangle, to each of two."""
     if settings.keep and settings.start:
         puzzle = replace(puzzle, clues=settings.start)

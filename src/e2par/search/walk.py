@@ -5,6 +5,8 @@ from typing import Any
 
 from e2par.search.restart import Restart
 
+SEED_LIMIT = 1 << 53  # so that every JSON reader holds a seed exactly
+
 
 @dataclass(frozen=True)
 class Walk:

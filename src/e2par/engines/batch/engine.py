@@ -1,14 +1,18 @@
 """The batched backtracker as an engine."""
 
+from typing import TYPE_CHECKING
+
 from e2par._core import SAMPLE_WIDTH, SEARCH_VERSION
 from e2par.engines.batch.plan import plan_of, search_for
 from e2par.engines.batch.snapshot import restore, split
 from e2par.engines.protocol import Course, Processor, SamplingEngine, Walker
 from e2par.puzzle.model import Board
 from e2par.search.restart import UNLIMITED
-from e2par.search.settings import Settings
 from e2par.search.trees import Tree
 from e2par.search.walk import Walk
+
+if TYPE_CHECKING:  # a worker has no use for it
+    from e2par.search.settings import Settings
 
 STEP = 1 << 21  # placements: a few milliseconds
 SOLUTIONS_PER_STEP = 16
@@ -75,7 +79,7 @@ class BatchWalker(Walker):
 class Batch(SamplingEngine):
     name, version = "batch", SEARCH_VERSION
 
-    def walk(self, settings: Settings) -> Walk:
+    def walk(self, settings: "Settings") -> Walk:
         shuffling = tuple(
             (name, getattr(settings, name)) for name in ("shuffle_first_pass", "shuffle_top_left")
         )

@@ -4,7 +4,7 @@ import json
 import struct
 import zlib
 from collections import Counter
-from dataclasses import asdict
+from dataclasses import fields
 from typing import Any
 
 from e2par.puzzle.model import Board, Clue, Puzzle
@@ -38,7 +38,8 @@ def _named(**values: Any) -> list[Row]:
 
 def defining_rows(ledger: Ledger) -> list[Row]:
     """The rows of the `run` table that a checkpoint leaves alone."""
-    return _named(puzzle=asdict(ledger.puzzle), settings=ledger.settings.to_json())
+    puzzle = {each.name: getattr(ledger.puzzle, each.name) for each in fields(Puzzle)}
+    return _named(puzzle=puzzle, settings=ledger.settings.to_json())
 
 
 def changed_rows(ledger: Ledger, solutions_saved: int) -> Rows:
