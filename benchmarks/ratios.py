@@ -9,8 +9,11 @@ search       As `kernels`, but each kernel makes four bare passes, and nobody is
 kernels      The baseline and one e2par for each kernel all run at once on one core, so that they meet the
              same noise. e2par is charged all its CPU time: start-up, coordinator and worker. The baseline
              is charged what it reports, if it does, which leaves its start-up out.
+start-up     CPU time: of `e2par --version`, and of all the processes of a sweep on 2 workers, until each
+             worker has made a placement. Compile the bytecode first, as an installation does.
 workers      A sweep on N workers, their start-up included, against N bare searches at once, without theirs.
-coordinator  The CPU time of the main process while it draws the dashboard on a 120x40 terminal.
+coordinator  The CPU time of the main process while it draws the dashboard on a 120x40 terminal: in
+             the first 30 s, from the first frame on, and then for as long again as --seconds says. One round.
 
 The baseline is called as `PROGRAM PUZZLE CPU_SECONDS CLUES`, with a "tile column row rotation" line for
 each clue. It searches by rows, and prints JSON with "placements". The default is the one in `e2par bench`.
@@ -57,7 +60,29 @@ CASES = {  # the command, the tiles and the clues
 }
 AS_CLASSIC, AS_PASSES, AS_SEARCH = "--as-classic", "--as-passes", "--as-search"  # how it runs itself
 PASSES = 4
-WARM_UP_SECONDS = 3
+EARLY_SECONDS = 30
+# A sweep that ends when two leases of one placement are back. It imports nothing that e2par would not.
+FIRST_PLACEMENTS = """
+import os
+from e2par.__main__ import main
+from e2par.runs import run
+from e2par.workers.pool import Pool, Returned
+
+def poll(pool, timeout, poll=Pool.poll, back=[]):
+    events = poll(pool, timeout)
+    back += [event for event in events if isinstance(event, Returned)]
+    if len(back) == 2:
+        pool.close()
+        print("{}", flush=True)
+        os._exit(0)
+    return [event for event in events if event not in back]
+
+Pool.poll = poll
+run.PROGRESS_SECONDS = 1e9  # or on a busy machine the first frame comes before the first placement
+main()
+"""
+STARTS = 9
+DASHBOARD = b"\x1b[?1049h"  # the switch to the alternate screen
 
 
 def with_clues(tiles: str, clues: str) -> Puzzle:
@@ -90,8 +115,10 @@ def be_search(tiles: str, seconds: str, clues: str) -> None:
     print(json.dumps({"placements": placements, "seconds": used}))
 
 
-def at_once(commands: list[Command], cpus: list[int]) -> Iterator[tuple[dict, float]]:
-    """Each command's JSON, and the CPU seconds of it and of the children that it waited for."""
+def at_once(
+    commands: list[Command], cpus: list[int], read: Callable = json.loads
+) -> Iterator[tuple[dict, float]]:
+    """Each command's output, and the CPU seconds of it and of the children that it waited for."""
     running = [
         subprocess.Popen(
             list(map(str, command)),
@@ -107,7 +134,7 @@ def at_once(commands: list[Command], cpus: list[int]) -> Iterator[tuple[dict, fl
             _, process.returncode, usage = os.wait4(process.pid, 0)
             if process.returncode:
                 sys.exit(f"this failed: {' '.join(process.args)}")
-            yield json.loads(output), usage.ru_utime + usage.ru_stime
+            yield read(output), usage.ru_utime + usage.ru_stime
     finally:
         for process in running:
             process.terminate()
@@ -177,6 +204,20 @@ class Experiments:
             cells = " | ".join(spread(rounds, ".2f") for rounds in ratios)
             print(f"| {case} | {median(baselines) / 1e6:.0f} | {cells} |", flush=True)
 
+    def start_up(self) -> None:
+        def sweep() -> Command:
+            arguments = self.e2par("five-clues", 60, 2, "--order", "auto", "--placements", 1)[3:]
+            return [sys.executable, "-c", FIRST_PLACEMENTS, *arguments]
+
+        print()
+        for name, command in (
+            ("Python alone", lambda: [sys.executable, "-c", "pass"]),
+            ("e2par --version", lambda: [sys.executable, "-m", "e2par", "--version"]),
+            ("A sweep, to its first placements,", sweep),
+        ):
+            times = [cpu for _ in range(STARTS) for _, cpu in at_once([command()], allowed_cpus(), bytes)]
+            print(f"{name} takes {spread(times, '.3f')} CPU seconds.", flush=True)
+
     def workers(self) -> None:
         workers, seconds, shares = self.options.workers, self.options.seconds, []
         alone = [sys.executable, __file__, AS_SEARCH, self.data / "e2.txt", seconds, self.data / "e2.clues"]
@@ -191,11 +232,8 @@ class Experiments:
         print(f"\n{workers} workers make {spread(shares, '.1%')} of as many bare searches.", flush=True)
 
     def coordinator(self) -> None:
-        shares = [self.dashboard_share() for _ in range(self.options.rounds)]
-        print(f"\nWith 2 workers, the coordinator and dashboard take {spread(shares, '.1%')} of a core.")
-
-    def dashboard_share(self) -> float:
-        command = list(map(str, self.e2par("five-clues", WARM_UP_SECONDS + self.options.seconds + 1, 2)))
+        windows = (EARLY_SECONDS, self.options.seconds)
+        command = list(map(str, self.e2par("five-clues", sum(windows) + 10, 2)))
         pid, terminal = pty.fork()
         if not pid:
             termios.tcsetwinsize(0, (40, 120))
@@ -210,20 +248,29 @@ class Experiments:
                     )
             return output
 
-        process = psutil.Process(pid)
-        output = read_for(WARM_UP_SECONDS)
-        before = sum(process.cpu_times()[:2])
-        output += read_for(self.options.seconds)
-        used = sum(process.cpu_times()[:2]) - before
+        process, output, shares = psutil.Process(pid), b"", []
+        while DASHBOARD not in output and process.status() != psutil.STATUS_ZOMBIE:
+            output += read_for(0.05)
+        opening = sum(process.cpu_times()[:2])
+        for seconds in windows if DASHBOARD in output else ():
+            before = sum(process.cpu_times()[:2])
+            read_for(seconds)
+            shares.append((sum(process.cpu_times()[:2]) - before) / seconds)
+        with suppress(OSError):
+            os.write(terminal, b"q")
         read_for(60)
         os.close(terminal)
-        if os.waitpid(pid, 0)[1] or b"\x1b[?1049h" not in output:
+        if os.waitpid(pid, 0)[1] or not shares:
             sys.exit(f"this failed, or drew no dashboard: {' '.join(command)}")
-        return used / self.options.seconds
+        print(
+            f"\nWith 2 workers, the coordinator and dashboard take {opening:.2f} CPU seconds before the "
+            f"first frame, {shares[0]:.2%} of a core in the {EARLY_SECONDS} s from then, "
+            f"and {shares[1]:.2%} in the next {self.options.seconds:g} s."
+        )
 
 
 def main() -> None:
-    parts = ("search", "kernels", "workers", "coordinator")
+    parts = ("search", "kernels", "start-up", "workers", "coordinator")
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--baseline", type=Path, metavar="PROGRAM")
@@ -238,7 +285,7 @@ def main() -> None:
     with TemporaryDirectory() as scratch:
         experiments = Experiments(options, Path(scratch))
         for part in options.only:
-            getattr(experiments, part)()
+            getattr(experiments, part.replace("-", "_"))()
 
 
 ROLES = {AS_CLASSIC: be_classic, AS_PASSES: be_passes, AS_SEARCH: be_search}
