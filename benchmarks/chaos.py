@@ -107,7 +107,7 @@ def live(begin, options, lease, told, ending):
     stop = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: stop.set())
     signal.signal(signal.SIGINT, lambda *_: stop.set())
-    coordinator.SAVE_SECONDS = coordinator.SAVE_BEST_SECONDS = run.PROGRESS_SECONDS = MOMENT
+    coordinator.SAVE_SECONDS = run.PROGRESS_SECONDS = MOMENT
     coordinator.MAX_LOSSES = 1000
     Pool.job_seconds = lease or Pool.job_seconds
     ending.send("ready")
