@@ -175,7 +175,7 @@ def test_a_memory_cap_gives_one_line(megabytes, line):
     assert done.returncode == 0 or (done.stderr.count("\n") == 1 and "memory" in done.stderr)
 
 
-@pytest.mark.parametrize("options", [{"placements": 200}, {"goal": "score", "width": 4, "passes": 3}])
+@pytest.mark.parametrize("options", [{"placements": 200}, {"goal": "score", "width": 4, "passes": 12}])
 def test_the_best_board_and_its_link_are_on_disk_as_soon_as_they_are_known(eager, monkeypatch, options):
     monkeypatch.setattr("e2par.runs.coordinator.SAVE_SECONDS", 1e9)
     worths = set()
