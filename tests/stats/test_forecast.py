@@ -8,7 +8,7 @@ from e2par.puzzle.generate import generate, stand_in
 from e2par.search.goal import SCORE
 from e2par.search.restart import FixedLength
 from e2par.search.settings import Shard
-from e2par.views.reports.estimate import forecast_line
+from e2par.views.reports.forecast import forecast_line
 
 SMALL = generate(5, 5, seed=1)[0]
 

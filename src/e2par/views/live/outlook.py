@@ -5,7 +5,7 @@ from threading import Thread
 from e2par.estimates.forecast import Forecast, forecast
 from e2par.runs.summary import Summary
 from e2par.views.live.progress import Sizes
-from e2par.views.reports.estimate import forecast_line
+from e2par.views.reports.forecast import forecast_line
 from e2par.views.text import plain
 
 SETTLING_SECONDS = 2.0  # of search, before the measured rate is worth a forecast

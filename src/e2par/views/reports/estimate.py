@@ -4,32 +4,14 @@ from decimal import Decimal
 from math import ceil
 
 from e2par.estimates.estimate import Estimate
-from e2par.estimates.forecast import Forecast, seconds_to_search, to_first_solution
 from e2par.views import units
 from e2par.views.reports.figures import figure
+from e2par.views.reports.forecast import time_text
 from e2par.views.reports.ranking import advice_text, ranking_text
 from e2par.views.text import aligned, many, paragraphs, plain
 
 _PROFILE_ROWS = 12
 _BAR = 40
-
-
-def forecast_line(forecast: Forecast, rate: float, done: int = 0) -> str:
-    """At the rate that a run measures, after the placements that it has made. Empty until there is a rate."""
-    if rate <= 0:
-        return ""
-    source = (
-        f"{_size(forecast.placements)} placements by {'a quick sample' if forecast.sampled else 'theory'}"
-    )
-    # Reshuffled passes never use a tree up.
-    left = forecast.placements - (done if forecast.sizes else 0)
-    if left <= 0:
-        return f"The search has passed its forecast of {source}."
-    line = f"Exhausting would take {_time(seconds_to_search(left, rate))} at {units.rate(rate)}: {source}."
-    if forecast.solutions is None:
-        return line
-    first = seconds_to_search(to_first_solution(left, forecast.solutions), rate)
-    return f"{line} Expect a first solution in {_time(first)}."
 
 
 def estimate_text(estimate: Estimate) -> str:
@@ -63,11 +45,16 @@ def closing(estimate: Estimate) -> list[str]:
         size = f"{figure(total.estimate)} placements ({figure(total.low)} to {figure(total.high)})"
     lines = [
         f"A sweep of every corner has {size}.",
-        f"Exhausting it would take {_time(seconds)}{_speed(estimate, seconds)}.",
+        f"Exhausting it would take {time_text(seconds)}{_speed(estimate, seconds)}.",
     ]
     if seconds >= 1 and estimate.placements_with_symmetry < total.estimate:
-        lines.append(f"With turns and copies derived by symmetry: {_time(estimate.seconds_with_symmetry)}.")
-    return [*lines, "It has no solution." if first is None else f"Expect a first solution in {_time(first)}."]
+        lines.append(
+            f"With turns and copies derived by symmetry: {time_text(estimate.seconds_with_symmetry)}."
+        )
+    return [
+        *lines,
+        "It has no solution." if first is None else f"Expect a first solution in {time_text(first)}.",
+    ]
 
 
 def _profile(widths: tuple[Decimal, ...]) -> str:
@@ -82,18 +69,6 @@ def _profile(widths: tuple[Decimal, ...]) -> str:
 
     rows = ([str(depth + 1), figure(widths[depth]), bar(widths[depth])] for depth in depths)
     return aligned(["depth", "width by theory", ""], rows)
-
-
-def _size(placements: Decimal) -> str:
-    return figure(placements, 2)
-
-
-def _time(seconds: Decimal) -> str:
-    if seconds < 1:
-        return "under a second"
-    if seconds.adjusted() < 300:
-        return f"about {units.duration(float(seconds))}"
-    return f"about {_size(seconds / Decimal(units.YEAR))} years"
 
 
 def _speed(source: Estimate, seconds: Decimal) -> str:
