@@ -35,7 +35,7 @@ def modules_of(program, *arguments, cwd=None):
 def test_the_version_needs_no_command_and_no_parser():
     modules = modules_of(TO_THE_FIRST_LEASE, "--version")
     assert "e2par.cli.app" in modules
-    assert not modules & {*HEAVY, "typer", "e2par.api"}
+    assert not modules & {*HEAVY, "typer", "e2par.formats", "e2par.runs"}
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,6 @@ from typing import NoReturn
 from e2par.cli import print_version
 from e2par.cli.exit_codes import EXIT_CLOSED_PIPE
 from e2par.errors import E2parError, InputError
-from e2par.views.text import plain
 
 
 def run_app() -> None:
@@ -36,6 +35,8 @@ def run_app() -> None:
 
 
 def _fail(message: str, exit_code: int) -> NoReturn:
+    from e2par.views.text import plain
+
     with suppress(OSError):
         if message:
             print("e2par:", "\n".join(map(plain, message.split("\n"))), file=sys.stderr, flush=True)
