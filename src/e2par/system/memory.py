@@ -25,6 +25,9 @@ def end_briefly_when_out() -> None:
 
     sys.excepthook = hook
     if cap:
+        import logging
+
+        logging.root.addFilter(lambda record: not record.exc_info)  # hashlib logs each failed import there
         threading.excepthook = lambda failure: hook(
             failure.exc_type, failure.exc_value or MemoryError(), None
         )
