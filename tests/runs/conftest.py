@@ -31,5 +31,5 @@ def unfinished():
 @pytest.fixture
 def eager(inline, monkeypatch):
     """Short leases, and a checkpoint after each."""
-    monkeypatch.setattr(inline, "round_trip", 5e-10)
+    monkeypatch.setattr(inline, "round_trip", 2.5e-10)
     monkeypatch.setattr(coordinator, "SAVE_SECONDS", 0)

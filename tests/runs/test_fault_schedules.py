@@ -70,7 +70,7 @@ class World:
     def invocation(self):
         """False if it crashed."""
         dice = self.dice
-        coordinator = self.coordinator = Coordinator(self.ledger, Terms(60, self.lease_size / 200 / 2**28))
+        coordinator = self.coordinator = Coordinator(self.ledger, Terms(60, self.lease_size / 400 / 2**28))
         assert not coordinator.finished
         self.monitor, self.lines, self.jobs, self.outbox = Monitor(coordinator), {}, {}, defaultdict(deque)
         size = dice.choice([1, 2, 3, 5, 9])
@@ -241,7 +241,7 @@ def test_a_budget_is_overshot_by_at_most_a_batch_a_worker_and_can_be_extended():
 def lone_tree(**options):
     ledger = Ledger(HARD, settings_for(HARD, seed=1, restart="never", symmetry=False, **options))
     open_shares(ledger)
-    return Coordinator(ledger, Terms(60, 1e-8))
+    return Coordinator(ledger, Terms(60, 5e-9))
 
 
 def test_a_part_that_keeps_losing_workers_fails_the_run_and_stays_unsearched():
@@ -260,7 +260,10 @@ def test_workers_are_kept_busy_and_few_keep_the_corners_level(by_corner, workers
     events = [Joined(worker, KERNELS[0]) for worker in range(workers)]
     for _ in range(600 if workers == 2 else 100):
         for command in (command for event in events for command in coordinator.handle(event)):
-            jobs.append(command) if isinstance(command, Lend) else pieces.update([command])
+            if isinstance(command, Lend):
+                jobs.append(command)
+            elif isinstance(command, Recall):
+                pieces.update([command])
         worker, job = jobs.popleft()
         events = [Returned(worker, job.run(Line(KERNELS[0], pieces.pop(worker, 0))))]
     placements = [account.placements for account in coordinator.ledger.searched]

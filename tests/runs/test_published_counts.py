@@ -32,7 +32,7 @@ def assert_published(puzzle, case, **options):
 @pytest.mark.parametrize("kernel", KERNELS)
 @pytest.mark.parametrize("workers", [1, 2, 30])
 def test_every_figure_from_every_kernel_and_number_of_workers(cases, inline, monkeypatch, kernel, workers):
-    monkeypatch.setattr(inline, "round_trip", 5e-6)  # short leases, so that 30 workers split even these trees
+    monkeypatch.setattr(inline, "round_trip", 2.5e-6)  # short leases, so that 30 workers split these trees
     for puzzle, case in cases.values():
         assert_published(puzzle, case, kernel=kernel, workers=workers, seed=workers)
 

@@ -163,7 +163,7 @@ def test_a_run_whose_database_is_deleted_stops(eager):
 
 
 def test_an_exception_in_the_progress_callback_saves_the_run(inline, monkeypatch):
-    monkeypatch.setattr(inline, "round_trip", 2e-9)
+    monkeypatch.setattr(inline, "round_trip", 1e-9)
     with pytest.raises(ZeroDivisionError):
         e2par.sweep(SMALL, out=RUN, progress=on_call(9, lambda: 1 / 0), workers=3, **PLAIN)
     assert e2par.read_run(RUN).summary.placements >= 7 * 64

@@ -54,7 +54,7 @@ def test_one_worker_repeats_a_budget_exactly_across_pauses(restart, inline, monk
 
 
 def test_one_worker_finds_the_same_first_solution_across_pauses(inline, monkeypatch):
-    monkeypatch.setattr(inline, "round_trip", 4e-9)
+    monkeypatch.setattr(inline, "round_trip", 2e-9)
     whole = e2par.sweep(MEDIUM, seed=3)
     paused, stops = in_instalments(e2par.sweep, MEDIUM, 4, seed=3)
     assert stops > 3 and whole.status == "solved" and counts(paused) == counts(whole)
@@ -126,7 +126,7 @@ def test_each_corners_best_board_is_a_clue_file():
 
 
 def test_live_summaries_only_rise_and_announce_only_what_is_on_disk(inline, monkeypatch):
-    monkeypatch.setattr(inline, "round_trip", 2e-8)
+    monkeypatch.setattr(inline, "round_trip", 1e-8)
     seen = []
 
     def progress(summary):
