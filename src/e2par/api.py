@@ -133,9 +133,9 @@ def resume(
         check_goal(store.ledger.puzzle, store.ledger.settings)
         if limits["corners"] is not None:
             store.ledger.focus(limits["corners"])
-        open_shares(store.ledger)
         if store.ledger.finished:
             return store.summary()
+        open_shares(store.ledger)  # which may finish a small tree, and that too must be saved
         with invocation.driver(store.ledger) as driver:
             return invocation.conduct(store, driver)
 

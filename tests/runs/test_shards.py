@@ -118,6 +118,28 @@ def test_a_solution_in_any_shard_solves_the_merge():
     assert merged.status == "solved" and merged.solutions == sum(part.solutions for part in parts)
 
 
+def test_a_solution_is_kept_though_a_turn_of_its_corner_got_further():
+    corners = e2par.sweep(MEDIUM, find_all=True).corners
+    twin = next(corner for corner in corners if corner.derived_from and corner.solutions)
+    tries = [e2par.sweep(MEDIUM, corners=[twin.id], seed=seed) for seed in range(8)]
+    solved = min(tries, key=lambda summary: summary.placements)
+    tries = (
+        e2par.sweep(MEDIUM, corners=[twin.derived_from], seed=seed, placements=solved.placements + 1)
+        for seed in range(50)
+    )
+    merged = merge([solved, next(summary for summary in tries if summary.status == "stopped")])
+    assert merged.status == "solved" and solved.best in saved_solutions(merged.run)
+    assert merged.max_placed == len(MEDIUM.tiles)
+
+
+@pytest.mark.parametrize("search", [e2par.solve, e2par.sweep])
+def test_trees_too_small_to_share_survive_merges_of_merges_and_a_resume(search):
+    options = {"find_all": True, "symmetry": False, "seed": 0}
+    whole, parts = search(TINY, **options), shards(search, TINY, 3, **options)
+    assert_same(merge([merge([part]) for part in parts]), whole)
+    assert_same(e2par.resume(merge(parts[1:]).run), whole)
+
+
 @pytest.mark.parametrize(
     ("name", "change"),
     [

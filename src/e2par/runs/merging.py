@@ -73,8 +73,9 @@ def _holdings(sources: Sequence[Source]) -> dict[int, list[_Holding]]:
     every: dict[int, list[_Holding]] = {}
     for source in sources:
         for account in source.ledger.searched:
-            if account.shares and (account.placements or account.exhausted):
-                every.setdefault(account.tree.id, []).append(_Holding(source, account))
+            holding = _Holding(source, account)
+            if account.shares and (account.placements or holding.done):
+                every.setdefault(account.tree.id, []).append(holding)
     chosen = {tree: _disjoint(holdings) for tree, holdings in every.items()}
     ledger = sources[0].ledger
     whole = trees_of(ledger.puzzle, replace(ledger.settings, corners=None, adopted=()))
@@ -155,6 +156,15 @@ def _finds(ledger: Ledger, account: Account) -> Result:
     return Result(solutions=account.solutions // group, boards=boards, best=found, worth=best.worth)
 
 
+def _turned(ledger: Ledger, finds: Result, corner: int, twin: int) -> Result:
+    """A corner placement's finds, as those of one that symmetry makes alike."""
+    trees = trees_of(ledger.puzzle, replace(ledger.settings, adopted=((corner, 0),)))
+    tree = next(tree for tree in trees if tree.id == corner)
+    copy = next(copy for copy in tree.copies if copy.tree == twin)
+    boards = [tree.copied(board, copy) for board in finds.boards]
+    return replace(finds, boards=boards, best=finds.best and tree.copied(finds.best, copy))
+
+
 def _close(ledger: Ledger, account: Account, chosen: list[_Holding]) -> None:
     done = [holding.done for holding in chosen]
     if ledger.settings.in_passes:
@@ -169,12 +179,12 @@ def _keep_the_rest(ledger: Ledger, sources: Sequence[Ledger]) -> None:
     """The clocks, and any find of a run whose counts were passed over."""
     for source in sources:
         for theirs in source.searched:
-            account = ledger.accounts[theirs.tree.id]
-            if account.tree.derived_from is None:
-                finds = _finds(source, theirs)
-                # A search for all solutions will come upon them again, and must not count them twice.
-                lone = not ledger.settings.find_all and not ledger.solutions
-                ledger.credit(account, finds if lone else replace(finds, solutions=0, boards=[]), [])
+            account, finds = ledger.accounts[theirs.tree.id], _finds(source, theirs)
+            if twin := account.tree.derived_from:
+                account, finds = ledger.accounts[twin], _turned(ledger, finds, theirs.tree.id, twin)
+            # A search for all solutions will come upon them again, and must not count them twice.
+            lone = not ledger.settings.find_all and not ledger.solutions
+            ledger.credit(account, finds if lone else replace(finds, solutions=0, boards=[]), [])
     ledger.kernel = "+".join(sorted({name for source in sources for name in source.kernel.split("+")}))
     ledger.seconds = max(source.seconds for source in sources)  # they ran side by side
     ledger.cpu_seconds = sum(source.cpu_seconds for source in sources)
