@@ -27,12 +27,14 @@ from e2par.puzzle.model import Puzzle
 from e2par.runs.coordinator import schedule_for
 from e2par.runs.folder.store import Store
 from e2par.runs.ledger import Ledger
+from e2par.runs.rounds import LEAST_BYTES
 from e2par.runs.run import conduct
 from e2par.runs.schedule import Seat, Terms
 from e2par.runs.shares import open_shares
 from e2par.runs.summary import Summary
 from e2par.search.goal import SOLVE
 from e2par.search.settings import Settings
+from e2par.workers.cpus import default_workers
 from e2par.workers.driver import MAX_WORKERS, Driver
 from e2par.workers.drivers import open_driver
 
@@ -96,8 +98,12 @@ class Invocation:
         """Refuses, before any worker starts, what local workers cannot do."""
         if (self.gpu or self.devices) and not engine_for(ledger.settings, on_device=True):
             raise InputError("this kind of run cannot use a device; leave out --gpu and --device")
+        workers, memory = self.workers, self._memory(ledger)
+        if workers is None and self.scheduler is None and memory:
+            room = memory // (2 if self.gpu or self.devices else 1) // LEAST_BYTES
+            workers = min(default_workers(), max(room, 1))
         driver = open_driver(
-            self.workers,
+            workers,
             self.kernel,
             self.scheduler,
             gpu=self.gpu,
@@ -112,13 +118,24 @@ class Invocation:
                     schedule.check(seat)
             yield driver
 
-    def _terms(self, ledger: Ledger, driver: Driver) -> Terms:
-        memory = self.memory
-        if memory is None and self.scheduler is None and ledger.settings.goal is not SOLVE:
-            import psutil
+    def _memory(self, ledger: Ledger) -> int | None:
+        if ledger.settings.goal is SOLVE:
+            return None
+        if self.memory is not None or self.scheduler is not None:
+            return self.memory
+        import psutil
 
-            memory = psutil.virtual_memory().available // 2
-        return Terms(driver.job_seconds, driver.round_trip, len(driver.expected), memory, watch=self.watch)
+        return int(psutil.virtual_memory().available) // 2
+
+    def _terms(self, ledger: Ledger, driver: Driver) -> Terms:
+        return Terms(
+            driver.job_seconds,
+            driver.round_trip,
+            len(driver.expected),
+            self._memory(ledger),
+            devices=sum(worker.device is not None for worker in driver.expected),
+            watch=self.watch,
+        )
 
     def conduct(self, store: Store, driver: Driver) -> Summary:
         if self.scheduler is None:

@@ -21,7 +21,8 @@ from e2par.runs.passes import PassTotals
 from e2par.runs.rounds import ROUNDS, WORKER_BYTES
 from e2par.runs.schedule import Terms
 from e2par.runs.shares import open_shares
-from e2par.workers.driver import HOLD, Joined, Returned
+from e2par.runs.summary import Record
+from e2par.workers.driver import HOLD, Device, Joined, Lost, Returned
 from e2par.workers.drivers import open_driver
 
 pytestmark = pytest.mark.usefixtures("inline")
@@ -121,8 +122,11 @@ def test_options_that_do_not_suit_the_goal_are_refused(options):
     assert not list(Path().iterdir())
 
 
-def simulated(by_corner, seconds, workers=2, memory=1 << 40, until=None, **options):
-    """The passes that are lent, as (corner, width), when each unit of width takes 0.1 ms."""
+def simulated(by_corner, seconds, workers=2, memory=1 << 40, until=None, overhead=0, loading=0, **options):
+    """The passes that are lent, as (corner, width), when each unit of width takes 0.1 ms.
+
+    Each pass takes `overhead` more, and a worker's first takes `loading` more again.
+    """
     ledger = Ledger(HARD, settings_for(HARD, by_corner=by_corner, **SCORE, **options))
     open_shares(ledger)
     coordinator = Coordinator(ledger, Terms(4, 0.001, workers, memory, seconds))
@@ -132,7 +136,7 @@ def simulated(by_corner, seconds, workers=2, memory=1 << 40, until=None, **optio
         for command in [*coordinator.handle(Tick(now)), *coordinator.handle(event)]:
             if isinstance(command, Lend):
                 part = command.lease.part
-                took = part.walk["width"] / 10_000
+                took = part.walk["width"] / 10_000 + overhead + (loading if len(lent) < workers else 0)
                 result = Result(pass_totals=PassTotals([], Counter([100])), seconds=took)
                 agenda.append((now + took, command.worker, Returned(command.worker, result)))
                 lent.append((part.corner, part.walk["width"]))
@@ -158,6 +162,62 @@ def test_a_timed_sweep_gives_the_corners_enough_passes_of_one_width(seconds, wor
     sampled = {walk for a in ledger.searched for walk, track in a.tracks.items() if track.totals.passes}
     passes = [account.passes for account in ledger.searched]
     assert len(sampled) == 1 and ROUNDS <= min(passes) <= max(passes) <= min(passes) + 3
+
+
+@pytest.mark.parametrize(("overhead", "loading"), [(0, 4), (0.5, 0), (0.5, 4)])
+def test_a_slow_start_does_not_narrow_a_timed_sweep(overhead, loading):
+    """A device compiles its kernel, and then takes as long over a narrow pass as over a far wider one."""
+    ledger, lent = simulated(True, 600, overhead=overhead, loading=loading)
+    assert lent[-1][1] >= 2**15 and min(account.passes for account in ledger.searched) >= ROUNDS
+
+
+def coordinator_for(memory, **options):
+    ledger = Ledger(HARD, settings_for(HARD, by_corner=False, **SCORE, **options))
+    open_shares(ledger)
+    return Coordinator(ledger, Terms(4, 0.001, 0, memory))
+
+
+def test_a_width_that_keeps_killing_its_workers_is_halved():
+    coordinator, widths = coordinator_for(1 << 40, passes=1), []
+    coordinator.ledger.records.append(Record(0, 100, 1))
+    for worker in range(6):
+        (lend,) = coordinator.handle(Joined(worker, "portable"))
+        widths.append(lend.lease.part.walk["width"])
+        coordinator.handle(Lost(worker, "ran out of memory"))
+    assert widths == [65_536, 65_536, 32_768, 32_768, 16_384, 16_384]
+
+
+def test_a_late_worker_that_cannot_hold_the_width_is_left_out():
+    shared, own = coordinator_for(WORKER_BYTES * 5 // 2, width=1000), coordinator_for(None, width=1000)
+    assert [len(shared.handle(Joined(worker, "portable"))) for worker in range(3)] == [1, 1, 0]
+    assert own.handle(Joined(1, "portable", memory=1 << 30))
+    assert not own.handle(Joined(2, "portable", memory=1 << 20)) and "left out worker 2" in own.incidents[0]
+
+
+def test_a_device_beside_many_cores_gets_half_of_the_memory():
+    coordinator, card = coordinator_for(4 << 30, width=1000), Device(0, "card", 8 << 30)
+    for worker in range(16):
+        coordinator.handle(Joined(worker, "portable"))
+    assert coordinator.handle(Joined(16, "portable", device=card)) and not coordinator.incidents
+    shares = [coordinator.schedule._memory(seat) for seat in coordinator.schedule.seats.values()]
+    assert shares == [128 << 20] * 16 + [2 << 30]
+
+
+def test_little_memory_means_fewer_workers_unless_their_number_is_given(inline, monkeypatch):
+    asked = []
+    monkeypatch.setattr(invocation, "default_workers", lambda: 64)
+    monkeypatch.setattr(invocation, "open_driver", lambda n, *_, **__: asked.append(n) or inline(n or 64))
+    assert e2par.solve(HARD, memory="200M", target=100, **SCORE).status == "reached" and asked == [3]
+    with pytest.raises(e2par.InputError, match="fewer --workers"):
+        e2par.solve(HARD, memory="200M", workers=64, **SCORE)
+
+
+def test_of_passes_that_tie_the_same_board_is_kept_whichever_returns_first(inline, monkeypatch):
+    options, poll = {"goal": "score", "width": 30, "passes": 8, "workers": 8}, inline.poll
+    tries = (e2par.solve(HARD, seed=seed, **options) for seed in range(50))
+    forwards = next(summary for summary in tries if summary.passes_by_worth[summary.best_score] > 1)
+    monkeypatch.setattr(inline, "poll", lambda self, wait: self.jobs.rotate() or poll(self, wait))
+    assert e2par.solve(HARD, seed=forwards.settings.seed, **options).best == forwards.best
 
 
 def test_a_pause_holds_a_pass_and_recalls_a_backtracker():
@@ -192,6 +252,7 @@ def test_improve_betters_a_poor_board_and_never_worsens_a_good_one():
     assert again.best_score >= e2par.check_board(HARD, good).score
     assert e2par.improve(HARD, good, keep=True).best == good
     assert e2par.improve(HARD, SOLUTION).status == e2par.improve(HARD, SOLUTION[:90]).status == "solved"
+    assert e2par.improve(HARD, SOLUTION, target=100).solutions == 1
 
 
 def test_improve_refuses_a_board_that_is_not_this_puzzles():

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-from e2par.errors import RunError
+from e2par.errors import InputError, RunError
 from e2par.runs.lease import Lease, Part, Progress, Result
 from e2par.runs.ledger import Ledger
 from e2par.runs.rounds import Rounds
@@ -100,9 +100,18 @@ class Coordinator:
         return commands if self.halted or self.paused else [*self._lend(), *self._split(), *commands]
 
     def _seat(self, event: Joined) -> None:
-        if seat := Seat.of(event, self.ledger.settings):
+        if not (seat := Seat.of(event, self.ledger.settings)):
+            return
+        seats = self.schedule.seats
+        seats[event.worker] = seat  # first, since it takes a share of the memory
+        try:
             self.schedule.check(seat)
-            self.schedule.seats[event.worker] = seat
+        except InputError as error:
+            del seats[event.worker]
+            if not seats:
+                raise
+            self.incidents.append(f"left out worker {event.worker}: {error}")
+        else:
             self.idle.append(event.worker)
 
     def _save(self) -> Save:

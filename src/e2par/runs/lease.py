@@ -83,7 +83,7 @@ class Lease:
     budget: int  # placements; the worker winds up at the first step that reaches it
     seconds: float
     wanted: int  # solutions to bring back; the lease returns once it has them
-    to_beat: int  # the worth of the corner's best board
+    to_beat: int  # only a board that is worth more is brought back
     passes_wanted: int  # to bring back singly
     watch: bool = False
     board: Board = ()  # for an engine that starts from one

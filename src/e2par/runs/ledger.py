@@ -116,7 +116,9 @@ class Ledger:
         return any(map(self._on_target, self.searched))
 
     def _on_target(self, account: Account) -> bool:
-        return self.settings.target is not None and account.best.worth >= self.settings.target
+        """A solution that `improve` is given must still be booked as one."""
+        target, best = self.settings.target, account.best
+        return target is not None and best.worth >= target and not best.solved
 
     @property
     def status(self) -> Status:
@@ -205,6 +207,10 @@ class Ledger:
         track.kept += len(kept)
         self.changes.passes += [(walk, one) for one in kept]
 
+    def to_beat(self, account: Account) -> int:
+        """Of beams that tie, the least board is kept, so that it does not matter which returns first."""
+        return account.best.worth - (self.settings.task == "score")
+
     def _book_finds(self, account: Account, result: Result) -> None:
         tree, count, boards = account.tree, result.solutions, result.boards
         if self.settings.in_passes:  # two passes can reach one solution at the same moment
@@ -214,7 +220,9 @@ class Ledger:
         for board in boards:
             if len(solutions) < room:
                 solutions += [Solution(corner, find.board) for corner, find in self._rechecked(tree, board)]
-        better = result.best and result.worth > account.best.worth
+        better = result.best and result.worth > self.to_beat(account)
+        if result.worth == account.best.worth:
+            better = better and result.best < account.best.board
         bests = self._rechecked(tree, result.best, result.worth) if better else []
         self.solutions += solutions[:room]
         for corner in [tree.id, *(copy.tree for copy in tree.copies)] if count else ():

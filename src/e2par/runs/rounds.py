@@ -5,6 +5,8 @@ limit a last one that fills it. Corners that are to be compared get many passes 
 """
 
 from collections import Counter
+from dataclasses import dataclass
+from math import inf
 from typing import cast
 
 from e2par.engines.protocol import WideEngine
@@ -21,19 +23,40 @@ USUAL_WIDTH = 1 << 16  # for a set number of passes, with no time to fit
 ROUNDS = 6  # at least, of one width: enough for a verdict
 TIMING_SHARE = 0.02  # of a pass's time, for the narrower pass that predicts it
 WORKER_BYTES = 48 << 20  # a worker's own memory, before any beam
+LEAST_BYTES = WORKER_BYTES + (16 << 20)  # that are worth starting a worker for
+
+
+@dataclass
+class _Pace:
+    """What a worker's whole passes took. The first is left out, since it loads or compiles the engine."""
+
+    width: int = 0  # of the widest
+    seconds: float = 0.0
+    quickest: float = inf  # about what a pass takes at any width
+
+    def add(self, width: int, seconds: float) -> None:
+        self.width, self.seconds = max((self.width, self.seconds), (width, seconds))
+        self.quickest = min(self.quickest, seconds)
+
+    def fitting(self, seconds: float, most: int) -> tuple[int, bool]:
+        """The width that takes so long; or, with True, a step towards it while the timing is too rough."""
+        width = min(max(int(self.width * seconds / max(self.seconds, 1e-4)), SCOUT_WIDTH), most)
+        step = min(int(width * TIMING_SHARE), 32 * self.width)
+        if self.seconds < min(4 * self.quickest, seconds):  # mostly overhead, as on a device that is not full
+            step = min(max(step, 4 * self.width), most)
+        return (step, True) if step >= 2 * self.width else (width, False)
 
 
 class Rounds(Schedule):
     def __init__(self, ledger: Ledger, terms: Terms) -> None:
         super().__init__(ledger, terms)
         self._out: Counter[tuple[int, Walk]] = Counter()  # passes on lease, by corner and walk
-        self._scouts: set[int] = (
-            set()
-        )  # workers whose pass is no sample: it times them, or gets a first board
-        self._timed: dict[int, tuple[int, float]] = {}  # by worker: its widest whole pass, and the seconds
-        self._shared: dict[
-            str, int
-        ] = {}  # by engine: the width that fits every corner's passes into the time
+        # Workers whose pass is no sample: it times them, or gets a first board.
+        self._scouts: set[int] = set()
+        self._paces: dict[int, _Pace] = {}  # by worker, once it has finished a pass
+        self._shared: dict[str, int] = {}  # by engine: the width that fits all the passes into the time
+        self._losses: Counter[int] = Counter()  # by part
+        self._ceilings: dict[str, int] = {}  # by engine: below a width that kept losing its workers
         self._widest: dict[tuple[str, int, int | None], int] = {}
 
     def lend(self, worker: int) -> Lease | None:
@@ -52,14 +75,24 @@ class Rounds(Schedule):
 
     def take_back(self, worker: int, lease: Lease, result: Result | None) -> None:
         part = lease.part
-        if result and result.pass_totals.passes:
-            self._timed[worker] = max(self._timed.get(worker, (0, 0.0)), (part.walk["width"], result.seconds))
+        if result is None:
+            self._lose(lease)
+        elif result.pass_totals.passes and worker in self._paces:
+            self._paces[worker].add(part.walk["width"], result.seconds)
+        elif result.pass_totals.passes:
+            self._paces[worker] = _Pace()
         if worker not in self._scouts:
             self._out[part.corner, part.walk] -= 1
         elif result:
             result.pass_totals = PassTotals()
         self._scouts.discard(worker)
         super().take_back(worker, lease, result)
+
+    def _lose(self, lease: Lease) -> None:
+        """Memory may be scarcer than it seemed, under a container's limit or beside another program."""
+        self._losses[lease.part.id] += 1
+        if self._losses[lease.part.id] >= 2 and not self.ledger.settings.width:
+            self._ceilings[lease.engine] = max(lease.part.walk["width"] // 2, SCOUT_WIDTH)
 
     def check(self, seat: Seat) -> None:
         wanted, widest = self.ledger.settings.width or SCOUT_WIDTH, self._most(seat)
@@ -87,34 +120,40 @@ class Rounds(Schedule):
         return max(self.terms.ends_at - self.ledger.seconds, 0.0)
 
     def _memory(self, seat: Seat) -> int:
+        """An equal share, but the devices get at least half: one is worth many cores, and needs far more."""
         if self.terms.memory is None:
             return seat.memory or 0
-        return self.terms.memory // max(self.terms.workers, len(self.seats), 1)
+        workers = max(self.terms.workers, len(self.seats), 1)
+        devices = max(self.terms.devices, sum(each.on_device for each in self.seats.values()))
+        if 0 < 2 * devices < workers:
+            return self.terms.memory // 2 // (devices if seat.on_device else workers - devices)
+        return self.terms.memory // workers
 
     def _most(self, seat: Seat) -> int:
         """The widest beam that the worker has room for."""
         key = seat.engine.name, max(self._memory(seat) - WORKER_BYTES, 0), seat.device_memory
         if key not in self._widest:
             self._widest[key] = cast(WideEngine, seat.engine).widest(self.ledger.active[0].tree, *key[1:])
-        return self._widest[key]
+        return min(self._widest[key], self._ceilings.get(seat.engine.name, UNLIMITED))
 
     def _width(self, worker: int) -> tuple[int, bool]:
         """Of the worker's next pass, and whether that is only a scout."""
         seat, settings = self.seats[worker], self.ledger.settings
-        most, unlimited = max(self._most(seat), 1), self._seconds_left == float("inf")
+        most, unlimited = max(self._most(seat), 1), self._seconds_left == inf
         if settings.width or (settings.passes and unlimited and settings.start is None):
             width = min(settings.width or _rounded(min(USUAL_WIDTH, most), 1), most)
             awaited = not self.ledger.records and not self._scouts and width > 16 * SCOUT_WIDTH
             return (SCOUT_WIDTH, True) if awaited else (width, False)
         if settings.start is not None:  # its passes are many and short, and end at each better board
             return self._climbing(seat, most, SCOUT_WIDTH), False
-        if worker not in self._timed:
+        pace = self._paces.get(worker)
+        if pace is None or not (unlimited or pace.width):
             return min(SCOUT_WIDTH, most), True
         if unlimited:
             return self._climbing(seat, most, 16 * SCOUT_WIDTH), False
         if settings.by_corner or settings.passes:
             return self._fitting_all(worker, most)
-        width, timing = self._fitting(worker, self._seconds_left, most)
+        width, timing = pace.fitting(self._seconds_left, most)
         return _rounded(width, 5), timing
 
     def _climbing(self, seat: Seat, most: int, width: int) -> int:
@@ -127,19 +166,12 @@ class Rounds(Schedule):
             width *= 4
         return _rounded(most, 3)
 
-    def _fitting(self, worker: int, seconds: float, most: int) -> tuple[int, bool]:
-        """The width that takes so long; or, with True, a step towards it while the timing is too rough."""
-        timed, took = self._timed[worker]
-        width = min(max(int(timed * seconds / max(took, 1e-4)), SCOUT_WIDTH), most)
-        step = min(int(width * TIMING_SHARE), 32 * timed)
-        return (step, True) if step >= 2 * timed else (width, False)
-
     def _fitting_all(self, worker: int, most: int) -> tuple[int, bool]:
         seat, accounts, limit = self.seats[worker], self.ledger.active, self.ledger.settings.passes
         if seat.engine.name not in self._shared:
             passes = sum(max(limit - self._passes(a), 0) if limit else ROUNDS for a in accounts)
             peers = max(sum(s.engine is seat.engine for s in self.seats.values()), 1)
-            width, timing = self._fitting(worker, 0.9 * self._seconds_left / -(-passes // peers), most)
+            width, timing = self._paces[worker].fitting(0.9 * self._seconds_left / -(-passes // peers), most)
             if timing:
                 return width, True
             # Powers of two, and an earlier invocation's if it is near, so that more passes can be pooled.

@@ -25,6 +25,7 @@ class Terms:
     workers: int = 0  # that are known to be coming
     memory: int | None = None  # bytes, for all workers together. None leaves it to each
     ends_at: float = math.inf  # in the run's seconds
+    devices: int = 0  # among `workers`
     watch: bool = False  # leases report their boards
 
 
@@ -108,7 +109,7 @@ class Schedule:
             budget,
             seconds,
             wanted=room if ledger.settings.find_all else 1,
-            to_beat=account.best.worth,
+            to_beat=ledger.to_beat(account),
             passes_wanted=KEPT_PASSES - account.tracks[part.walk].kept if part.walk.restart else 0,
             watch=self.terms.watch,
             board=() if ledger.settings.start is None else account.best.board,
