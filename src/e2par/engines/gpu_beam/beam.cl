@@ -39,7 +39,8 @@ typedef struct {
     uint room, sample_cut, probe_cut;
 } Order;
 
-uint mix(uint hash, uint value)
+/* Not `mix`, which is built in: older compilers refuse a function of that name. */
+uint stir(uint hash, uint value)
 {
     hash = (hash ^ value) * 0x9e3779b1u;
     hash = (hash ^ hash >> 15) * 0x85ebca6bu;
@@ -93,7 +94,7 @@ __kernel void expand(const Order order, __global const Board *boards, __global c
     const uint index = order.first + get_global_id(0);
     if (index >= order.end) return;
     __global const Board *board = boards + (order.listed ? samples[index] : index);
-    if (board->rank < order.floor || (order.mode == PROBE && mix(board->hash, 2) > order.probe_cut)) return;
+    if (board->rank < order.floor || (order.mode == PROBE && stir(board->hash, 2) > order.probe_cut)) return;
     __global const Step *step = steps + order.depth;
 
     uint free[8];
@@ -130,7 +131,7 @@ __kernel void expand(const Order order, __global const Board *boards, __global c
                     }
                     if (moves[move].shape != step->shape || min(breaks, (int)MORE_BREAKS) != kind) continue;
 
-                    const uint hash = mix(board->hash, move);
+                    const uint hash = stir(board->hash, move);
                     const int promise = board->promise + gain(ways, board, labels, changes, 8) - price * breaks;
                     const int above = next_meets(step, board, own, NORTH), left = next_meets(step, board, own, WEST);
                     const int fits = count_fits(free, sets + step[1].fitting + above * LABELS + left, tile);
@@ -141,11 +142,11 @@ __kernel void expand(const Order order, __global const Board *boards, __global c
                     const int bin = bin_of(rank, order.base);
                     best = max(best, rank);
                     if (order.mode == SAMPLE && bin >= order.bar) atomic_inc(histogram + bin);
-                    if (order.mode != BUILD || bin < order.bar || (bin == order.bar && mix(hash, 0) > order.cut)) continue;
+                    if (order.mode != BUILD || bin < order.bar || (bin == order.bar && stir(hash, 0) > order.cut)) continue;
 
                     const uint place = atomic_inc(counters + MADE);
                     if (place >= order.room) continue;
-                    if (mix(hash, 1) <= order.sample_cut) {
+                    if (stir(hash, 1) <= order.sample_cut) {
                         const uint sample = atomic_inc(counters + SAMPLED);
                         if (sample < MOST_SAMPLES) next_samples[sample] = place;
                     }
