@@ -118,11 +118,12 @@ static inline bool claim(volatile __global uint *counter, uint end, uint *value)
     return false;
 }
 
+/* Only arrays in which no work-item touches another's may be `restrict`: it lets accesses cross a barrier. */
 #define PARAMETERS \
     __constant Shape *shape, __global const Candidate *all_candidates, __global const ushort *all_buckets, \
     __global const Step *all_steps, __global uchar *states, __global uchar *ring, __global uchar *pool, \
-    volatile __global Queues *queues, __local Candidate *restrict local_candidates, \
-    __local ushort *restrict local_buckets, __local Step *restrict steps, __local uint *restrict counts, \
+    volatile __global Queues *queues, __local Candidate *local_candidates, \
+    __local ushort *local_buckets, __local Step *steps, __local uint *counts, \
     __local uint *restrict all_used, __local ushort *restrict stacks, __global Report *report, \
     __global uchar *boards, uint launch, uint rounds, uint fed, uint record, uint hand_back, uint auditor
 
