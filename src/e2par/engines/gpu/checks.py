@@ -31,7 +31,7 @@ def check_known_count(crew: Crew, kernel: str) -> None:
     plan = _known_tree()
     tables, search = tables_for(plan, 1, plan.depths), Search(plan, None, kernel)
     search.step(1 << 62)
-    known = np.array(search.placements_by_depth[1:])
+    known = np.array(search.placements_by_depth[1:], np.int64)
     for variant in VARIANTS:
         crew.reset(tables)
         search.begin(plan, None, kernel)

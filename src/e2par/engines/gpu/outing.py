@@ -44,6 +44,11 @@ class _Feed(NamedTuple):
     placements_by_depth: NDArray[np.int64]  # that the host made in dealing it
 
 
+def _made_since(search: Search, before: list[int]) -> NDArray[np.int64]:
+    """Left to itself, numpy 1 on Windows would sum these in 32 bits."""
+    return np.array(search.placements_by_depth, np.int64) - before
+
+
 class Outing:
     def __init__(
         self, rig: Rig, plan: Plan, search: Search, sizes: Sizes, budget: int, slack: int, limit: int
@@ -151,7 +156,7 @@ class Outing:
             n_jobs, work = n_jobs + n, work + dealt
             if time.monotonic() >= until or search.placements - began >= STUCK:
                 break
-        made = np.subtract(search.placements_by_depth, before)
+        made = _made_since(search, before)
         self._owed = owed + work - made.sum()
         if work:
             self._feeds.append(_Feed(self.crew.fed + n_jobs, work, made))
@@ -163,7 +168,7 @@ class Outing:
     def _watch_for_a_wall(self, walked: int) -> None:
         self._walked += walked
         if self._walked >= (8 * STUCK if self.crew.busy else STUCK):  # a busy device is dear to drain
-            profile = np.subtract(self.search.placements_by_depth, self._walked_since)
+            profile = _made_since(self.search, self._walked_since)
             if profile.sum() < 4 * self._walked:
                 self.stuck = profile
                 self.wind_up()
@@ -210,7 +215,7 @@ class Outing:
                 break
         else:
             self._swamped = 0
-        made = np.subtract(finisher.placements_by_depth, before)
+        made = _made_since(finisher, before)
         self.search.credit(made.tolist())
         self.deepest = max(self.deepest, finisher.best_path(), key=len)
         self._learn(made)
