@@ -99,6 +99,29 @@ def test_short_local_memory_gets_a_smaller_launch(rig, monkeypatch, local_bytes)
     assert sum(rig.crew.geometry.local_bytes) < local_bytes
 
 
+def test_a_gpus_large_groups_on_memory_that_starts_dirty(rig, monkeypatch):
+    context, allocate = rig.context, rig.context.buffer
+
+    def dirty(size):
+        buffer, queue = allocate(size), context.queue()
+        context.cl.enqueue_copy(queue, buffer, random.Random(size).randbytes(size))
+        queue.finish()
+        return buffer
+
+    def census(self, geometry, count=crew.Crew._census):
+        return max(count(self, geometry), 5) if geometry.threads == 192 else 0
+
+    monkeypatch.setattr(context, "buffer", dirty)
+    monkeypatch.setattr(context, "device", context.device._replace(kind="gpu"))
+    monkeypatch.setattr(context, "units", 1)
+    monkeypatch.setattr(crew.Crew, "_census", census)
+    monkeypatch.setattr(rig, "crew", crew.Crew(context))
+    expected, device = on_a_core(MEDIUM), walker(MEDIUM, rig)
+    found = sorted(finish(device))
+    assert (device.placements_by_depth, found) == expected
+    assert rig.crew.geometry.threads == 192 and device.offloaded > 0.9 * device.placements
+
+
 def test_too_little_local_memory_is_refused(rig, monkeypatch):
     monkeypatch.setattr(rig.context, "local_bytes", 300)
     with pytest.raises(InputError, match=r"needs [\d,]+ bytes of local memory, and .* has 300"):
