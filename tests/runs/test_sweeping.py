@@ -17,7 +17,7 @@ from e2par.e2c.run import run_e2c
 from e2par.invocation import Invocation
 from e2par.options import declared
 from e2par.puzzle.generate import stand_in
-from e2par.runs import ledger, schedule
+from e2par.runs import lease, ledger, schedule
 from e2par.search.settings import LIMITS, Settings
 
 pytestmark = pytest.mark.usefixtures("inline")
@@ -244,3 +244,10 @@ def test_an_e2c_sweep_gives_twins_different_trees():
     run = run_e2c(ENDLESS, E2cConfig(), sweep=True, seed=1, stop=stop).run
     corners = e2par.resume(run, placements=3000).corners
     assert len({corner.placements_by_depth for corner in corners}) == 24
+
+
+def test_a_solution_that_comes_only_as_a_best_board_ends_the_search(monkeypatch):
+    real = lease.Lease.run
+    monkeypatch.setattr(lease.Lease, "run", lambda *both: replace(real(*both), solutions=0, boards=[]))
+    summary = e2par.solve(MEDIUM, restart=10**6, placements=10**6, seed=1)
+    assert (summary.status, summary.solutions, len(summary.solution_files)) == ("solved", 1, 1)

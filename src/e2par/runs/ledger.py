@@ -213,6 +213,9 @@ class Ledger:
 
     def _book_finds(self, account: Account, result: Result) -> None:
         tree, count, boards = account.tree, result.solutions, result.boards
+        awaited = result.best and not (boards or self.solutions or self.settings.find_all)
+        if awaited and len(result.best) == len(self.puzzle.tiles) and self._solves(tree, result.best):
+            count, boards = 1, [result.best]  # a device that gives up work keeps its best, but not its counts
         if self.settings.in_passes:  # two passes can reach one solution at the same moment
             boards = [board for board in boards if Solution(tree.id, board) not in self.solutions]
             count = len(boards)
@@ -230,6 +233,9 @@ class Ledger:
             self.changes.accounts.add(corner)
         for corner, find in reversed(bests):  # `solve` keeps its copies in the same account
             self.keep_best(corner, find)
+
+    def _solves(self, tree: Tree, board: Board) -> bool:
+        return self.settings.goal.appraise(tree.puzzle, board).solved
 
     def keep_best(self, corner: int, find: Find) -> None:
         self.accounts[corner].best = find

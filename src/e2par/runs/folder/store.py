@@ -52,7 +52,9 @@ class Store:
         folder = hold(path)
         try:
             start, ledger = load(path)
-            for walk in {part.walk for account in ledger.searched for part in account.parts.values()}:
+            parts = (part for account in ledger.searched for part in account.parts.values())
+            # One of many passes that has not begun can be passed over.
+            for walk in {part.walk for part in parts if part.snapshot or not part.walk.in_passes}:
                 if walk.version != (version := engine_named(walk.engine).version):
                     raise InputError(
                         f"{path}: this run needs an e2par with {walk.engine} search version {walk.version}; "
