@@ -38,6 +38,10 @@ def msvc_flags(source: str) -> list[str]:
 
 
 class Build(build_ext):
+    def initialize_options(self) -> None:
+        super().initialize_options()
+        self.compiler = os.environ.get("E2PAR_COMPILER")  # as --compiler, which an editable install forgets
+
     def get_ext_filename(self, fullname: str) -> str:
         name = super().get_ext_filename(fullname)
         return name.replace(".abi3.so", ".pyd") if self.plat_name.startswith("win") else name  # from Linux

@@ -19,7 +19,7 @@ WINDOWS = sys.platform == "win32"
 BIN = VENV / ("Scripts" if WINDOWS else "bin")
 PYTHON = BIN / "python"
 PIP_INSTALL = (PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check")
-ZIG = "ziglang>=0.15,<0.16"
+ZIG = "ziglang==0.11.0"  # 0.13 and 0.15 do not start under Wine 8, where this is tested
 
 
 def call(*command, cwd=ROOT, **variables):
@@ -39,14 +39,10 @@ def compiler():
     """The variables that choose one. Windows, and any system with none, gets the clang in Zig's package."""
     if not WINDOWS and ("CC" in os.environ or shutil.which("cc")):
         return {}
-    print("Fetching a C compiler.", flush=True)
     call(*PIP_INSTALL, "--no-compile", ZIG)
     path = [str(next(VENV.glob("**/site-packages/ziglang"))), os.environ.get("PATH", "")]
     zig = {"CC": "zig cc -mcpu=baseline", "PATH": os.pathsep.join(path)}
-    if not WINDOWS:
-        return zig
-    (config := VENV / "zig.cfg").write_text("[build_ext]\ncompiler = mingw32\ndefine = MS_WIN64\n")
-    return zig | {"DIST_EXTRA_CONFIG": str(config)}
+    return zig | {"E2PAR_COMPILER": "mingw32", "CC": f"{zig['CC']} -DMS_WIN64="} if WINDOWS else zig
 
 
 def install(extras=""):
