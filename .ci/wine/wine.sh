@@ -3,7 +3,7 @@
 source .ci/wine/toolchain.sh
 need wine wine wine64
 
-export WINEPREFIX=$E2PAR_WINDOWS/prefix WINEDEBUG=-all WINEDLLOVERRIDES='mscoree=;mshtml=;ucrtbase=n,b'
+export WINEPREFIX=$E2PAR_WINDOWS/prefix WINEDEBUG=-all WINEDLLOVERRIDES='mscoree=;mshtml=;winedbg.exe=;ucrtbase=n,b'
 export WINEPATH="Z:$E2PAR_WINDOWS/python/Library/bin" LC_ALL=C.UTF-8
 unset PYTHONDONTWRITEBYTECODE # nothing here comes compiled
 
@@ -16,7 +16,9 @@ mkdir -p "$WINEPREFIX"
 (wineserver --persistent=60 && wine wineboot) </dev/null >/dev/null 2>&1 || true
 
 if [[ ! -e $E2PAR_WINDOWS/venv/Scripts/pip.exe ]]; then
-    rm -f "$E2PAR_WINDOWS/python/DLLs/_wmi.pyd" # Wine hangs in it, and Python does without
+    # Wine 8 lacks what Python asks of WMI, and CopyFile2. Python does without both.
+    rm -f "$E2PAR_WINDOWS/python/DLLs/_wmi.pyd"
+    sed -i 's/hasattr(_winapi, "CopyFile2")/False/' "$E2PAR_WINDOWS/python/Lib/shutil.py"
     wine winecfg -v win10 >/dev/null 2>&1
     x86_64-w64-mingw32-gcc-win32 -shared .ci/wine/bcryptprimitives.c \
         -o "$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll"

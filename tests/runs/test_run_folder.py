@@ -48,7 +48,11 @@ def test_a_format_1_run_with_passes_goes_on_with_the_same_walk():
     assert e2par.read_run(RUN).passes == e2par.read_run(fresh.run).passes
 
 
-@pytest.mark.parametrize("name", ["file:a?b#c %41", "é/\udcff"], ids=ascii)
+@pytest.mark.parametrize(
+    "name",
+    ["é b#c %41", pytest.param("file:a?b/\udcff", marks=posix_only("Windows allows no such name"))],
+    ids=ascii,
+)
 def test_the_database_alone_moves_a_run_anywhere(unfinished, name):
     Path(name).mkdir(parents=True)
     DATABASE.rename(Path(name, DATABASE.name))

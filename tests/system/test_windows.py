@@ -68,7 +68,8 @@ def deliver(event, process):
     handlers = ctypes.WinDLL("kernelbase").CtrlRoutine
     thread = handle(kernel32.CreateRemoteThread(target, None, None, handlers, handle(event), 0, None))
     assert thread and kernel32.WaitForSingleObject(thread, 60_000) == 0
-    if event == CTRL_CLOSE_EVENT:
+    kernel32.GetExitCodeThread(thread, ctypes.byref(code := ctypes.c_ulong()))
+    if event == CTRL_CLOSE_EVENT and not code.value:  # the handlers returned before the process exited
         kernel32.TerminateProcess(target, 1)
 
 
@@ -104,6 +105,7 @@ def test_the_dashboard_draws_and_takes_keys(start):
 def test_a_closed_pipe_saves_and_exits(start):
     process, _, workers = start(**PIPES)
     process.stderr.close()
+    process.stdout.read()
     assert process.wait(60) == 141
     assert_saved(workers)
 
