@@ -35,12 +35,18 @@ def helps():
     return {command: run("e2par", command, "--help") for command in COMMANDS}
 
 
+@pytest.fixture(scope="module")
+def one_folder(tmp_path_factory):
+    """A reader pastes one page after another."""
+    return tmp_path_factory.mktemp("docs")
+
+
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, INTERPRETERS)], ids=lambda p: p.name)
-def test_examples_run(page, tmp_path):
+def test_examples_run(page, one_folder):
     if sys.platform == "win32" and blocks(page, ["sh"]):
         pytest.skip("these examples are for bash")
     for language, code in blocks(page, INTERPRETERS):
-        run(*INTERPRETERS[language], code, cwd=tmp_path)
+        run(*INTERPRETERS[language], code, cwd=one_folder)
 
 
 def test_every_documented_flag_exists(helps):

@@ -24,7 +24,7 @@ def open_driver(
     if scheduler is None:
         chosen = _devices(gpu, devices)
         if workers == 0 and not chosen:
-            raise InputError("0 workers need a device: add --gpu or --device")
+            raise InputError("the number of workers may be 0 only with a device: add --gpu or --device")
         return Pool(
             default_workers() if workers is None else workers, choose_kernel(kernel), pin, nice, chosen
         )
