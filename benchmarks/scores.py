@@ -72,7 +72,7 @@ def timed(solver: Solver, width: int, seed: int) -> tuple[Board, float]:
 
 def width_for(solver: Solver, seconds: float) -> int:
     start_up, width = timed(solver, 1, 0)[1], TRIAL_WIDTH
-    while (spent := timed(solver, width, 0)[1] - start_up) < max(TRIAL_SHARE * seconds, start_up):
+    while (spent := timed(solver, width, 0)[1] - start_up) < max(TRIAL_SHARE * seconds, 3 * start_up):
         width *= 4
     return max(round(width * (seconds - start_up) / spent), 1)
 
