@@ -19,7 +19,7 @@ WINDOWS = sys.platform == "win32"
 BIN = VENV / ("Scripts" if WINDOWS else "bin")
 PYTHON = BIN / "python"
 PIP_INSTALL = (PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check")
-ZIG = "ziglang==0.11.0"  # 0.13 and 0.15 do not start under Wine 8, where this is tested
+ZIG = "ziglang>=0.15,<0.16"
 
 
 def call(*command, cwd=ROOT, **variables):

@@ -40,7 +40,7 @@ class Job:
     """A command on a terminal of its own."""
 
     def __init__(self, line, stack):
-        self.termios = pytest.importorskip("termios")
+        self.termios = pytest.importorskip("termios", reason="Windows has no POSIX terminals")
         self.master, self.terminal = os.openpty()
         stack.callback(os.close, self.master)
         stack.callback(os.close, self.terminal)

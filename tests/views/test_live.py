@@ -11,7 +11,7 @@ from e2par.views.live.outlook import Outlook
 from e2par.views.live.stream import ENTER, LEAVE
 from e2par.views.live.view import LiveView
 
-pty = pytest.importorskip("pty")
+pty = pytest.importorskip("pty", reason="Windows has no POSIX terminals")
 
 
 def read_until(fd, marker):

@@ -1,3 +1,4 @@
+import os
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -107,8 +108,8 @@ def test_a_notebook_gets_the_table_and_the_board_and_names_stay_text():
 
 def test_a_stopped_run_says_how_to_go_on():
     summary = summary_of(status="stopped", run=Path("my run"))
-    assert result(summary).endswith("e2par resume 'my run'")
-    assert "my run/best/corner-01.clues" in result(summary)
+    assert result(summary).endswith('e2par resume "my run"' if os.name == "nt" else "e2par resume 'my run'")
+    assert str(Path("my run/best/corner-01.clues")) in result(summary)
     assert all(f"{corner.placements:,}" in result(summary) for corner in summary.corners)
 
 

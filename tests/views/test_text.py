@@ -24,7 +24,7 @@ def test_a_table_with_a_heading_of_two_lines_and_a_column_set_left():
     ]
 
 
-@pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
+@pytest.mark.skipif(os.name == "nt" or not shutil.which("bash"), reason="needs a POSIX bash")
 @pytest.mark.parametrize("name", ["run[old] é", "it's", "a\x1b[1mb\\n'é", "tab\tbed", "caf\udce9", "-x"])
 def test_a_shell_reads_a_word_back_as_its_path(name):
     word = shell_word(Path(name))

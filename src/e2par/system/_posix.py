@@ -50,6 +50,15 @@ def claim_terminal(fd: int) -> bool:
     return os.isatty(fd) and _in_foreground(fd)
 
 
+def quoted(path: str) -> str:
+    import shlex
+
+    if path.isprintable():
+        return shlex.quote(path)
+    spelt = (chr(b) if 32 <= b < 127 and chr(b) not in "\\'" else f"\\x{b:02x}" for b in os.fsencode(path))
+    return f"$'{''.join(spelt)}'"
+
+
 def hung_up(fd: int) -> bool:
     # On macOS, poll knows nothing of terminals, and tells of a pipe's end only if asked about some event.
     try:

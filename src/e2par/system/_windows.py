@@ -61,6 +61,12 @@ def claim_terminal(fd: int) -> bool:
     return mode.value & wanted == wanted or bool(_kernel32.SetConsoleMode(_handle(fd), mode.value | wanted))
 
 
+def quoted(path: str) -> str:
+    """cmd knows only double quotes. Forward slashes suit it, PowerShell and Git's bash alike."""
+    word = "".join(letter if letter.isprintable() else "?" for letter in path.replace("\\", "/"))
+    return word if all(letter.isalnum() or letter in "./:_-" for letter in word) else f'"{word}"'
+
+
 def hung_up(fd: int) -> bool:
     status, pipe = (HANDLE * 2)(), (DWORD * 10)()
     failed = _ntdll.NtQueryInformationFile(

@@ -36,6 +36,11 @@ def is_closed(error: OSError) -> bool:
     return error.errno in native.CLOSED_ERRORS
 
 
+def quoted(path: str) -> str:
+    """The path as one printable word, which this system's shells read back."""
+    return native.quoted(path)
+
+
 def hung_up(descriptors: Iterable[int]) -> bool:
     """Whether any of these outputs has lost its reader. It writes nothing, and never waits."""
     return any(map(native.hung_up, descriptors))

@@ -1,11 +1,11 @@
 """Plain text: users' words made safe for a terminal, plurals, paragraphs and tables."""
 
 import os
-import shlex
 import textwrap
 from collections.abc import Container, Iterable, Sequence
 
 from e2par.formats.source import printable
+from e2par.system.console import quoted
 
 
 def plain(text: object) -> str:
@@ -16,11 +16,7 @@ def plain(text: object) -> str:
 def shell_word(path: os.PathLike[str]) -> str:
     """A printable word that a shell reads back as this path, and a command takes for no option."""
     text = os.fspath(path)
-    text = "./" * text.startswith("-") + text
-    if text.isprintable():
-        return shlex.quote(text)
-    spelt = (chr(b) if 32 <= b < 127 and chr(b) not in "\\'" else f"\\x{b:02x}" for b in os.fsencode(text))
-    return f"$'{''.join(spelt)}'"
+    return quoted(f"./{text}" if text.startswith("-") else text)
 
 
 def many(n: int, noun: str, *, zero: str = "0") -> str:
