@@ -7,6 +7,7 @@ python tasks.py install [EXTRAS]    only set up, with extras such as gpu,cluster
 """
 
 import os
+import platform
 import shutil
 import signal
 import subprocess
@@ -41,7 +42,9 @@ def compiler():
         return {}
     call(*PIP_INSTALL, "--no-compile", ZIG)
     path = [str(next(VENV.glob("**/site-packages/ziglang"))), os.environ.get("PATH", "")]
-    zig = {"CC": "zig cc -mcpu=baseline", "PATH": os.pathsep.join(path)}
+    # Zig turns off every feature that is not named, and a function cannot ask for 512-bit registers alone.
+    cpu = "baseline+evex512" if platform.machine() in ("AMD64", "x86_64") else "baseline"
+    zig = {"CC": f"zig cc -mcpu={cpu} -DASK_CPUID", "PATH": os.pathsep.join(path)}
     return zig | {"E2PAR_COMPILER": "mingw32", "CC": f"{zig['CC']} -DMS_WIN64="} if WINDOWS else zig
 
 

@@ -4,7 +4,7 @@
 
 DATA holds puzzles/owen_06x06.txt and puzzles/e2.txt. Each PYTHON is another build to time, such as a wheel's.
 
-counts  A sweep of the 6x6 is killed twice and resumed twice, on the systems in each row.
+counts  The search of the 6x6 is killed twice and resumed twice, on the systems in each row.
 speed   The AVX2 kernel of every build at once on one core, so that they meet the same noise, by CPU time.
 """
 
@@ -36,7 +36,7 @@ if os.path.exists(out):
     summary = e2par.resume(out, **options)
 else:
     plain = {"order": "rows", "symmetry": False, "find_all": True}
-    summary = e2par.sweep(e2par.load_puzzle(tiles), out=out, **plain, **options)
+    summary = e2par.solve(e2par.load_puzzle(tiles), out=out, **plain, **options)
 print(json.dumps(summary.to_json()))
 """
 

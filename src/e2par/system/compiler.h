@@ -53,25 +53,37 @@
 #if !defined(HAVE_X86_KERNELS)
 static inline int cpu_has_avx2(void) { return 0; }
 static inline int cpu_has_avx512(void) { return 0; }
-#elif !defined(_MSC_VER)
+#elif !defined(_MSC_VER) && !defined(ASK_CPUID) /* Zig's runtime lacks what this builtin reads */
 #define CPU_HAS __builtin_cpu_supports
 static inline int cpu_has_avx2(void) { return CPU_HAS("avx2") && CPU_HAS("popcnt"); }
 static inline int cpu_has_avx512(void) {
     return cpu_has_avx2() && CPU_HAS("avx512f") && CPU_HAS("avx512bw") && CPU_HAS("avx512dq") && CPU_HAS("avx512vl");
 }
 #else
+#ifdef _MSC_VER
 #include <intrin.h>
+#define CPUID(leaf, number) __cpuidex(leaf, number, 0)
+static inline unsigned saved_registers(void) { return (unsigned)_xgetbv(0); }
+#else
+#define CPUID(leaf, number) \
+    __asm__("cpuid" : "=a"(leaf[0]), "=b"(leaf[1]), "=c"(leaf[2]), "=d"(leaf[3]) : "a"(number), "c"(0))
+static inline unsigned saved_registers(void) {
+    unsigned low, high;
+    __asm__ volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
+    return low;
+}
+#endif
 
 /* The CPU must have the `features` of CPUID's leaf 7, and the system must save the `registers` of XCR0. */
 static inline int cpu_has(unsigned features, unsigned registers) {
     enum { EAX, EBX, ECX, POPCNT_OSXSAVE_AVX = 1 << 23 | 1 << 27 | 1 << 28 };
     int leaf[4];
-    __cpuidex(leaf, 0, 0);
+    CPUID(leaf, 0);
     if (leaf[EAX] < 7) return 0;
-    __cpuidex(leaf, 1, 0);
+    CPUID(leaf, 1);
     if ((leaf[ECX] & POPCNT_OSXSAVE_AVX) != POPCNT_OSXSAVE_AVX) return 0;
-    __cpuidex(leaf, 7, 0);
-    return (leaf[EBX] & features) == features && (_xgetbv(0) & registers) == registers;
+    CPUID(leaf, 7);
+    return (leaf[EBX] & features) == features && (saved_registers() & registers) == registers;
 }
 
 /* /arch:AVX2 lets the compiler use BMI1 and BMI2 too. Then come AVX-512 F, DQ, CD, BW and VL. */
