@@ -79,7 +79,7 @@ def test_a_tiny_puzzle_is_timed_with_a_warning(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["--workers", 0], "need a device"),
+        (["--workers", 0], "only with a device"),
         (["--kernel", "sse"], "no kernel"),
         (["--compare", "."], "be read"),
     ],
