@@ -188,7 +188,8 @@ def _cores() -> dict[int, int]:
     records = ctypes.create_string_buffer(size.value)
     if not _kernel32.GetLogicalProcessorInformationEx(RELATION_PROCESSOR_CORE, records, ctypes.byref(size)):
         raise ctypes.WinError(ctypes.get_last_error())
-    cores, at = {}, 0
+    cores: dict[int, int] = {}
+    at = 0
     while at < size.value:
         length, mask, group = struct.unpack_from("<4xI24xQH", records, at)
         cores |= {GROUP * group + bit: at for bit in range(GROUP) if mask >> bit & 1}
