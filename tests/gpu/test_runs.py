@@ -122,7 +122,7 @@ def test_a_solution_in_work_that_is_undone_still_ends_the_search(inline, device,
         patch.setattr(DeviceLine, "recalled", lambda _: int(stop.is_set()))
         patch.setattr("e2par.runs.lease.RECALL_SECONDS", 0)
         summary = e2par.solve(LARGE, workers=0, devices=[device], seed=1, stop=stop)
-    assert (summary.status, summary.solutions) == ("solved", 1)
+    assert (summary.status, summary.solutions) == ("solved", 4)  # with its turns
     assert e2par.check_board(LARGE, e2par.load_board(LARGE, summary.to_json()["best_board"])).solved
     assert e2par.resume(summary.run, workers=0, devices=[device]).status == "solved"
 

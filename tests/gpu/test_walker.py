@@ -216,16 +216,20 @@ def test_a_job_that_cannot_drain_is_undone_and_the_next_outing_succeeds(rig, mon
 
 def test_counts_stay_exact_however_many_outings_are_undone(rig, monkeypatch):
     monkeypatch.setattr(walker_module, "WIND_UP_SECONDS", -1)
-    monkeypatch.setattr(walker_module, "STEP_SECONDS", 0.004)
     monkeypatch.setattr(walker_module, "SLICE", 20_000)
-    expected, device, found, undone = on_a_core(MEDIUM), walker(MEDIUM, rig), [], 0
-    while not device.ended:
-        before = device.outing
-        device.step(EVERYTHING, wanted=10**6)
-        found += device.found()
-        undone += bool(before and device.paused and before.busy)
-        device.wind_up()
-    assert (device.placements_by_depth, sorted(found)) == expected
+    expected, undone = on_a_core(MEDIUM), 0
+    for attempt in range(30):  # whether a step ends with jobs in flight is a matter of timing
+        monkeypatch.setattr(walker_module, "STEP_SECONDS", 0.004 / (1 + attempt % 3))
+        device, found = walker(MEDIUM, rig), []
+        while not device.ended:
+            before = device.outing
+            device.step(EVERYTHING, wanted=10**6)
+            found += device.found()
+            undone += bool(before and device.paused and before.busy)
+            device.wind_up()
+        assert (device.placements_by_depth, sorted(found)) == expected
+        if undone:
+            break
     assert undone
 
 
