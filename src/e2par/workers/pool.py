@@ -2,7 +2,6 @@
 
 import selectors
 import signal
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -17,11 +16,10 @@ from e2par.workers import worker as protocol
 from e2par.workers.channel import Channel
 from e2par.workers.clock import WakingClock
 from e2par.workers.cpus import cores_first
-from e2par.workers.driver import Device, Event, Job, Joined, Lost, Reported, Returned
+from e2par.workers.driver import Device, DeviceStrikes, Event, Job, Joined, Lost, Reported, Returned
 
 HANG_SECONDS = 20.0
 MAX_FAILED_STARTS = 10  # in a row, beyond one for each worker
-DEVICE_STRIKES = 3  # losses in a row that retire a device. One that miscounts is retired at once
 STARTS_PER_POLL = 8  # so that Ctrl-C is answered while hundreds start
 
 
@@ -50,7 +48,7 @@ class Pool:
         self.expected = [Joined(0, kernel, device=device) for device in seats]
         processes.make_room_for(len(seats))
         self._nice = nice
-        self._strikes: Counter[int] = Counter()  # by a device's seat: its workers lost since a job returned
+        self._strikes = DeviceStrikes()  # by seat
         self._cpus = cores_first(processes.allowed_cpus()) if pin else []
         self._vacant = list(reversed(range(len(self.expected))))
         self._workers: dict[int, _Worker] = {}
@@ -137,21 +135,19 @@ class Pool:
                 raise payload
             return self._bury(worker, f"failed with {payload}", untrusted=isinstance(payload, RunError))
         if kind == protocol.RESULT:
-            del self._strikes[worker.seat]
+            self._strikes.clear(worker.seat)
         return [(Reported if kind == protocol.PROGRESS else Returned)(worker.number, payload)]
 
     def _bury(self, worker: _Worker, cause: str, untrusted: bool = False) -> list[Event]:
         worker.process.kill()
         self._release(worker)
         if worker.joined and (device := self.expected[worker.seat].device):
-            self._strikes[worker.seat] += 1
-            cause = f"({device.name}) {cause}"
-            if untrusted or self._strikes[worker.seat] >= DEVICE_STRIKES:
-                self._last_retired = f"device {device.id} {cause}"
-                cause += "; the run goes on without that device"
+            retired = self._strikes.retire(worker.seat, untrusted)
+            if retired:
+                self._last_retired = f"device {device.id} {DeviceStrikes.told(device, cause, retired=False)}"
             else:
                 self._vacant.append(worker.seat)
-            return [Lost(worker.number, cause, suspect=False)]
+            return [Lost(worker.number, DeviceStrikes.told(device, cause, retired), suspect=False)]
         self._vacant.append(worker.seat)
         if worker.joined:
             return [Lost(worker.number, cause)]
