@@ -12,6 +12,8 @@ import shutil
 import signal
 import subprocess
 import sys
+import sysconfig
+from importlib.util import find_spec
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -45,7 +47,19 @@ def compiler():
     # Zig turns off every feature that is not named, and a function cannot ask for 512-bit registers alone.
     cpu = "baseline+evex512" if platform.machine() in ("AMD64", "x86_64") else "baseline"
     zig = {"CC": f"zig cc -mcpu={cpu} -DASK_CPUID", "PATH": os.pathsep.join(path)}
-    return zig | {"E2PAR_COMPILER": "mingw32", "CC": f"{zig['CC']} -DMS_WIN64="} if WINDOWS else zig
+    if WINDOWS:
+        return zig | {"E2PAR_COMPILER": "mingw32", "CC": f"{zig['CC']} -DMS_WIN64="}
+    return zig | {"LDSHARED": "zig cc -shared"}  # Python's own has flags that only GNU's linker knows
+
+
+def check_python():
+    """Linux distributions ship Python in parts."""
+    if not (find_spec("ensurepip") and Path(sysconfig.get_path("include"), "Python.h").exists()):
+        sys.exit(
+            "This Python lacks its headers or its venv module. Install them, and try again:\n"
+            "  Debian, Ubuntu: sudo apt install python3-dev python3-venv\n"
+            "  Fedora:         sudo dnf install python3-devel"
+        )
 
 
 def install(extras=""):
@@ -55,6 +69,7 @@ def install(extras=""):
     changed = max(path.stat().st_mtime for path in inputs)
     if all(stamp.exists() and stamp.stat().st_mtime >= changed for stamp in stamps):
         return
+    check_python()
     print("Installing into .venv, which takes a few minutes.", flush=True)
     if not shutil.which("pip", path=BIN):
         call(sys.executable, "-m", "venv", VENV)

@@ -3,8 +3,11 @@
 source .ci/wine/toolchain.sh
 need wine wine wine64
 
-export WINEPREFIX=$E2PAR_WINDOWS/prefix WINEDEBUG=-all WINEDLLOVERRIDES='mscoree=;mshtml=;winedbg.exe=;ucrtbase=n,b'
-export WINEPATH="Z:$E2PAR_WINDOWS/python/Library/bin" LC_ALL=C.UTF-8
+# Wine's desktop, explorer.exe, would inherit the pipes of whichever test started it, and never close them.
+# Its own opencl.dll would lead to Linux's drivers.
+export WINEDLLOVERRIDES='mscoree=;mshtml=;winedbg.exe=;explorer.exe=;ucrtbase=n,b;opencl=n'
+export WINEPATH="Z:$E2PAR_WINDOWS/python/Library/bin;Z:$E2PAR_WINDOWS/venv/Library/bin"
+export WINEPREFIX=$E2PAR_WINDOWS/prefix WINEDEBUG=-all LC_ALL=C.UTF-8
 unset PYTHONDONTWRITEBYTECODE # nothing here comes compiled
 
 # Python does not start under Wine unless its standard streams are pipes or a console.
@@ -22,15 +25,18 @@ if [[ ! -e $E2PAR_WINDOWS/venv/Scripts/pip.exe ]]; then
     wine winecfg -v win10 >/dev/null 2>&1
     x86_64-w64-mingw32-gcc-win32 -shared .ci/wine/bcryptprimitives.c \
         -o "$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll"
+    wine reg add 'HKLM\SOFTWARE\Khronos\OpenCL\Vendors' /t REG_DWORD /d 0 /f \
+        /v "$(winepath -w "$E2PAR_WINDOWS/venv/Library/bin/intelocl64.dll")" >/dev/null
     piped "$E2PAR_WINDOWS/python/python.exe" -m venv "Z:$E2PAR_WINDOWS/venv"
 fi
 
 install_wheel() {
     local wheels=$E2PAR_WINDOWS/wheels quiet=(--quiet --disable-pip-version-check)
+    local driver=intel-opencl-rt # runs the device tests on the CPU
     # pip reads markers for the host, so what only Windows needs is named.
     "${PYTHON:-python3}" -m pip download "${quiet[@]}" --dest "$wheels" --platform win_amd64 \
-        --python-version $windows_version --only-binary :all: "$1[test]" colorama tzdata
+        --python-version $windows_version --only-binary :all: "$1[test]" colorama tzdata $driver
     rm -f "$wheels"/e2par-*
     windows pip install "${quiet[@]}" --no-index --no-deps --force-reinstall "Z:$1"
-    windows pip install "${quiet[@]}" --no-index --no-compile --find-links "Z:$wheels" "e2par[test]"
+    windows pip install "${quiet[@]}" --no-index --no-compile --find-links "Z:$wheels" "e2par[test]" $driver
 }

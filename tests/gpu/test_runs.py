@@ -1,6 +1,7 @@
 """Whole runs with a device give the counts that cores give."""
 
 import json
+import os
 import subprocess
 import threading
 from contextlib import suppress
@@ -179,7 +180,7 @@ def test_real_processes_are_killed_and_resumed(device):
 
     def kill_the_worker(summary):
         if summary.placements > first["placements"] and not killed:
-            killed.extend(workers_of(None))
+            killed.extend(workers_of(os.getpid()))
             killed[0].kill()
         if summary.workers_lost:
             stop.set()
