@@ -52,7 +52,6 @@ cdef class Search:
     cdef readonly Plan plan
     cdef readonly uint64_t placements  # in this pass
     cdef readonly int deepest  # tiles on the pass's fullest board, clues apart
-    cdef readonly bint at_dead_end  # the last batch left no move
     cdef readonly uint32_t fingerprint  # of the shuffled tables
     cdef const Kernel *kernel
     cdef Tables tables
@@ -95,7 +94,7 @@ cdef class Search:
                 longest = self.tables.laid_out[plan.steps[depth + 1].table].longest
             level.max_width = max(1, min(width, MAX_BOARDS, MAX_MOVES // max(longest, 1)))
             level.placed = 0
-        self.placements = self.deepest = self.n_best = self.n_found = self.at_dead_end = 0
+        self.placements = self.deepest = self.n_best = self.n_found = 0
         self.reset()
 
     cdef adopt(self, Plan plan):
@@ -231,10 +230,7 @@ cdef class Search:
         while self.depth >= 0 and not pending(self.levels + self.depth):
             self.depth -= 1
 
-    def step(
-        self, uint64_t budget, uint64_t limit=UINT64_MAX, int wanted=0, bint until_dead_end=False,
-        uint64_t pause=UINT64_MAX,
-    ):
+    def step(self, uint64_t budget, uint64_t limit=UINT64_MAX, int wanted=0, uint64_t pause=UINT64_MAX):
         """Search until `budget` more placements are made, give or take a batch, and return how many were.
 
         The pass never goes beyond `limit` placements. While `wanted` is positive, the step also ends at a
@@ -244,7 +240,7 @@ cdef class Search:
         cdef uint64_t before = self.placements, rebased = 0, room
         cdef Level *level
         cdef int depth, n, width, batches, shift = LANE_BITS, last = self.plan.depths - 1
-        cdef bint may_count = self.kernel.advance != NULL and not until_dead_end
+        cdef bint may_count = self.kernel.advance != NULL
         self.n_found, pause = 0, min(pause, budget)
         with nogil:
             while self.depth >= 0 and self.placements - before < pause and self.placements < limit:
@@ -262,7 +258,6 @@ cdef class Search:
                 n = <int>min(<uint64_t>n, limit - self.placements)
                 room = min(limit - self.placements, budget - (self.placements - before))
                 if may_count and self.shortcut.take(self, n, room, min(self.deepest, last + (wanted <= 0))):
-                    self.at_dead_end = True
                     self.back_up()
                     continue
                 if depth == last and wanted > 0:
@@ -273,9 +268,8 @@ cdef class Search:
                 level.placed += n
                 self.placements += n
                 self.make(n)
-                self.at_dead_end = self.depth == depth
                 self.back_up()
-                if self.n_found or until_dead_end and self.at_dead_end:
+                if self.n_found:
                     break
         return self.placements - before
 

@@ -126,7 +126,6 @@ def test_width_one_is_the_classic_walk_even_on_trees_too_big_to_exhaust(name):
             counts[len(path) - 1] += 1
             assert search.placements_by_depth == counts
             assert tuple(search.current_path()) == following[:-1]
-            assert search.at_dead_end == (len(following) <= len(path))
 
 
 @fewer

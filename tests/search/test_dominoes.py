@@ -25,7 +25,7 @@ def plan_with(recipe, clues=()):
 
 def state(search):
     paths = search.found(), search.best_path(), search.current_path()
-    return search.placements, search.deepest, search.at_dead_end, paths, search.held(), search.snapshot()
+    return search.placements, search.deepest, paths, search.held(), search.snapshot()
 
 
 def in_step(plan, budgets, limit=EVERYTHING, wanted=0):

@@ -78,7 +78,7 @@ def test_pauses_never_change_the_walk(name):
     search = Search(plan, 9, KERNELS[0])
     for _ in range(300):
         budget = rng.choice([0, 1, 2, 7, 61, 997, 4099])
-        made = search.step(budget, until_dead_end=rng.random() < 0.2)
+        made = search.step(budget)
         assert made < budget + MAX_WIDTH
         assert made or not budget or search.exhausted
         if rng.random() < 0.05:  # these borrow the spare buffers

@@ -106,7 +106,7 @@ cdef replay(Search search, placed, ancestors, const uint8_t[::1] bits):
     if len(placed) != search.plan.depths or len(ancestors) > search.plan.depths:
         raise ValueError("its depths are not the plan's")
     search.reset()
-    search.placements = search.deepest = search.n_best = search.n_found = search.at_dead_end = 0
+    search.placements = search.deepest = search.n_best = search.n_found = 0
     try:
         for depth in range(search.plan.depths):
             search.levels[depth].placed = placed[depth]
