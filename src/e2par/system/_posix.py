@@ -14,6 +14,7 @@ import select
 import signal
 import struct
 import termios
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
@@ -27,9 +28,23 @@ MAX_CHILDREN = sys.maxsize
 ROOT = "/"  # of /proc and /sys
 _LOCAL_MODES, _SPECIAL_CHARACTERS = 3, 6  # places in termios' list of attributes
 
+monotonic, slice_time = time.monotonic, time.thread_time
+
+
+def keep_awake(wanted: bool) -> None:
+    """Left to the desktop's settings."""
+
 
 def is_held(error: OSError) -> bool:
     return False
+
+
+def is_source_held(error: OSError) -> bool:
+    return False
+
+
+def is_same_file(fd: int, path: os.PathLike[str]) -> bool:
+    return os.path.samestat(os.fstat(fd), os.stat(path))
 
 
 def sync(fd: int) -> None:
@@ -194,7 +209,8 @@ def cpu_quota() -> float:
     ]
     limits.append(_words("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "sys/fs/cgroup/cpu/cpu.cfs_period_us"))
     return min(
-        (int(time) / int(period) for time, period in filter(None, limits) if time.isdigit()), default=math.inf
+        (int(share) / int(whole) for share, whole in filter(None, limits) if share.isdigit()),
+        default=math.inf,
     )
 
 

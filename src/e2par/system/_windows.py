@@ -28,10 +28,13 @@ MAX_CHILDREN = 512  # as many sockets as Python's select takes
 # From the Windows SDK.
 ENABLE_PROCESSED_OUTPUT, ENABLE_VIRTUAL_TERMINAL_PROCESSING = 0x1, 0x4
 CTRL_CLOSE_EVENT = 2
-LOCKFILE_FAIL_IMMEDIATELY, LOCKFILE_EXCLUSIVE_LOCK, ERROR_LOCK_VIOLATION = 0x1, 0x2, 33
+ES_SYSTEM_REQUIRED, ES_CONTINUOUS = 0x1, 0x80000000
+ERROR_SHARING_VIOLATION, ERROR_LOCK_VIOLATION = 32, 33
+LOCKFILE_FAIL_IMMEDIATELY, LOCKFILE_EXCLUSIVE_LOCK = 0x1, 0x2
 FILE_PIPE_LOCAL_INFORMATION, FILE_PIPE_CLOSING_STATE = 24, 4
 JOB_OBJECT_EXTENDED_LIMIT_INFORMATION, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE = 9, 0x2000
 PROCESS_TERMINATE, PROCESS_SET_QUOTA, PROCESS_SET_INFORMATION = 0x1, 0x100, 0x200
+PROCESS_POWER_THROTTLING, THROTTLING_VERSION, THROTTLING_EXECUTION_SPEED = 4, 1, 0x1
 RELATION_PROCESSOR_CORE = 0
 THIS_PROCESS, THIS_THREAD = HANDLE(-1), HANDLE(-2)
 GROUP = 64  # Windows puts CPUs in groups of at most this many. We number them 64 * group + bit.
@@ -39,6 +42,21 @@ GROUP = 64  # Windows puts CPUs in groups of at most this many. We number them 6
 _kernel32 = ctypes.WinDLL("kernel32", use_last_error=True)
 _kernel32.CreateJobObjectW.restype = _kernel32.OpenProcess.restype = HANDLE
 _ntdll = ctypes.WinDLL("ntdll")
+_time_awake = getattr(  # Wine 8 has only the coarse one
+    ctypes.WinDLL("kernelbase"), "QueryUnbiasedInterruptTimePrecise", _kernel32.QueryUnbiasedInterruptTime
+)
+
+slice_time = time.perf_counter  # CPU time comes in steps of 16 ms
+
+
+def monotonic() -> float:
+    ticks = ctypes.c_uint64()
+    _time_awake(ctypes.byref(ticks))
+    return ticks.value / 1e7
+
+
+def keep_awake(wanted: bool) -> None:
+    _kernel32.SetThreadExecutionState(DWORD(ES_CONTINUOUS | ES_SYSTEM_REQUIRED * wanted))
 
 
 def _handle(fd: int) -> HANDLE:
@@ -48,6 +66,16 @@ def _handle(fd: int) -> HANDLE:
 def is_held(error: OSError) -> bool:
     """Windows does not tell a file that is in use from one that is forbidden."""
     return isinstance(error, PermissionError)
+
+
+def is_source_held(error: OSError) -> bool:
+    """After a rename. A held target gives "access denied" instead."""
+    return error.winerror == ERROR_SHARING_VIOLATION
+
+
+def is_same_file(fd: int, path: os.PathLike[str]) -> bool:
+    """An open file cannot be moved or deleted. Its number is no guide: not every drive keeps that fixed."""
+    return True
 
 
 def sync(fd: int) -> None:
@@ -81,7 +109,7 @@ def keyboard(fd: int) -> Iterator[Callable[[], str]]:
         text = ""
         while msvcrt.kbhit():
             key = msvcrt.getch()
-            if key in b"\x00\xe0":  # an arrow or a function key, whose code follows
+            if key in b"\x00\xe0" and msvcrt.kbhit():  # an arrow or a function key. Alone, 0xe0 is a letter
                 msvcrt.getch()
             else:
                 text += key.decode("ascii", "ignore")
@@ -164,6 +192,11 @@ def start(arguments: list[str], environment: dict[str, str], line: "socket", nic
     _kernel32.AssignProcessToJobObject(_job(), process)
     if nice:
         _kernel32.SetPriorityClass(process, IDLE_PRIORITY_CLASS)
+    # Windows 11 would put a process with no window on slow cores, or at a low clock speed.
+    unthrottled = (DWORD * 3)(THROTTLING_VERSION, THROTTLING_EXECUTION_SPEED, 0)
+    _kernel32.SetProcessInformation(
+        process, PROCESS_POWER_THROTTLING, unthrottled, ctypes.sizeof(unthrottled)
+    )
     _kernel32.CloseHandle(process)
     with suppress(OSError), child.stdin:
         child.stdin.write(line.share(child.pid))

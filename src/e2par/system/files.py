@@ -16,13 +16,24 @@ T = TypeVar("T")
 PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 1.0)  # in seconds, between tries at a held file
 
 
-def patiently(action: Callable[[], T]) -> T:
-    """Try again while another program, such as a virus scanner on Windows, holds the file open."""
+def is_in_use(error: OSError) -> bool:
+    """Whether another program, such as a virus scanner on Windows, may be holding the file open."""
+    return native.is_held(error)
+
+
+def cause_of(error: Exception) -> str:
+    if isinstance(error, OSError) and is_in_use(error) and (path := error.filename2 or error.filename):
+        return f"{os.path.basename(path)} is in use by another program, or access to it is denied"
+    return getattr(error, "strerror", None) or str(error)
+
+
+def patiently(action: Callable[[], T], passing: Callable[[OSError], bool] = is_in_use) -> T:
+    """Try again, for three seconds, while the error is a `passing` one."""
     for pause in PAUSES:
         try:
             return action()
         except OSError as error:
-            if not native.is_held(error):
+            if not passing(error):
                 raise
         time.sleep(pause)
     return action()

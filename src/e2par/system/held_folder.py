@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from e2par.system import native
-from e2par.system.files import PAUSES, write_draft
+from e2par.system.files import PAUSES, patiently, write_draft
 
 DRAFTS = ".drafts-"
 
@@ -91,12 +91,12 @@ class HeldFolder:
     def in_place(self) -> bool:
         """Whether the folder and its lock are still where they were."""
         try:
-            return os.path.samestat(os.fstat(self._lock), self._lock_file.stat()) and self._drafts.is_dir()
+            return native.is_same_file(self._lock, self._lock_file) and self._drafts.is_dir()
         except OSError:
             return False
 
     def write(self, name: str | Path, data: bytes, *, durable: bool = False) -> None:
-        """A reader sees the old file or the whole new one. One try: see `files.patiently`."""
+        """A reader sees the old file or the whole new one. It fails at once if the old one is in use."""
         path = self.path / name
         draft = self._drafts / path.name
         try:
@@ -104,7 +104,8 @@ class HeldFolder:
                 (self._drafts / path.parent.name).mkdir(exist_ok=True)
                 (self._drafts / path.parent.name).rename(path.parent)
             write_draft(draft, data, like=path, durable=durable)
-            draft.replace(path)
+            # A scanner opens each new file, so to write the draft again would only start that over.
+            patiently(lambda: draft.replace(path), native.is_source_held)
         except OSError:
             with suppress(OSError):
                 draft.unlink()
@@ -114,4 +115,6 @@ class HeldFolder:
 
     def remove(self, name: str) -> None:
         if os.path.lexists(self.path / name):
-            (self.path / name).replace(self._drafts / name).unlink()
+            removed = (self.path / name).replace(self._drafts / name)
+            with suppress(OSError):  # it goes with the drafts
+                removed.unlink()

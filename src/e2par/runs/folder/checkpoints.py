@@ -17,7 +17,7 @@ from e2par.errors import InputError
 from e2par.runs.folder import database
 from e2par.runs.folder.database import HISTORY, Contents, Image
 from e2par.runs.folder.migrations import FORMAT_VERSION, Rows
-from e2par.system.files import patiently, sqlite_uri
+from e2par.system.files import sqlite_uri
 from e2par.system.held_folder import HeldFolder
 
 DATABASE, LATEST, LOCK = "run.sqlite", "latest.sqlite", "run.lock"
@@ -132,14 +132,10 @@ class Writer:
         """Rewriting run.sqlite waits until the small file has cost as much, so the mean cost is flat."""
         due = self.whole.size <= self._written + self._latest.size + SHORT_HISTORY
         first, second = (self.write_whole, self._write_latest)[:: 1 if due else -1]
-
-        def either() -> None:
-            try:
-                first()
-            except OSError:  # on Windows, someone has that file open; or the disk has room for one only
-                second()
-
-        patiently(either)
+        try:
+            first()
+        except OSError:  # on Windows, someone has that file open; or the disk has room for one only
+            second()
 
     def write_whole(self) -> None:
         folder, self._written = self._folder, 0

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from e2par.errors import InputError
 from e2par.runs.folder.migrations import FORMAT_VERSION, Row, Rows, migrated
-from e2par.system.files import sqlite_uri
+from e2par.system.files import cause_of, patiently, sqlite_uri
 
 APPLICATION_ID = int.from_bytes(b"E2PR")
 
@@ -74,8 +74,11 @@ def read(path: Path, *, brief: bool = False, name: Path | None = None) -> Conten
     A brief read leaves out the passes and the solutions' boards, and checks only the rest.
     """
     try:
+        patiently(lambda: path.open("rb").close())  # SQLite does not say why it cannot open a file
         with closing(sqlite3.connect(sqlite_uri(path, mode="ro", immutable="1"), uri=True)) as connection:
             return _contents(connection, name or path, brief)
+    except OSError as error:
+        raise InputError(f"{name or path}: cannot read the run: {cause_of(error)}") from None
     except (sqlite3.Error, UnicodeError) as error:
         raise InputError(f"{name or path}: the run is damaged or unreadable: {error}") from None
     except InputError:

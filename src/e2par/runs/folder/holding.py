@@ -11,10 +11,10 @@ from e2par.errors import InputError
 from e2par.runs.folder import finds
 from e2par.runs.folder.checkpoints import DATABASE, LATEST, LOCK, LOGS
 from e2par.runs.folder.database import Image
-from e2par.runs.folder.reading import DEFAULT_PARENT, cause_of, folder_of, load
+from e2par.runs.folder.reading import DEFAULT_PARENT, folder_of, load
 from e2par.runs.ledger import Ledger
 from e2par.runs.summary import BEST
-from e2par.system.files import patiently
+from e2par.system.files import cause_of, patiently
 from e2par.system.held_folder import CannotLockError, HeldError, HeldFolder
 
 

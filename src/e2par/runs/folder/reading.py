@@ -11,6 +11,7 @@ from e2par.runs.folder.checkpoints import DATABASE, LATEST, LOCK, Checkpoint
 from e2par.runs.ledger import Ledger
 from e2par.runs.merging import Source
 from e2par.runs.summary import RunRecord, Series, Summary
+from e2par.system.files import cause_of
 from e2par.system.held_folder import is_held
 
 DEFAULT_PARENT = Path("e2par-runs")
@@ -141,7 +142,3 @@ def folder_of(path: Path) -> Path:
         cause = f"it holds no {DATABASE}" if os.path.isdir(folder) else "there is no such folder"
         raise InputError(f"{folder}: not a run folder: {cause}")
     return folder
-
-
-def cause_of(error: Exception) -> str:
-    return getattr(error, "strerror", None) or str(error)

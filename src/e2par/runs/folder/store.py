@@ -1,5 +1,6 @@
 """A run that this process has to itself: opening it, saving it, and what happens when it cannot be saved."""
 
+import math
 import os
 from contextlib import closing, suppress
 from pathlib import Path
@@ -13,13 +14,14 @@ from e2par.runs.folder.checkpoints import Checkpoint, Writer
 from e2par.runs.folder.database import Image
 from e2par.runs.folder.holding import establish, hold, rescue
 from e2par.runs.folder.migrations import FORMAT_VERSION
-from e2par.runs.folder.reading import cause_of, folder_of, load, summarise
+from e2par.runs.folder.reading import folder_of, load, summarise
 from e2par.runs.ledger import Changes, Ledger
 from e2par.runs.summary import Summary
-from e2par.system.files import patiently
+from e2par.system.files import cause_of, is_in_use, patiently
 from e2par.system.held_folder import HeldFolder
 
 PRINTED_SOLUTIONS = 2  # at most, when they can be saved nowhere
+BLOCKED_SECONDS = 300  # that a run goes on with no checkpoint, while other programs hold its databases open
 
 
 class Store:
@@ -33,6 +35,7 @@ class Store:
         self._finds = finds.Finds(folder, ledger)
         self._solution_files: dict[Path, list[Path]] = {}
         self._solutions_saved = len(ledger.solutions)
+        self._blocked_at = math.inf  # in the run's seconds: the first of the checkpoints that were put off
         self._failure: RunError | None = None
 
     @classmethod
@@ -92,22 +95,25 @@ class Store:
             raise self._failure
         ledger = self.ledger
         found = bool(ledger.changes.bests) or len(ledger.solutions) > self._solutions_saved
-        writer, saved, cause = self._update(), False, ""
+        writer, saved, blocked, cause = self._update(), False, False, ""
         try:
             if self._in_place():
-                writer.write()
-                saved = True
+                patiently(writer.write) if last else writer.write()
+                saved, self._blocked_at = True, math.inf
                 self._finds.write(last=last)
                 return
         except OSError as error:
-            cause = cause_of(error)
+            blocked, cause = is_in_use(error), cause_of(error)
         if not (cause and self._in_place()):
             self._finds.solutions = 0
             message = f"{self.path}: the run folder was moved or deleted, or replaced, while the run went on."
             self._failure = self._rescued(writer, message)
-        elif found and not saved:
+        elif (found or blocked) and not saved:
             with suppress(OSError):  # there may be room for small files
                 self._finds.write(last=False)
+            self._blocked_at = min(self._blocked_at, ledger.seconds)
+            if blocked and not last and ledger.seconds < self._blocked_at + BLOCKED_SECONDS:
+                return  # the writer keeps the rows for the next checkpoint
             self._failure = self._rescued(writer, self._unwritable(cause))
         else:
             self._failure = RunError(self._unwritable(cause) + self._solutions())
