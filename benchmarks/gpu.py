@@ -43,6 +43,7 @@ from e2par.planning import settings_for
 from e2par.puzzle.corners import on_corner
 from e2par.search.restart import UNLIMITED
 from e2par.search.trees import trees_of
+from e2par.system.clocks import monotonic
 
 FED = 100e9  # placements a second
 
@@ -81,10 +82,10 @@ class Bench:
             return json.loads(subprocess.run(line, capture_output=True, check=True).stdout)
 
         baseline = self.baseline and told(shlex.split(self.baseline))
-        began = time.monotonic()
+        began = monotonic()
         run = told(command("timed", "--time", "10s" if self.small else "60s"))
         rate, share = (
-            run["placements"] / (time.monotonic() - began),
+            run["placements"] / (monotonic() - began),
             run["devices"][0]["placements"] / run["placements"],
         )
         print(f"{rate:,.0f} placements a second, {share:.1%} on the device; max placed {run['max_placed']}")
@@ -97,8 +98,8 @@ class Bench:
             ) as process:
                 time.sleep(8)
                 process.send_signal(signal.SIGINT)
-                began, run = time.monotonic(), json.loads(process.communicate()[0])
-            print(f"Ctrl-C saved {run['placements']:,} placements in {time.monotonic() - began:.2f} s")
+                began, run = monotonic(), json.loads(process.communicate()[0])
+            print(f"Ctrl-C saved {run['placements']:,} placements in {monotonic() - began:.2f} s")
 
     def courses(self, count: int) -> Iterator[Course]:
         puzzle = e2par.load_puzzle(self.data / "e2.txt", clues="official")
@@ -111,26 +112,26 @@ class Bench:
         for course in self.courses(count):
             walker, until = (
                 ENGINE.start(course, Processor(KERNELS[0], self.device)),
-                time.monotonic() + seconds,
+                monotonic() + seconds,
             )
-            while time.monotonic() < until or walker.paused:
+            while monotonic() < until or walker.paused:
                 walker.step(UNLIMITED)
             yield walker
 
     def profile(self) -> None:
-        began, rig = time.monotonic(), rig_for(self.device, KERNELS[0])
-        print(f"{rig.context.device.name}: opened and checked in {time.monotonic() - began:.1f} s")
+        began, rig = monotonic(), rig_for(self.device, KERNELS[0])
+        print(f"{rig.context.device.name}: opened and checked in {monotonic() - began:.1f} s")
         launches, wind_ups, undone, learn = [], [], 0, rig.crew.pace.learn
-        began = time.monotonic()
+        began = monotonic()
         with patch.object(rig.crew.pace, "learn", lambda *launch: (launches.append(launch), learn(*launch))):
             for walker in self.walkers(4 if self.small else 12, 2):
-                last, wound = walker.outing, time.monotonic()
+                last, wound = walker.outing, monotonic()
                 walker.wind_up()
                 while not walker.paused:
                     walker.step(0)
-                wind_ups.append(time.monotonic() - wound)
+                wind_ups.append(monotonic() - wound)
                 undone += last.busy
-        elapsed, geometry, tables = time.monotonic() - began, rig.crew.geometry, last.tables
+        elapsed, geometry, tables = monotonic() - began, rig.crew.geometry, last.tables
         own = sum(geometry.local_bytes[-2:])
         print(
             f"{geometry.threads} work-items a group, {geometry.groups / rig.context.units:g} groups a unit; "
@@ -159,11 +160,11 @@ class Bench:
             guide.learn(np.array(search.placements_by_depth), 80, np.inf)
         cut, cap = guide.span(outing.LARGEST_JOB, FED)
         made = jobs = 0
-        began, cpu = time.monotonic(), time.thread_time()
+        began, cpu = monotonic(), time.thread_time()
         with patch.multiple(Sizes, span=lambda *_: (cut, cap), cut=lambda *_: cut, outgrown=lambda *_: False):
             for walker in self.walkers(count, 4):  # a job that is taken but unfinished makes the mean too low
                 made, jobs = made + walker.outing.offloaded, jobs + rig.crew.taken
-        upkeep = (time.thread_time() - cpu) / (time.monotonic() - began)
+        upkeep = (time.thread_time() - cpu) / (monotonic() - began)
 
         room, queue = np.zeros(20_000, memory.job(cap)), rig.context.queue()
         buffer, dealing, dealt = rig.context.buffer(room.nbytes), 0.0, 0

@@ -154,8 +154,7 @@ def simulate(folder, workers, seconds, observe=lambda summary, pool: None, **opt
             pool.offset += wall - cpu
             pool.checkpoints.append((wall, cpu))
 
-        clock = SimpleNamespace(monotonic=pool.monotonic, process_time=time.process_time)
-        with patch.object(run, "time", clock), patch.object(store, "save", new=timed_save):
+        with patch.object(run, "monotonic", pool.monotonic), patch.object(store, "save", new=timed_save):
             summary = run.conduct(
                 store,
                 pool,

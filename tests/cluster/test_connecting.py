@@ -59,7 +59,7 @@ def test_options_that_cannot_apply_are_refused(deaf, options, message):
 
 def test_a_missing_extra_is_named(deaf, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(InputError, match=r"pip install 'e2par\[cluster\]'"):
+    with pytest.raises(InputError, match=r'pip install "e2par\[cluster\]"'):
         open_driver(scheduler=address_of(deaf))
 
 

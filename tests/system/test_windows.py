@@ -110,6 +110,23 @@ def test_a_closed_pipe_saves_and_exits(start):
     assert_saved(workers)
 
 
+def test_any_command_takes_a_closed_pipe_quietly():
+    with subprocess.Popen(command(f"corners {puzzle_file(SMALL)}"), **PIPES) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait(60)) == (b"", 141)
+
+
+def test_a_run_keeps_the_machine_awake_for_as_long_as_it_lasts():
+    def awake():
+        ask = ctypes.WinDLL("kernel32").SetThreadExecutionState  # it returns the state that it replaces
+        ask(state := ask(ctypes.c_ulong(1 << 31)))
+        return bool(state & 1)
+
+    seen = set()
+    e2par.solve(SMALL, workers=1, progress=lambda _: seen.add(awake()))
+    assert (seen, awake()) == ({True}, False)
+
+
 def test_even_frozen_workers_die_with_the_coordinator_and_no_lock_remains(start):
     _, coordinator, workers = start(**PIPES)
     rival = e2par_run("resume run")

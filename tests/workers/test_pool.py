@@ -1,5 +1,6 @@
 """Real worker processes."""
 
+import errno
 import os
 import signal
 import socket
@@ -72,6 +73,23 @@ def test_workers_that_cannot_start_fail_the_run(monkeypatch):
     monkeypatch.setattr(pool.protocol, "__name__", "e2par.missing")
     with pytest.raises(e2par.RunError, match="keep dying as they start; the last exited with code 1"):
         e2par.solve(SMALL, **PLAIN)
+
+
+@pytest.mark.parametrize("refusals", [3, 1000])
+def test_a_process_that_the_system_refuses_is_asked_for_again(monkeypatch, refusals):
+    start, left = processes.start_python, iter(range(refusals, 0, -1))
+
+    def grudging(*arguments, **options):
+        if next(left, 0):
+            raise OSError(errno.EAGAIN, "Try later")
+        return start(*arguments, **options)
+
+    monkeypatch.setattr(processes, "start_python", grudging)
+    if refusals < pool.MAX_FAILED_STARTS:
+        assert e2par.solve(SMALL, **PLAIN).placements_by_depth == plain_search(SMALL).by_depth
+    else:
+        with pytest.raises(e2par.RunError, match="the last could not be made: Try later"):
+            e2par.solve(SMALL, **PLAIN)
 
 
 def joined(workers, count):

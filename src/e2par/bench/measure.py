@@ -32,6 +32,7 @@ from e2par.puzzle.generate import generate
 from e2par.puzzle.model import Puzzle
 from e2par.puzzle.soundness import validate
 from e2par.search.goal import SOLVE
+from e2par.system.clocks import slice_time
 from e2par.workers.cpus import default_workers
 from e2par.workers.driver import Driver, Job, Joined, Lost, Returned
 from e2par.workers.drivers import open_driver
@@ -138,10 +139,8 @@ def _time_cores(
     """The classic backtracker's rate, and the entries' speeds. Each has a thread, and one runs at a time."""
 
     def cpu_rate(contender: Contender, seconds: float) -> float:
-        before, placements = time.thread_time(), 0
-        while not placements or time.thread_time() == before:  # some systems' CPU clocks are coarse
-            placements += contender.run(seconds)
-        return placements / (time.thread_time() - before)
+        before = slice_time()
+        return contender.run(seconds) / (slice_time() - before)
 
     def rate(key: Entry | None, seconds: float) -> float:
         return threads[key].submit(cpu_rate, contenders[key], seconds).result()

@@ -28,9 +28,11 @@ def run_app() -> None:
                 sys.stdout.flush()
     except E2parError as error:
         _fail(str(error), 2 if isinstance(error, InputError) else 1)
-    except BrokenPipeError:
-        _fail("", EXIT_CLOSED_PIPE)
     except OSError as error:
+        from e2par.system.console import is_broken_pipe
+
+        if is_broken_pipe(error):
+            _fail("", EXIT_CLOSED_PIPE)
         _fail(f"{error.filename or 'cannot go on'}: {error.strerror}", 1)
 
 

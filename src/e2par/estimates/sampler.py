@@ -1,6 +1,5 @@
 """Shares the repeats of an estimate among workers, and says when there are enough."""
 
-import time
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ from e2par.estimates.intervals import Moments, margin
 from e2par.estimates.sampling import Sample, Sampling, Timing
 from e2par.estimates.sizes import FEWEST_REPEATS
 from e2par.search.trees import Tree
+from e2par.system.clocks import monotonic
 from e2par.workers.driver import Driver, Event, Joined, Lost, Notice, Reported, Returned
 
 _BLOCK = FEWEST_REPEATS  # the fewest repeats in a job
@@ -78,7 +78,7 @@ class Sampler:
         self.rates: dict[int, float] = {}  # placements per second, by worker
         self.lost: set[int] = set()  # workers; their rates still tell of the others'
         self._timing = Timing(trees)
-        self._seed, self._seconds, self._start = seed, seconds, time.monotonic()
+        self._seed, self._seconds, self._start = seed, seconds, monotonic()
         self._goal = _DEFAULT_GOAL if seconds is None else _TIMED_GOAL
         self._idle: list[int] = []
         self._jobs: dict[int, Sampling | Timing] = {}
@@ -137,7 +137,7 @@ class Sampler:
 
     @property
     def _enough(self) -> bool:
-        late = self._seconds is not None and time.monotonic() > self._start + self._seconds
+        late = self._seconds is not None and monotonic() > self._start + self._seconds
         return all(tally.settled or (late and tally.sizes.count >= _BLOCK) for tally in self.tallies.values())
 
     def _next_job(self, worker: int) -> Sampling | Timing | None:
@@ -169,7 +169,7 @@ class Sampler:
         """Slow repeats can keep it going long after its time, until every tree has the fewest."""
         made = sum(_BLOCK if t.exact else min(t.sizes.count, _BLOCK) for t in self.tallies.values())
         fewest = (made + sum(self._reported.values())) / (_BLOCK * len(self.tallies))
-        return min((time.monotonic() - self._start) / max(seconds, 1e-9), fewest)
+        return min((monotonic() - self._start) / max(seconds, 1e-9), fewest)
 
     def _share_of_plan(self) -> float:
         """Each repeat takes its share of the rest of the bar, so a longer plan slows it and never stops it.

@@ -13,6 +13,7 @@ from e2par.runs.passes import Pass, PassTotals, add_counts
 from e2par.search.restart import UNLIMITED
 from e2par.search.trees import Tree
 from e2par.search.walk import Walk
+from e2par.system.clocks import monotonic
 from e2par.workers.driver import HOLD, Link
 
 RECALL_SECONDS = 0.02
@@ -97,7 +98,7 @@ class _Tenure:
 
     def __init__(self, lease: Lease, link: Link) -> None:
         self.lease, self.link, self.result = lease, link, Result(worth=lease.to_beat)
-        self.started, self.cpu_started = time.monotonic(), time.thread_time()
+        self.started, self.cpu_started = monotonic(), time.thread_time()
         self.engine, self.walk = engine_named(lease.engine), lease.part.walk
         self.placements = 0
         self.begin(lease.part)
@@ -109,7 +110,7 @@ class _Tenure:
         )
         self.walker = self.engine.start(self.course, self.link.processor)
         self.counted, self.record = self.walker.placements_by_depth, self.walker.worth
-        now = time.monotonic()
+        now = monotonic()
         self.pass_began, self.last_record = now - part.seconds, now - part.stalled
 
     def run(self) -> Result:
@@ -117,7 +118,7 @@ class _Tenure:
         next_report, next_recall, pieces = self.started + REPORT_SECONDS, 0.0, 0
         while True:
             pass_over, walker = self.step(), self.walker
-            now = time.monotonic()
+            now = monotonic()
             if now >= next_recall:
                 pieces, next_recall = self.recalled(), now + RECALL_SECONDS
             if now >= next_report:
@@ -136,7 +137,7 @@ class _Tenure:
                     break
                 self.begin(following)
         result.live = self.live()
-        result.seconds = time.monotonic() - self.started
+        result.seconds = monotonic() - self.started
         result.cpu_seconds = time.thread_time() - self.cpu_started
         return result
 
@@ -156,14 +157,14 @@ class _Tenure:
         boards += walker.found()
         if not restart or walker.ended:
             return False
-        now = time.monotonic()
+        now = monotonic()
         if (worth := walker.worth) > self.record:
             self.record, self.last_record = worth, now
         return restart.due(walker, now - self.last_record)
 
     def settle(self, pass_over: bool, pieces: int) -> Part | None:
         """Book the pass so far, and what remains. Returns the part's next pass, if that is what remains."""
-        walker, result, part, now = self.walker, self.result, self.part, time.monotonic()
+        walker, result, part, now = self.walker, self.result, self.part, monotonic()
         profile, worth = walker.placements_by_depth, walker.worth
         made = list(map(sub, profile, self.counted))
         result.placements_by_depth = add_counts(result.placements_by_depth, made)
@@ -195,6 +196,6 @@ class _Tenure:
     def live(self) -> LivePass | None:
         if not self.lease.watch:
             return None
-        walker, seconds = self.walker, time.monotonic() - self.pass_began
+        walker, seconds = self.walker, monotonic() - self.pass_began
         backtracks = walker.placements - walker.held()
         return LivePass(seconds, walker.placements, backtracks, walker.worth, walker.best(), walker.current())

@@ -15,6 +15,8 @@ from e2par.runs.folder.store import Store
 from e2par.runs.monitor import Monitor
 from e2par.runs.schedule import Terms
 from e2par.runs.summary import Summary
+from e2par.system.clocks import monotonic
+from e2par.system.processes import staying_awake
 from e2par.workers.driver import Driver, Event, Joined
 
 POLL_SECONDS = 0.2
@@ -39,7 +41,7 @@ def conduct(
     terms.ends_at = ledger.seconds + (seconds or math.inf)
     coordinator = Coordinator(ledger, terms)
     monitor = Monitor(coordinator)
-    started, cpu_mark, earlier = time.monotonic(), time.process_time(), ledger.seconds
+    started, cpu_mark, earlier = monotonic(), time.process_time(), ledger.seconds
     abandon_at, next_progress = math.inf, 0.0
     # An exception from a caller's signal handler can land anywhere. A ledger that it tore is never saved.
     torn = False
@@ -65,21 +67,21 @@ def conduct(
         ledger.cpu_seconds -= cpu_mark - (cpu_mark := time.process_time())
         store.save(last=last)
 
-    with _holding_interrupts(store.path) as interrupts:
+    with _holding_interrupts(store.path) as interrupts, staying_awake():
         save()  # a folder that cannot be written fails now
         try:
-            while not coordinator.finished and (elapsed := time.monotonic() - started) < abandon_at:
+            while not coordinator.finished and (elapsed := monotonic() - started) < abandon_at:
                 handle(Tick(earlier + elapsed))
                 if progress and elapsed >= next_progress:
                     progress(monitor.live(store.summary()))
-                    next_progress = time.monotonic() - started + PROGRESS_SECONDS / (2 if elapsed < 10 else 1)
+                    next_progress = monotonic() - started + PROGRESS_SECONDS / (2 if elapsed < 10 else 1)
                 left = seconds - elapsed if seconds and not coordinator.halted else math.inf
                 try:
                     events = driver.poll(min(POLL_SECONDS, max(left, 0)))
                 except RunError as error:
                     raise RunError(f"{error}. The run is saved in {store.path}, ready to resume") from None
                 terms.job_seconds = driver.job_seconds  # it grows with a cluster
-                late = seconds is not None and time.monotonic() - started >= seconds
+                late = seconds is not None and monotonic() - started >= seconds
                 if not coordinator.halted and (late or interrupts or (stop and stop.is_set())):
                     handle(Halt())
                 if pause and pause.is_set() != coordinator.paused:
@@ -93,10 +95,10 @@ def conduct(
                 if coordinator.halted:
                     # A lease that is not back by then is abandoned, and is searched again on resuming.
                     grace = RECALL_SECONDS + 50 * driver.round_trip
-                    abandon_at = min(abandon_at, time.monotonic() - started + grace)
+                    abandon_at = min(abandon_at, monotonic() - started + grace)
         finally:
             if not torn:
-                ledger.seconds = earlier + time.monotonic() - started
+                ledger.seconds = earlier + monotonic() - started
                 save(last=True)
     return replace(store.summary(), incidents=tuple(coordinator.incidents), devices=monitor.devices())
 

@@ -36,6 +36,12 @@ def is_closed(error: OSError) -> bool:
     return error.errno in native.CLOSED_ERRORS
 
 
+def is_broken_pipe(error: OSError) -> bool:
+    """For an error from anywhere. Windows has none of its own for this, so the pipes are asked."""
+    outputs = (fd for fd in map(descriptor, (sys.stdout, sys.stderr)) if fd is not None)
+    return isinstance(error, BrokenPipeError) or (is_closed(error) and hung_up(outputs))
+
+
 def quoted(path: str) -> str:
     """The path as one printable word, which this system's shells read back."""
     return native.quoted(path)

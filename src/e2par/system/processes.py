@@ -3,6 +3,8 @@
 import os
 import socket
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from e2par.system import native
@@ -46,6 +48,16 @@ def _import_path() -> list[str]:
 def parent_socket() -> socket.socket:
     """In a child of `start_python`. It closes when the parent ends, however that comes about."""
     return native.parent_socket()
+
+
+@contextmanager
+def staying_awake() -> Iterator[None]:
+    """Windows sleeps when nobody types, however busy its CPUs are. The screen may still go dark."""
+    native.keep_awake(True)
+    try:
+        yield
+    finally:
+        native.keep_awake(False)
 
 
 def make_room_for(children: int) -> None:

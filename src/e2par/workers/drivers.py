@@ -40,7 +40,7 @@ def open_driver(
     if kernel not in KERNEL_NAMES:  # a known name is for each worker's CPU to judge, not this one
         choose_kernel(kernel)
     if find_spec("distributed") is None:
-        raise InputError("--scheduler needs Dask; install it with: pip install 'e2par[cluster]'")
+        raise InputError('--scheduler needs Dask; install it with: pip install "e2par[cluster]"')
     from e2par.workers.cluster import Cluster
 
     return Cluster(scheduler, kernel, gpu, devices)

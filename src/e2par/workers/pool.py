@@ -83,7 +83,8 @@ class Pool:
             raise RunError(f"no worker is left: {self._last_retired}")
         for _ in range(min(len(self._vacant), STARTS_PER_POLL)):
             self._start(self._vacant.pop())
-        ready = self._selector.select(0 if self._vacant else timeout)
+        # Windows refuses to select among no sockets.
+        ready = self._selector.select(0 if self._vacant else timeout) if self._workers else []
         self._clock.advance(timeout)
         events = [event for key, _ in ready for event in self._exchange(key.data)]
         if self._clock.now >= self._next_patrol:
@@ -107,7 +108,9 @@ class Pool:
         try:
             process, line = processes.start_python(protocol.__name__, nice=self._nice)
         except OSError as error:
-            raise RunError(f"cannot start a worker: {error.strerror}") from None
+            self._vacant.append(seat)
+            self._failed_start(f"could not be made: {error.strerror}")
+            return
         worker = _Worker(next(self._numbers), seat, process, Channel(line), self._clock.now)
         self._workers[worker.number] = worker
         self._selector.register(line, selectors.EVENT_READ, worker)
@@ -151,10 +154,13 @@ class Pool:
         self._vacant.append(worker.seat)
         if worker.joined:
             return [Lost(worker.number, cause)]
+        self._failed_start(cause)
+        return []
+
+    def _failed_start(self, cause: str) -> None:
         self._failed_starts += 1
         if self._failed_starts >= len(self.expected) + MAX_FAILED_STARTS:
             raise RunError(f"workers keep dying as they start; the last {cause}")
-        return []
 
     def _release(self, worker: _Worker) -> None:
         del self._workers[worker.number]
@@ -172,6 +178,8 @@ def _exit_code(process: Popen[bytes], patience: float) -> int | None:
 def _fate(exit_code: int | None) -> str:
     if exit_code is None:
         return "closed its socket"
+    if exit_code > 0xFFFF:  # a crash on Windows, whose codes are listed in hex
+        return f"exited with code {exit_code:#x}"
     if exit_code >= 0:
         return f"exited with code {exit_code}"
     return f"was ended by signal {-exit_code} ({signal.strsignal(-exit_code)})"

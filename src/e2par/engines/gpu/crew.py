@@ -18,6 +18,7 @@ from e2par.engines.gpu.memory import LAUNCHES, RECORD_SLOTS, STINT
 from e2par.engines.gpu.pace import Pace
 from e2par.engines.gpu.tables import Tables
 from e2par.engines.opencl import Context, DeviceError
+from e2par.system.clocks import monotonic
 
 HANG_SECONDS = 15.0
 POLL_SECONDS = 0.0005  # waiting in the driver would spin a whole core on some, and could never give up
@@ -223,7 +224,7 @@ class Crew:
         return enqueue(self._launches, kernel, (geometry.items,), (geometry.threads,))
 
     def _finished(self, volley: _Volley) -> bool:
-        status, now = volley.end.command_execution_status, time.monotonic()
+        status, now = volley.end.command_execution_status, monotonic()
         volley.waited += min(
             now - self._polled, 0.1
         )  # time for which this process was stopped does not count

@@ -24,6 +24,7 @@ from e2par.engines.gpu.rig import Rig
 from e2par.engines.gpu.sizes import Sizes
 from e2par.engines.gpu.tables import tables_for, tiles_of
 from e2par.puzzle.model import Board
+from e2par.system.clocks import monotonic
 
 LARGEST_JOB, SMALLEST_JOB = 2e5, 100  # placements, on average
 JOB_SECONDS = (
@@ -97,7 +98,7 @@ class Outing:
 
     @property
     def failed(self) -> bool:
-        overdue = not self.over and time.monotonic() > self._deadline
+        overdue = not self.over and monotonic() > self._deadline
         return overdue or self.placements > self._ceiling or self._swamped > SWAMPED
 
     def wind_up(self, deadline: float = inf) -> None:
@@ -108,11 +109,11 @@ class Outing:
 
     def advance(self, until: float, wanted: int) -> None:
         self._wanted = wanted
-        while not (self.over or self.failed) and time.monotonic() < until:
+        while not (self.over or self.failed) and monotonic() < until:
             if outcome := self.crew.collect():
                 self._book(outcome)
             launched = self._launch(until)
-            finished = self._finish_deep(min(until, time.monotonic() + VOLLEY_SECONDS / 4))
+            finished = self._finish_deep(min(until, monotonic() + VOLLEY_SECONDS / 4))
             if 0 < min(wanted, ENOUGH_SOLUTIONS) <= len(self.solutions):
                 self.wind_up()
             if not (outcome or launched or finished):
@@ -154,7 +155,7 @@ class Outing:
                 dealt = search.step(1, wanted=self._still_wanted)
                 self.solutions += map(self.plan.board, search.found())
             n_jobs, work = n_jobs + n, work + dealt
-            if time.monotonic() >= until or search.placements - began >= STUCK:
+            if monotonic() >= until or search.placements - began >= STUCK:
                 break
         made = _made_since(search, before)
         self._owed = owed + work - made.sum()
@@ -211,7 +212,7 @@ class Outing:
             self._swamped += finisher.step(SLICE, wanted=min(self._still_wanted, ENOUGH_SOLUTIONS))
             self.solutions += map(self.plan.board, finisher.found())
             self._finishing = not finisher.exhausted
-            if time.monotonic() >= until or self._swamped > SWAMPED:
+            if monotonic() >= until or self._swamped > SWAMPED:
                 break
         else:
             self._swamped = 0

@@ -1,6 +1,5 @@
 """A pass on a device, as a series of outings. Between two, it is a pass on a core like any other."""
 
-import time
 from math import inf
 
 from e2par.engines.batch.engine import BatchWalker
@@ -10,6 +9,7 @@ from e2par.engines.gpu.sizes import Sizes
 from e2par.engines.protocol import Course
 from e2par.puzzle.model import Board
 from e2par.search.restart import UNLIMITED
+from e2par.system.clocks import monotonic
 
 STEP_SECONDS = 0.05
 WIND_UP_SECONDS = 0.7
@@ -53,7 +53,7 @@ class DeviceWalker(BatchWalker):
                 slack = self._goal - self._began  # the lease's whole budget
                 self.outing = Outing(self.rig, self.plan, self.search, sizes, budget, slack, limit)
             outing = self.outing
-            outing.advance(time.monotonic() + STEP_SECONDS, wanted)
+            outing.advance(monotonic() + STEP_SECONDS, wanted)
         self._deepest = max(self._deepest, outing.deepest, self.search.best_path(), key=len)
         if outing.failed:
             self._undo(outing)
@@ -78,7 +78,7 @@ class DeviceWalker(BatchWalker):
 
     def wind_up(self) -> None:
         if self.outing:
-            self.outing.wind_up(time.monotonic() + WIND_UP_SECONDS)
+            self.outing.wind_up(monotonic() + WIND_UP_SECONDS)
 
     def round_off(self) -> None:
         if self.outing:

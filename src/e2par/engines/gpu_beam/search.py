@@ -1,6 +1,5 @@
 """One pass of the beam on a device. A sample's ranks set each level's bar, and all above it are built."""
 
-import time
 from collections.abc import Generator, Iterator
 from typing import Any, NamedTuple
 
@@ -16,6 +15,7 @@ from e2par.engines.gpu_beam.tables import BIN_SHIFT, BINS, MOST_SAMPLES, ORDER, 
 from e2par.engines.opencl import DeviceError
 from e2par.puzzle.model import Board
 from e2par.search.goal import SCORE
+from e2par.system.clocks import monotonic
 
 EXACT, ONE_BREAK, MORE_BREAKS = range(3)
 PROBE, SAMPLE, BUILD = range(3)
@@ -77,9 +77,9 @@ class DeviceBeam:
 
     def step(self, budget: int) -> int:
         """A device's step is a set time, whatever the budget."""
-        before, end = sum(self._made), time.monotonic() + STEP_SECONDS
+        before, end = sum(self._made), monotonic() + STEP_SECONDS
         with self._faults():
-            while not self.done and time.monotonic() < end:
+            while not self.done and monotonic() < end:
                 next(self._work, None)
         return sum(self._made) - before
 

@@ -4,7 +4,7 @@
 #include "state.h"
 
 #define TARGET
-#ifdef __GNUC__
+#if defined(__GNUC__) || defined(__clang__)
 #define PREFETCH __builtin_prefetch
 #else
 #define PREFETCH (void)
