@@ -7,7 +7,6 @@ python tasks.py install [EXTRAS]    only set up, with extras such as gpu,cluster
 """
 
 import os
-import platform
 import shutil
 import signal
 import subprocess
@@ -22,14 +21,16 @@ WINDOWS = sys.platform == "win32"
 BIN = VENV / ("Scripts" if WINDOWS else "bin")
 PYTHON = BIN / "python"
 PIP_INSTALL = (PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check")
-ZIG = "ziglang>=0.15,<0.16"
+STOP_KEYS = (signal.SIGINT, signal.SIGBREAK) if WINDOWS else (signal.SIGINT,)
+ZIG = "ziglang>=0.16,<0.17"
 
 
 def call(*command, cwd=ROOT, **variables):
     variables.setdefault("PATH", os.pathsep.join([str(BIN), os.environ.get("PATH", "")]))
     with subprocess.Popen(command, cwd=cwd, env=os.environ | variables) as process:
-        before = signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the child's to answer
-    signal.signal(signal.SIGINT, before)
+        before = {key: signal.signal(key, signal.SIG_IGN) for key in STOP_KEYS}  # the child answers them
+    for key, handler in before.items():
+        signal.signal(key, handler)
     if process.returncode:
         sys.exit(process.returncode)
 
@@ -45,7 +46,7 @@ def compiler():
     call(*PIP_INSTALL, "--no-compile", ZIG)
     path = [str(next(VENV.glob("**/site-packages/ziglang"))), os.environ.get("PATH", "")]
     # Zig turns off every feature that is not named, and a function cannot ask for 512-bit registers alone.
-    cpu = "baseline+evex512" if platform.machine() in ("AMD64", "x86_64") else "baseline"
+    cpu = "baseline+evex512" if sysconfig.get_platform().endswith(("amd64", "x86_64")) else "baseline"
     zig = {"CC": f"zig cc -mcpu={cpu} -DASK_CPUID", "PATH": os.pathsep.join(path)}
     if WINDOWS:
         return zig | {"E2PAR_COMPILER": "mingw32", "CC": f"{zig['CC']} -DMS_WIN64="}

@@ -1,7 +1,10 @@
 # Sourced, in the repository's root. Sets Wine up, with a virtual environment that has e2par's dependencies.
 # `install_wheel FILE` puts e2par there, and `windows PROGRAM ARGUMENT...` runs one of its programs.
 source .ci/wine/toolchain.sh
-need wine wine wine64
+# Without the preloader, a process now and then fails to start: its heap lands where Windows' shared page goes.
+need /usr/lib/wine/wine64-preloader wine wine64 wine64-preloader
+windows_version=3.13 # before it, Dask waits for Windows' clock to read the same twice, which Wine's never does
+fetch_python $windows_version "$E2PAR_WINDOWS/python"
 
 # Wine's desktop, explorer.exe, would inherit the pipes of whichever test started it, and never close them.
 # Its own opencl.dll would lead to Linux's drivers.
