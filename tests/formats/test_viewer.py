@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from e2par.errors import InputError
-from e2par.formats.load import load_board
+from e2par.formats.load import load_board, load_boards
 from e2par.formats.viewer import viewer_link
 from e2par.puzzle.generate import generate
 from e2par.puzzle.tiles import recoloured
@@ -38,3 +38,49 @@ def test_more_colours_than_motifs_give_no_link():
     assert viewer_link(*generate(8, 8, frame_colours=2, inner_colours=20))
     with pytest.raises(InputError, match="22 colours, and this puzzle has 23"):
         viewer_link(*generate(8, 8, frame_colours=2, inner_colours=21))
+
+
+LINK = viewer_link(PUZZLE, SOLUTION)
+EDGES_LAST = LINK.split("&board_pieces")[0]
+LINKS = {
+    "whole": (LINK, SOLUTION),
+    "encoded": (LINK.replace("&", "%26").replace("=", "%3D"), SOLUTION),
+    "edges last": (EDGES_LAST, SOLUTION),
+    "shape last": (EDGES_LAST.replace("&board_h=6", "") + "&board_h=6", SOLUTION),
+    "bare": (EDGES_LAST[EDGES_LAST.index("board_edges") :], SOLUTION),
+    "shortened": (EDGES_LAST[: -4 * 16], SOLUTION[:20]),
+    "two cells short": (EDGES_LAST[:-8], SOLUTION[:-2]),
+}
+
+
+def wrapped(link, width):
+    return "\n".join(link[at : at + width] for at in range(0, len(link), width))
+
+
+@pytest.mark.parametrize("kind", LINKS)
+def test_the_text_round_a_link_is_no_part_of_it(saved, kind):
+    link, board = LINKS[kind]
+    afters = [" score=470", "\nscore=470", "\ngood luck", "\nnice", " thanks all", "\n470", "\nboard_w=9"]
+    befores = ["score=470 ", "word " * 1200, "x=1 " + "word\n" * 3000, "board_w=9 is in its board_edges\n"]
+    for form in (link, wrapped(link, 72)):
+        for text in [*(form + after for after in afters), *(before + form for before in befores)]:
+            assert load_board(PUZZLE, saved(text)) == board, text[-400:]
+
+
+@pytest.mark.parametrize("kind", LINKS)
+def test_a_link_may_be_wrapped_anywhere(saved, kind):
+    link, board = LINKS[kind]
+    for text in (wrapped(link, width) for width in range(16, 100)):
+        assert load_board(PUZZLE, saved(text)) == board, text
+
+
+def test_several_links_may_be_wrapped_and_quoted(saved):
+    text = "\n".join(wrapped(LINKS[kind][0], 72) for kind in ("shortened", "whole"))
+    for form in (text, text.replace("\n", "\n> ")):
+        assert load_boards(PUZZLE, saved(form)) == [SOLUTION[:20], SOLUTION]
+
+
+def test_a_wrapped_link_keeps_its_faults(saved):
+    with pytest.raises(InputError, match="144 letters, not 143"):
+        load_board(PUZZLE, saved(f"{EDGES_LAST[:-60]}\n{EDGES_LAST[-60:-1]}"))
+    assert load_board(PUZZLE, saved(LINK.replace(letters(LINK), letters(LINK)[:-4] + "\nzzzz")))[-1].tile == 0

@@ -1,7 +1,8 @@
 """Links to Jef Bucas's board viewer, in which the community shares boards."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from math import inf
 from string import ascii_lowercase
 from typing import TypeVar
 from urllib.parse import quote, unquote
@@ -17,6 +18,10 @@ from e2par.puzzle.tiles import colour_counts, mirrored, recoloured
 T = TypeVar("T")
 MAX_LINKS = 1000
 _MAX_MOTIF = 22
+_LONGEST_LINK = 10_000
+_LONGEST_NAME = 300  # of a puzzle
+_LONGEST_WORD = 20  # of prose
+_MOST_ENDINGS = 8  # that are tried for one link
 
 # For the official set, e2rs's number for each of the letters a to w, by the link's motifs_order.
 _MOTIFS = {
@@ -72,37 +77,80 @@ def _dense(puzzle: Puzzle) -> dict[int, int]:
 
 def holds_link(text: str) -> bool:
     """Whether there is a link, other than in a comment on some other kind of board."""
-    return bool(re.search(r"(?m)^(?!# ).*board_(edges|pieces)(=|%3[dD])", text))
+    unwrapped = re.sub(r"(?m)^# .*|\r?\n(> ?)*", "", text)
+    return bool(re.search("board_(edges|pieces)(=|%3[dD])", unwrapped))
 
 
 def read_links(puzzle: Puzzle, source: Source) -> list[Board]:
     """A board for each link in a text."""
     lines = [(line, text) for line, text in source.lines() if not text.startswith("# ")]
-    links = [(line, word) for line, text in lines for word in text.split() if holds_link(word)]
+    links = [(line, endings) for line, endings in _unwrapped(puzzle, lines) if holds_link(endings[-1])]
     if not links:
         raise source.error("the link is commented out")
+    links = [(line, endings) for line, endings in links if "board_edges" in endings[-1]] or links
     if len(links) > MAX_LINKS:
         raise source.error(f"the file holds {len(links)} links; the limit is {MAX_LINKS}")
-    text = "\n".join(text for _, text in lines)
-    if "".join(text.split()).count("board_edges") == 1:  # mail and editors wrap long lines
-        links = [(links[0][0], _unwrapped(text, len(puzzle.tiles)))]
-    return [_read_link(puzzle, source, line, link) for line, link in links]
+    return [_read_link(puzzle, source, line, _likeliest(puzzle, endings)) for line, endings in links]
 
 
-def _unwrapped(text: str, cells: int) -> str:
-    """The one link in a text: its first line, and each later one while it is unfinished or has fields."""
-    link = ""
-    for word in text.split()[:MAX_LINKS]:
-        fields = dict(_FIELD.findall(unquote(link)))
-        whole = len(fields.get("board_edges", "")) >= 4 * cells and fields.get("motifs_order", "") in _MOTIFS
-        whole &= "board_pieces" not in fields or len(fields["board_pieces"]) >= 3 * cells
-        if re.search("board_edges=[a-z]+$", link) and not re.match(r"[a-z]*($|[&%).\"'>])", word):
-            break  # the words that follow a shortened link
-        if (whole and "=" not in word and not link.endswith("=")) or len(link) > 10_000:
-            break
-        if link or "=" in unquote(word):
-            link += word
-    return link
+def _unwrapped(puzzle: Puzzle, lines: list[tuple[int, str]]) -> Iterator[tuple[int, list[str]]]:
+    """The words, rejoined where mail or an editor may have wrapped a link, each with its line.
+
+    Prose after a shortened link looks like more of its letters, so each comes in every length it may have.
+    """
+    start, endings = 0, [""]
+    for line, word in ((line, word) for line, text in lines for word in text.lstrip("> ").split()):
+        link = endings[-1]
+        if not _continues(puzzle, link, word):
+            yield start, endings
+            start, endings = line, [word]
+            continue
+        start = start if "board_" in link else line
+        doubtful = len(word) <= _LONGEST_WORD and not re.search("[&%=]", word) and _in_letters(link)
+        endings = [*(endings[:_MOST_ENDINGS] if doubtful else ()), link + word]
+    yield start, endings
+
+
+def _last_field(link: str) -> str:
+    return unquote(link).rpartition("&")[2].rpartition("#")[2]
+
+
+def _in_letters(link: str) -> bool:
+    return bool(re.search("board_edges=[a-z]+$", _last_field(link)))
+
+
+def _continues(puzzle: Puzzle, link: str, word: str) -> bool:
+    """Whether the word can be the rest of the link's last field."""
+    another = "://" in word or ("board_edges" in word and "board_edges" in link)
+    if another or len(link) > _LONGEST_LINK or not re.search("[#?&%=]|board_", link):
+        return False
+    last, word = _last_field(link), unquote(word)
+    if word.startswith("&") or re.search(r"%\w?$", last):
+        return True
+    if not (field := _FIELD.search(last)):  # a name that was cut, or a value that is not read
+        return len(last) <= _LONGEST_NAME and not (last[-1:].isalnum() and _FIELD.match(word))
+    more = re.match(r"\w+(?![\w=])", word)
+    if not more or field.end() < len(last):
+        return False
+    name, value, cells = field[1], field[2] + more[0], len(puzzle.tiles)
+    if name == "board_edges":
+        return len(field[2]) < 4 * cells and bool(re.fullmatch("[a-z]+", value))
+    if name == "board_pieces":
+        return len(value) <= 3 * cells and value.isdigit()
+    known = _MOTIFS if name == "motifs_order" else (str(puzzle.columns), str(puzzle.rows))
+    return not field[2] or "&" in word or any(each.startswith(value) for each in known)
+
+
+def _likeliest(puzzle: Puzzle, endings: list[str]) -> str:
+    """The letters of a link spell the puzzle's tiles, and those of prose do not."""
+
+    def merit(link: str) -> float:
+        try:
+            return sum(1 if clue.tile else -1 for clue in _read_link(puzzle, Source("", ""), 0, link))
+        except InputError:
+            return -inf
+
+    return max(reversed(endings), key=merit) if len(endings) > 1 else endings[0]
 
 
 def _read_link(puzzle: Puzzle, source: Source, line: int, link: str) -> Board:
