@@ -10,7 +10,7 @@ from formats.other_tools import LAYOUTS, Habits, laid, ordered, tile_file, with_
 
 from e2par.errors import InputError
 from e2par.formats.e2c import e2o_text
-from e2par.formats.e2rs import clues_text
+from e2par.formats.e2rs import clues_text, tiles_text
 from e2par.formats.layouts.grid import grid_text
 from e2par.formats.load import load_board, load_puzzle
 from e2par.formats.viewer import viewer_link
@@ -189,6 +189,14 @@ def test_what_e2par_writes_comes_back_with_its_breaks(saved):
     for writer in writers:
         assert load_board(FULL, saved(writer(FULL, BROKEN[40:200]))) == BROKEN[40:200]
     assert set(map(len, grid_text(FULL, BROKEN[40:200], padded=True).splitlines())) == {6 * 16}
+
+
+@pytest.mark.parametrize("padded", [False, True])
+def test_a_grid_of_a_few_clues_comes_back_with_the_documented_flags(saved, padded):
+    tiles, flags = saved(tiles_text(SMALL)), {"tiles_from": 1, "clockwise": True}
+    for clue in SOLUTION:
+        grid = saved(grid_text(SMALL, (clue,), padded=padded))
+        assert load_board(SMALL, grid, **flags) == load_puzzle(tiles, clues=grid, **flags).clues == (clue,)
 
 
 def test_a_count_of_breaks_above_the_size(saved):

@@ -104,7 +104,7 @@ def load_puzzle(
     note_departures(puzzle, sources[-1])
     if isinstance(start_from, RunBoard):
         check_same_tiles(puzzle, start_from)
-        sources.append(Source(start_from.name, ""))
+        sources.append(Source(printable(start_from.name), ""))
         puzzle = started(puzzle, sources[-1], start_from.tiles, first, free)
     elif start_from is not None:
         sources.append(_board_source(start_from))

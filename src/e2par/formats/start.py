@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from e2par.errors import InputError
-from e2par.formats.source import Source, quoted
+from e2par.formats.source import Source, printable, quoted
 from e2par.puzzle.model import Board, Clue, Puzzle
 from e2par.puzzle.score import check_board
 from e2par.puzzle.soundness import pinned
@@ -25,7 +25,7 @@ class RunBoard(NamedTuple):
 def check_same_tiles(puzzle: Puzzle, run: RunBoard) -> None:
     theirs = run.puzzle
     if (theirs.columns, theirs.rows, theirs.tiles) != (puzzle.columns, puzzle.rows, puzzle.tiles):
-        raise InputError(f"{run.name} is a run of another puzzle: {theirs.name}")
+        raise InputError(printable(f"{run.name} is a run of another puzzle: {theirs.name}"))
 
 
 def started(
@@ -37,7 +37,8 @@ def started(
     columns, rows = _sides(puzzle, free) if free is not None else (range(0), range(0))
     kept = tuple(clue for clue in board[:first] if not (clue.column in columns and clue.row in rows))
     if broken := _beside_breaks(puzzle, kept):
-        source.note(f"the {len(broken)} tiles beside its breaks are left free")
+        many = f"the {len(broken)} tiles beside its breaks are"
+        source.note(f"{many if len(broken) > 1 else 'the tile beside a break is'} left free")
     try:
         return pinned(puzzle, tuple(clue for clue in kept if clue not in broken))
     except InputError as error:
@@ -59,7 +60,8 @@ def warn_if_backwards(puzzle: Puzzle, source: Source, board: Board, first: int |
 
 
 def _beside_breaks(puzzle: Puzzle, board: Board) -> set[Clue]:
-    breaks = check_board(puzzle, board).mismatches
+    """The puzzle's clues stay on their cells, whatever part of a board is taken."""
+    breaks = check_board(puzzle, (*board, *puzzle.clues)).mismatches
     return {tile for join in breaks for tile in (join.first, join.second)} - set(puzzle.clues)
 
 
