@@ -74,7 +74,15 @@ def score_record(seed=1, passes=None, bonus=None):
         swapped = [SOLUTION[7]._replace(tile=SOLUTION[8].tile), SOLUTION[8]._replace(tile=SOLUTION[7].tile)]
         return {"worth": score, "best_score": score, "best": (*SOLUTION[:7], *swapped, *SOLUTION[9:])}
 
-    run = with_rows(replace(run, series=series), best)
+    def counts(row):
+        own = {walk: each.totals[row.id] for walk, each in series.items()}
+        made = sum(totals.placements_by_depth[0] for totals in own.values())
+        return dict.fromkeys(("placements", "backtracks"), made * DEPTHS) | {
+            "placements_by_depth": (made,) * DEPTHS,
+            "passes_by_walk": {walk: totals.by_worth for walk, totals in own.items()},
+        }
+
+    run = with_rows(replace(run, series=series), lambda row: best(row) | counts(row))
     return with_summary(run, records=(Record(0.0, 40, 1), Record(2.0, run.summary.best_score, 2)))
 
 

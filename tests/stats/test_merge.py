@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 import pytest
-from stats.records import LENGTH, PUZZLE, SOLUTION, record, score_record, with_rows, with_summary
+from stats.records import DEPTHS, LENGTH, PUZZLE, SOLUTION, record, score_record, with_rows, with_summary
 
 from e2par.errors import InputError
 from e2par.puzzle.generate import generate
@@ -121,6 +121,27 @@ def test_another_version_of_a_walk_is_left_out():
 def test_runs_with_one_seed_add_their_passes_of_different_widths():
     pool = merge([score_record(1, {64: 9, 256: 2}), score_record(1, {256: 6})])
     assert [each.passes for each in pool.walks] == [24 * 9, 24 * 6]
+    corner, made = pool.corners[0], 64 * 9 + 256 * 6
+    assert corner.placements_by_depth == (made,) * DEPTHS and pool.overlapped
+    assert corner.placements == corner.backtracks == made * DEPTHS
+
+
+def test_runs_with_one_seed_and_no_walk_in_common_repeat_nothing():
+    wide = with_rows(score_record(1, {4000: 1}), lambda row: {"solutions": 1})
+    comparison = compare_corners([score_record(1, {1: 3}), wide], repeats=0)
+    assert {(corner.placements, corner.solutions) for corner in comparison.corners} == {(4003 * DEPTHS, 1)}
+    assert "repeat work" not in " ".join(comparison.notes)
+
+
+def test_a_wide_unfinished_pass_is_not_lost_to_a_run_with_more_narrow_ones():
+    cut = with_rows(score_record(1, {64: 1}), lambda row: {"placements": row.placements + 10**6})
+    pool = merge([cut, score_record(1, {64: 2, 256: 1})])
+    assert pool.corners[0].placements == 10**6 + (2 * 64 + 256) * DEPTHS
+
+
+def test_a_solution_is_kept_though_another_run_got_further():
+    lucky = with_rows(record(1, passes=2), lambda row: {"solutions": 1})
+    assert {corner.solutions for corner in merge([lucky, record(1, passes=5)]).corners} == {1}
 
 
 def test_shards_add_up_unless_they_may_repeat_each_other():

@@ -81,9 +81,9 @@ class Comparison:
         notes = [self.walk_note] if self.walk_note else []
         if self.pool.overlapped:
             notes.append("Runs that share a seed, or an exhausted corner, repeat work. It is counted once.")
-        seeds = {run.summary.settings.seed for run in self.pool.runs}
-        if len(seeds) > 1 and any(c.solutions > 1 and not c.exhausted for c in self.corners):
-            notes.append("Runs with different seeds may have found the same solutions.")
+        kinds = {(run.summary.settings.seed, frozenset(run.series)) for run in self.pool.runs}
+        if len(kinds) > 1 and any(c.solutions > 1 and not c.exhausted for c in self.corners):
+            notes.append("Runs with different seeds or walks may have found the same solutions.")
         if self.pool.in_shards:
             notes.append("A shard counts only its share of each tree. For the whole counts, use e2par merge.")
         kept = sum(len(corner.kept_passes) for corner in self.corners)

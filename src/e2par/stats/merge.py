@@ -11,7 +11,7 @@ from e2par.puzzle.model import Board, Puzzle
 from e2par.runs.passes import Pass, PassTotals
 from e2par.runs.summary import CornerSummary, RunRecord
 from e2par.search.goal import SCORE
-from e2par.search.settings import Settings
+from e2par.search.settings import Settings, first_difference
 from e2par.search.walk import Walk
 from e2par.stats.walks import Evidence, choose, numbered
 
@@ -108,6 +108,7 @@ class _Share(NamedTuple):
 
     settings: Settings
     row: CornerSummary
+    walks: frozenset[Walk]  # that the run began, whether or not it finished a pass
     totals: dict[Walk, PassTotals]
     passes: dict[Walk, list[Pass]]
 
@@ -154,24 +155,25 @@ def merge(runs: Sequence[RunRecord], walk: int | None = None) -> Pool:
 
 
 def _shares(run: RunRecord) -> Iterable[_Share]:
-    shares = {row.id: _Share(run.summary.settings, row, {}, defaultdict(list)) for row in run.summary.corners}
+    # The first seed picks the passes, and makes no difference to them.
+    alike = {walk: replace(walk, first_seed=0) for walk in run.series}
+    settings, begun = run.summary.settings, frozenset(alike.values())
+    shares = {row.id: _Share(settings, row, begun, {}, defaultdict(list)) for row in run.summary.corners}
     for walk, series in run.series.items():
-        alike = replace(walk, first_seed=0)  # which picks the passes, and makes no difference to them
         for corner, totals in series.totals.items():
             if totals.passes:
-                shares[corner].totals.setdefault(alike, PassTotals()).add(totals)
+                shares[corner].totals.setdefault(alike[walk], PassTotals()).add(totals)
         for one in series.passes:
-            shares[one.corner].passes[alike].append(one)
+            shares[one.corner].passes[alike[walk]].append(one)
     return shares.values()
 
 
 def _check_alike(first: RunRecord, other: RunRecord) -> None:
     traits = (run.summary.settings.traits(run.summary.puzzle) for run in (first, other))
-    for (name, ours), (_, theirs) in zip(*traits, strict=True):
-        if ours != theirs:
-            raise InputError(
-                f"{other.summary.run} cannot be merged with {first.summary.run}: they differ in {name}"
-            )
+    if name := first_difference(*traits):
+        raise InputError(
+            f"{other.summary.run} cannot be merged with {first.summary.run}: they differ in {name}"
+        )
 
 
 def _counted(shares: list[_Share]) -> list[_Share]:
@@ -180,7 +182,22 @@ def _counted(shares: list[_Share]) -> list[_Share]:
     for candidates in (own, shares):
         if exhausted := [share for share in candidates if share.exhausted]:
             return [max(exhausted, key=lambda share: share.finished)]
-    return _distinct(own or shares, lambda share: (share.finished, share.row.placements))
+    # Passes measure progress only where they are all of one size.
+    one_walk = len({walk for share in shares for walk in share.walks}) < 2
+    return _distinct(own or shares, lambda share: (share.finished if one_walk else 0, share.row.placements))
+
+
+def _beyond(shares: list[_Share], counted: list[_Share]) -> tuple[int, ...]:
+    """By depth, the finished passes that the counted runs lack: another may have led in some walk."""
+    profiles: list[Sequence[int]] = []
+    for walk in () if counted[0].exhausted else {walk for share in shares for walk in share.totals}:
+        lead, held = (
+            add_profiles(share.totals[walk].placements_by_depth for share in _of_walk(some, walk))
+            for some in (shares, counted)
+        )
+        if sum(lead) > sum(held):
+            profiles += lead, [-n for n in held]
+    return add_profiles(profiles)
 
 
 def _of_walk(shares: list[_Share], walk: Walk) -> list[_Share]:
@@ -202,6 +219,8 @@ def _may_repeat(one: _Share, other: _Share) -> bool:
     ours, theirs = one.settings, other.settings
     if (ours.shuffle_first_pass or ours.in_passes) and one.row.seed != other.row.seed:
         return False
+    if ours.in_passes and one.walks and other.walks and one.walks.isdisjoint(other.walks):
+        return False
     # Shards keep apart only if they were dealt alike.
     return ours.shares != theirs.shares or not ours.own_shares.isdisjoint(theirs.own_shares)
 
@@ -215,16 +234,18 @@ def _add_up(
 ) -> PooledCorner:
     rows, best = [share.row for share in counted], max((share.row for share in shares), key=_by_best)
     histogram, scored = dict(sorted(totals.by_worth.items())), shares[0].settings.goal is SCORE
+    beyond = _beyond(shares, counted)
     return PooledCorner(
         id=rows[0].id,
         tiles=rows[0].tiles,
         exhausted=counted[0].exhausted,
         derived_from=rows[0].derived_from,
-        placements=sum(row.placements for row in rows),
-        backtracks=sum(row.backtracks for row in rows),
-        solutions=sum(row.solutions for row in rows),
+        placements=sum(row.placements for row in rows) + sum(beyond),
+        backtracks=sum(row.backtracks for row in rows) + sum(beyond),
+        # A run that is left out may have found more, in a pass that the others did not finish.
+        solutions=max(sum(row.solutions for row in rows), *(share.row.solutions for share in shares)),
         max_placed=max(share.row.max_placed for share in shares),
-        placements_by_depth=add_profiles(row.placements_by_depth for row in rows),
+        placements_by_depth=add_profiles([*(row.placements_by_depth for row in rows), beyond]),
         best=best.best,
         worth=best.worth,
         best_score=best.best_score,
