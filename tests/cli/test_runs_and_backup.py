@@ -5,8 +5,10 @@ from pathlib import Path
 import pytest
 from runs.folders import FIXTURES, contents
 from runs.support import e2par_json, e2par_run
+from views.synthetic import scored, with_corners
 
 import e2par
+from e2par.cli import runs as command
 
 RUNS = Path("e2par-runs")
 
@@ -56,3 +58,11 @@ def test_resume_and_backup_take_the_newest_run_and_say_so(runs):
         done = e2par_run(line)
         assert done.returncode == 0 and f"The newest run is {RUNS / 'm'}" in done.stderr
     assert e2par.read_run("copy").passes == e2par.read_run(RUNS / "m").passes
+
+
+@pytest.mark.parametrize(("worth", "shown"), [(-1, "no full board"), (0, "score 0")])
+def test_a_score_is_listed_only_for_a_full_board(runs, monkeypatch, capsys, worth, shown):
+    listed = e2par.list_runs()[0]._replace(summary=with_corners(scored(), worth=worth, best_score=0))
+    monkeypatch.setattr(command, "list_runs", lambda folder: [listed])
+    command.runs()
+    assert shown in capsys.readouterr().out

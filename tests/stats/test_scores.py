@@ -3,17 +3,19 @@
 import csv
 import io
 from collections import Counter
+from dataclasses import replace
 from statistics import fmean
 
 import pytest
-from stats.records import score_record, with_summary
+from stats.records import SOLUTION, score_record, with_rows, with_summary
 
 from e2par.errors import InputError
 from e2par.stats.compare import compare_corners
+from e2par.views.means import corner_means
 from e2par.views.reports import plots
 from e2par.views.reports.html import report_html
 from e2par.views.reports.stats_csv import write_csv
-from e2par.views.reports.stats_table import short_form, stats_table
+from e2par.views.reports.stats_table import corner_table, heading, short_form, stats_table
 
 RUN = score_record(passes={64: 30, 1024: 20, 4096: 2}, bonus={3: 2, 4: 2, 9: -2})
 
@@ -75,8 +77,29 @@ def test_the_table_and_the_page_speak_of_scores(comparison):
     for title in ("Score by corner", "Score against time", "Scores so far", "Best board"):
         assert f"<h2>{title}</h2>" in page
     assert "e2par sweep PUZZLE --goal score --seed 1 --time 9s" in page
+    assert "does not repeat a device's passes" in page
 
 
 def test_the_best_score_is_plotted_to_the_end_of_the_run(comparison):
     (line,) = plots.score_against_time(comparison).axes[0].lines
     assert line.get_xydata().tolist()[1:] == [[2, RUN.summary.best_score], [9, RUN.summary.best_score]]
+
+
+@pytest.mark.parametrize(("passes", "width"), [({64: 6, 4096: 1}, 64), ({64: 2, 4096: 2}, 4096)])
+def test_a_runs_table_and_its_verdict_use_one_walk_and_one_interval(passes, width):
+    run = score_record(passes=passes)
+    comparison, means = compare_corners(run, repeats=0), corner_means(run.summary)
+    assert comparison.pool.compared.walk["width"] == width
+    for corner, (mean, _, high) in comparison.mean_score.items():
+        assert means[corner] == pytest.approx((mean, high - mean))
+
+
+def test_no_full_board_has_no_score_and_a_score_of_0_is_shown():
+    def compared(worth, best):
+        run = with_rows(RUN, lambda row: {"worth": worth, "best_score": 0, "best": best})
+        return compare_corners(with_summary(replace(run, series={}), records=()), repeats=0)
+
+    empty, zero = compared(-1, SOLUTION[:3]), compared(0, SOLUTION)
+    assert "no full board" in heading(empty) and "score 0" not in report_html(empty)
+    header, rows = corner_table(zero)
+    assert "best score 0 of 60" in heading(zero) and rows[0][header.index("score")] == "0"

@@ -155,8 +155,9 @@ def test_means_are_of_one_walk_that_every_corner_has_tried():
     summary = with_corners(scored(), passes_by_walk={common: {450: 2, 452: 2}})
     summary = with_corners(summary, [3], passes_by_walk={common: {455: 1}, rare: {470: 1}})
     means, deviation = corner_means(summary), (4 / 3) ** 0.5
-    assert means[1] == (451, pytest.approx(1.96 * deviation / 2))
-    assert means[3] == (455, pytest.approx(1.96 * deviation))
+    student = 1.995  # at 69 degrees of freedom
+    assert means[1] == (451, pytest.approx(student * deviation / 2, rel=1e-3))
+    assert means[3] == (455, pytest.approx(student * deviation, rel=1e-3))
     rows = re.findall(r" (45\d\.0) +(-*o-*)", text(summary, Terminal(160, 50, **ASCII)))
     assert len(rows) == 24 and rows[2][0] == "455.0" and len(rows[2][1]) > len(rows[0][1])
 
@@ -192,3 +193,7 @@ def test_keys_choose_the_board_and_the_order():
 
 def test_a_command_typed_ahead_presses_no_key():
     assert [keys_in(typed) for typed in ("Q", "jjh", "e2par stats\n", "p\n")] == ["q", "jj?", "", ""]
+
+
+def test_improving_an_empty_board_is_titled_so():
+    assert " e2par improve " in text(with_settings(scored(by_corner=False), start=()), Terminal(80, 24))

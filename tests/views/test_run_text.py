@@ -184,3 +184,15 @@ def test_e2c_screen_fits_80x24():
     assert " ".join(str(code(placed)) for placed in summary.best) in " ".join(text.split())
     assert "(1) 1,014.64 [3,000.00]" in text and "5,000 (4,000)" in text
     assert text.count("=") == 9
+
+
+def test_improving_an_empty_board_is_named_so():
+    assert "improve a board" in result(with_settings(scored(by_corner=False), start=()))
+
+
+def test_a_board_with_gaps_has_no_score_and_a_score_of_0_is_logged():
+    summary = scored(by_corner=False, status="stopped")
+    gaps = with_corners(summary, best=summary.best[:9], worth=-1, best_score=8)
+    assert "before any full board" in result(gaps) and not Events().lines(gaps)
+    assert len(Log().lines(gaps, {}, 0)) == 1
+    assert "score 0 of 480" in Events().lines(with_corners(summary, worth=0, best_score=0))[0]

@@ -67,11 +67,12 @@ def _row(one: ListedRun) -> list[str]:
     if (summary := one.summary) is None:
         return [plain(one.run), "unreadable", *[""] * 5, saved]
     scored = summary.settings.goal is SCORE
+    score = f"score {summary.best_score}" if summary.best_corner.worth >= 0 else "no full board"
     return [
         plain(one.run),
         summary.status,
         plain(summary.puzzle.name),
-        f"score {summary.best_score}" if scored else f"{summary.max_placed} tiles",
+        score if scored else f"{summary.max_placed} tiles",
         f"{summary.solutions:,}",
         count(summary.placements),
         duration(summary.seconds),

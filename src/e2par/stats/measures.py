@@ -1,11 +1,11 @@
 """What a pass is judged by: its score, or else its deep arrivals for each placement that it made."""
 
-from math import sqrt
-from statistics import NormalDist, fmean, median_high
+from statistics import fmean, median_high
 from typing import NamedTuple
 
 from e2par.estimates.intervals import Interval, bootstrap_mean
 from e2par.runs.passes import Pass
+from e2par.stats.means import FEWEST_DEGREES, pooled_means
 from e2par.stats.merge import Pool
 from e2par.stats.ranks import Group
 from e2par.stats.walks import MIN_PASSES
@@ -69,23 +69,8 @@ def arrival_rates(pool: Pool, depth: int | None) -> dict[int, Interval[float]]:
     return {corner: rate(own) for corner, own in found.items()}
 
 
-def mean_of(histogram: Group | dict[int, int]) -> float:
-    return fmean(list(histogram), list(histogram.values()))
-
-
 def mean_scores(pool: Pool) -> dict[int, Interval[float]]:
-    """Student's intervals, with one variance for all corners: a corner's few scores may well all be equal."""
-    corners = [corner for corner in pool.corners if corner.by_score]
-    means = {corner.id: mean_of(corner.by_score) for corner in corners}
-    freedom = sum(corner.passes - 1 for corner in corners)
-    if freedom < MIN_PASSES - 1:
+    if sum(corner.passes - 1 for corner in pool.corners if corner.by_score) < FEWEST_DEGREES:
         return {}
-    squares = sum(n * (score - means[c.id]) ** 2 for c in corners for score, n in c.by_score.items())
-    reach = {corner.id: _student(freedom) * sqrt(squares / freedom / corner.passes) for corner in corners}
-    return {c: Interval(mean, mean - reach[c], mean + reach[c]) for c, mean in means.items()}
-
-
-def _student(freedom: int) -> float:
-    """The 97.5% point, by Fisher's series. From 4 degrees of freedom it is right to 1%."""
-    z = NormalDist().inv_cdf(0.975)
-    return z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
+    means = pooled_means({corner.id: corner.by_score for corner in pool.corners})
+    return {corner: Interval(mean, mean - margin, mean + margin) for corner, (mean, margin) in means.items()}

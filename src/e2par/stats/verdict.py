@@ -9,7 +9,8 @@ from typing import Literal
 from e2par.estimates.ranking import Pairs
 from e2par.estimates.significance import LEVEL, chi_squared_tail, shown_above
 from e2par.estimates.twins import parting
-from e2par.stats.measures import depths_reached, groups_to_test, mean_of
+from e2par.stats.means import mean_of
+from e2par.stats.measures import depths_reached, groups_to_test
 from e2par.stats.merge import Pool, PooledCorner, by_e2c
 from e2par.stats.ranks import Group, kruskal_wallis, mean_ranks, p_of_alike, rank_scores
 from e2par.stats.walks import MIN_PASSES, enough

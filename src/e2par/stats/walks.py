@@ -1,7 +1,7 @@
 """Which of a run's walks to compare the corners on. Passes of unequal walks are never pooled."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,9 +42,13 @@ def width_of(walk: Walk) -> int | None:
     return dict(walk.parameters).get("width")
 
 
+def _place(walk: Walk) -> tuple[int, int, str]:
+    return walk.length or 0, width_of(walk) or 0, repr(walk)
+
+
 def numbered(totals: Mapping[Walk, Mapping[int, PassTotals]]) -> tuple[Evidence, ...]:
     """Shorter and narrower passes first."""
-    walks = sorted(totals, key=lambda walk: (walk.length or 0, width_of(walk) or 0, repr(walk)))
+    walks = sorted(totals, key=_place)
 
     def name(walk: Walk) -> str:
         dated = any(other.engine == walk.engine and other.version != walk.version for other in walks)
@@ -60,17 +64,29 @@ def enough(ready: int, corners: int) -> bool:
     return ready >= max(2, corners / 2)
 
 
+def weightiest(passes: Mapping[Walk, Collection[int]], corners: int) -> Walk | None:
+    """The walk with the most work, given each corner's finished passes and how many corners are unexhausted.
+
+    Those that allow a test come first, and then those that every corner has tried. Work goes by a pass's
+    nominal size, since that is all that a live run's summary tells.
+    """
+
+    def weight(walk: Walk) -> tuple[bool, bool, int]:
+        counts = passes[walk]
+        testable = enough(sum(n >= MIN_PASSES for n in counts), corners)
+        everywhere = sum(n > 0 for n in counts) >= corners
+        return testable, testable or everywhere, sum(counts) * (width_of(walk) or walk.length or 1)
+
+    return max(sorted(passes, key=_place), key=weight, default=None)
+
+
 def choose(walks: Sequence[Evidence], number: int | None, corners: int) -> Evidence | None:
-    """By default the one with the most placements, among those that allow a test if any does."""
+    """The one with this number, or by default the weightiest."""
     if number is not None:
         for evidence in walks:
             if evidence.number == number:
                 return evidence
         choices = "; ".join(f"{each.number} is {each.name}" for each in walks) or "no pass has finished"
         raise InputError(f"there is no walk {number!r}: {choices}")
-
-    def weight(evidence: Evidence) -> tuple[bool, int, int]:
-        ready = sum(own.passes >= MIN_PASSES for own in evidence.totals.values())
-        return enough(ready, corners), evidence.placements, evidence.passes
-
-    return max(walks, key=weight, default=None)
+    main = weightiest({each.walk: [own.passes for own in each.totals.values()] for each in walks}, corners)
+    return next((each for each in walks if each.walk == main), None)

@@ -6,7 +6,7 @@ from e2par.puzzle.score import full_score
 from e2par.runs.summary import CornerSummary, Summary
 from e2par.search.goal import SCORE
 from e2par.search.walk import Walk
-from e2par.stats.walks import width_of
+from e2par.stats.walks import weightiest, width_of
 from e2par.views.text import many
 
 
@@ -31,15 +31,12 @@ def worth_text(summary: Summary, corner: CornerSummary) -> str:
 
 
 def main_walk(summary: Summary) -> Walk | None:
-    """The walk with the most work behind it, preferring those that every corner has tried."""
-    searched = [corner for corner in summary.corners if corner.derived_from is None]
-    passes = summary.passes_by_walk
-
-    def weight(walk: Walk) -> tuple[bool, int]:
-        everywhere = all(corner.passes_by_walk.get(walk) for corner in searched)
-        return everywhere, sum(passes[walk].values()) * (width_of(walk) or walk.length or 1)
-
-    return max(passes, key=weight, default=None)
+    """The one that `stats` would compare."""
+    passes = {
+        walk: [sum(corner.passes_by_walk.get(walk, {}).values()) for corner in summary.corners]
+        for walk in summary.passes_by_walk
+    }
+    return weightiest(passes, sum(corner.status != "exhausted" for corner in summary.corners))
 
 
 def tally(passes: Mapping[int, int]) -> list[str]:

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Mapping
 
 from e2par.runs.summary import CornerSummary, Summary
+from e2par.stats.means import Mean
 from e2par.views.live.keys import Choices
 from e2par.views.live.progress import Sizes, corner_progress
-from e2par.views.means import Mean, corner_means
+from e2par.views.means import corner_means
 from e2par.views.scores import scoring
 from e2par.views.terminal import BLUE, BOLD, CYAN, DIM, GREEN, MAGENTA, YELLOW, Terminal, fit
 from e2par.views.units import count, duration

@@ -131,7 +131,8 @@ def _labelled_board(summary: Summary, space: Terminal, choices: Choices) -> Pict
 
 def _title(summary: Summary, terminal: Terminal, choices: Choices) -> str:
     puzzle, paint = summary.puzzle, terminal.paint
-    command = "improve" if summary.settings.start else "sweep" if summary.settings.by_corner else "solve"
+    settings = summary.settings
+    command = "improve" if settings.start is not None else "sweep" if settings.by_corner else "solve"
     badge = paint(f" e2par {'watch' if choices.watching else command} ", BADGE)
     clues = many(len(puzzle.clues), "clue", zero="no")
     shape = f" {puzzle.columns}x{puzzle.rows}, {clues}{', for a score' if scoring(summary) else ''} "

@@ -1,6 +1,7 @@
 """Progress as plain lines, for a log file or a pipe."""
 
 from e2par.runs.summary import Summary
+from e2par.search.goal import WORTHLESS
 from e2par.views.boards.terminal import board_text
 from e2par.views.live.progress import Sizes, run_progress
 from e2par.views.scores import scores_by_walk, scoring, worth_text
@@ -54,7 +55,7 @@ class Events:
         self._incidents: tuple[str, ...] = ()
         self._lost = 0
         self._solved = False
-        self._score = 0
+        self._score = WORTHLESS
 
     def lines(self, summary: Summary) -> list[str]:
         old, new = self._incidents, summary.incidents
@@ -63,7 +64,7 @@ class Events:
         seen = next(n for n in range(min(most, len(old)), -1, -1) if old[len(old) - n :] == new[:n])
         texts = list(new[seen:])
         self._incidents, self._lost = new, summary.workers_lost
-        if scoring(summary) and summary.best_board and summary.best_score > self._score:
+        if scoring(summary) and summary.best_board and summary.best_corner.worth > self._score:
             self._score = summary.best_score
             texts.append(f"score {worth_text(summary, summary.best_corner)}: {summary.best_board}")
         # A solution is announced only once it is rechecked and on disk.
@@ -83,14 +84,14 @@ class Log:
         self._events = Events()
         self._next = -float("inf")
         self._gap = FIRST_GAP
-        self._drawn = 0  # the score of the last board
+        self._drawn = WORTHLESS  # the score of the last board
 
     def lines(self, summary: Summary, sizes: Sizes, now: float) -> list[str]:
         lines = self._events.lines(summary)
         if now >= self._next:
             self._next, self._gap = now + self._gap, min(self._gap * GROWTH, LONGEST_GAP)
             lines.insert(0, progress_line(summary, sizes))
-            if scoring(summary) and summary.best_board and summary.best_score > self._drawn:
+            if scoring(summary) and summary.best_board and summary.best_corner.worth > self._drawn:
                 self._drawn = summary.best_score
                 lines += board_text(summary.puzzle, summary.best)
         return lines

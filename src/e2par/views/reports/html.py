@@ -138,7 +138,7 @@ def _facts(run: RunRecord) -> dict[str, object]:
 
 
 def _command(run: RunRecord) -> str:
-    """What repeats the run. E2C's rules have no flags: they come from its configuration."""
+    """The run's settings as flags. E2C's rules have no flags: they come from its configuration."""
     summary, settings = run.summary, run.summary.settings
     if by_e2c(settings):
         return "e2par e2c CONFIG" + (" --sweep" if settings.by_corner else "")

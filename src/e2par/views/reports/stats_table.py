@@ -3,7 +3,7 @@
 from e2par.puzzle.score import full_score
 from e2par.runs.summary import RunRecord
 from e2par.stats.compare import Comparison, compare_corners
-from e2par.stats.measures import mean_of
+from e2par.stats.means import mean_of
 from e2par.stats.merge import PooledCorner, quantile
 from e2par.stats.verdict import Verdict
 from e2par.views.reports.ranking import Table, advice_text, ranking_text, table_of
@@ -61,7 +61,8 @@ def heading(comparison: Comparison) -> str:
         facts.append(f"{finished:,} finished pass{'es' * (finished != 1)}{length}")
     solutions = sum(corner.solutions for corner in pool.corners)
     if pool.scored:
-        facts.append(f"best score {pool.best_corner.best_score} of {full_score(pool.puzzle)}")
+        best = pool.best_corner.worth
+        facts.append(f"best score {best} of {full_score(pool.puzzle)}" if best >= 0 else "no full board")
     if solutions or not pool.scored:
         facts.append(many(solutions, "solution"))
     return f"{source}: {', '.join(facts)}."
@@ -108,7 +109,7 @@ def _cells(comparison: Comparison, corner: PooledCorner) -> dict[str, str]:
         "backtracks": "" if scored else total(corner.backtracks),
         "solutions": "" if scored else f"{corner.solutions:,}",
         "max\nplaced": "" if scored else spread(corner.by_max_placed, corner.max_placed),
-        "score": spread(corner.by_score, corner.best_score) if scored and corner.worth > 0 else "",
+        "score": spread(corner.by_score, corner.best_score) if scored and corner.worth >= 0 else "",
         "": _remark(corner) or standing,
     }
 

@@ -45,7 +45,7 @@ def suspects(summary: Summary) -> list[str]:
 
 
 def _score_verdict(summary: Summary) -> str:
-    if not summary.best_board:
+    if summary.best_corner.worth < 0:
         return "Stopped before any full board was found."
     if breaks(summary, summary.best_corner) == 0:
         return f"Solved: the best board scores {summary.best_score} and has no break, so it is a solution."
@@ -78,7 +78,7 @@ def totals(summary: Summary) -> list[tuple[str, str]]:
     lost, clues = summary.workers_lost, many(len(puzzle.clues), "clue", zero="no")
     speed = f" ({rate(summary.placements / summary.seconds)})" if summary.seconds else ""
     if scoring(summary):
-        chosen = f"{'improve a board' if settings.start else 'goal score'}, seed {settings.seed}"
+        chosen = f"{'goal score' if settings.start is None else 'improve a board'}, seed {settings.seed}"
         scores = scores_by_walk(summary, 5)[:WIDTHS_SHOWN]
         own = [
             ("Passes", f"{summary.passes:,}"),
