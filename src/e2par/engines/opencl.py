@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, Literal, NamedTuple
 
 from e2par.errors import InputError, RunError
+from e2par.system.console import installing
 
 _DRIVERS = (
     "install the current driver from your GPU's maker, which includes OpenCL "
@@ -34,7 +35,7 @@ def library() -> Any:
         import pyopencl
     except ImportError as error:
         if error.name == "pyopencl":
-            raise InputError('a GPU needs pyopencl; install it with: pip install "e2par[gpu]"') from None
+            raise InputError(f"a GPU needs pyopencl; install it with: {installing('gpu')}") from None
         raise InputError(f"pyopencl cannot load OpenCL ({error}); {_DRIVERS}") from None
     return pyopencl
 

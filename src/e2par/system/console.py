@@ -47,6 +47,11 @@ def quoted(path: str) -> str:
     return native.quoted(path)
 
 
+def installing(extra: str) -> str:
+    """The command that adds an extra. A plain `pip` may be another Python's, where e2par is unknown."""
+    return f'{quoted(sys.executable)} -m pip install "e2par[{extra}]"'
+
+
 def hung_up(descriptors: Iterable[int]) -> bool:
     """Whether any of these outputs has lost its reader. It writes nothing, and never waits."""
     return any(map(native.hung_up, descriptors))

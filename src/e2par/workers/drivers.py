@@ -6,6 +6,7 @@ from typing import Any
 
 from e2par.engines.batch.kernel_names import KERNEL_NAMES, choose_kernel
 from e2par.errors import InputError
+from e2par.system.console import installing
 from e2par.workers.cpus import default_workers
 from e2par.workers.driver import Device, Driver
 from e2par.workers.pool import Pool
@@ -40,7 +41,7 @@ def open_driver(
     if kernel not in KERNEL_NAMES:  # a known name is for each worker's CPU to judge, not this one
         choose_kernel(kernel)
     if find_spec("distributed") is None:
-        raise InputError('--scheduler needs Dask; install it with: pip install "e2par[cluster]"')
+        raise InputError(f"--scheduler needs Dask; install it with: {installing('cluster')}")
     from e2par.workers.cluster import Cluster
 
     return Cluster(scheduler, kernel, gpu, devices)

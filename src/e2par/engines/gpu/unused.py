@@ -11,7 +11,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from ctypes.util import find_library
-from importlib.util import find_spec
 
 DELAY_SECONDS = 3.0  # a shorter run has no use for a GPU, and its start stays quick
 DEVICE_TYPE = 4  # CL_DEVICE_TYPE_GPU
@@ -39,8 +38,7 @@ def _search(stack: ExitStack, due: float) -> Iterator[str | None]:
             yield None
         name = child.communicate()[0].decode(errors="replace").strip()
         if name and not child.returncode:
-            install = "" if find_spec("pyopencl") else ', after: pip install "e2par[gpu]"'
-            yield f"{name} is not being used; add --gpu{install}"
+            yield f"{name} is not being used; add --gpu"
 
 
 def _first_name(device_type: int) -> bytes:
