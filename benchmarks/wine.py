@@ -5,7 +5,7 @@
 DATA holds puzzles/owen_06x06.txt and puzzles/e2.txt. Each PYTHON is another build to time, such as a wheel's.
 
 counts  The search of the 6x6 is killed twice and resumed twice, on the systems in each row.
-speed   The AVX2 kernel of every build at once on one core, so that they meet the same noise, by CPU time.
+speed   Each engine's AVX2 kernel, by CPU time. Every build runs at once on one core, to meet the same noise.
 """
 
 import json
@@ -43,6 +43,7 @@ print(json.dumps(summary.to_json()))
 SEARCH = """
 import sys, time, e2par
 from e2par.engines.batch.plan import plan_of, search_for
+from e2par.engines.beam.search import Beam
 from e2par.planning import settings_for
 from e2par.search.trees import trees_of
 puzzle = e2par.load_puzzle(sys.argv[1])
@@ -50,7 +51,10 @@ plan = plan_of(trees_of(puzzle, settings_for(puzzle, by_corner=True, order="rows
 print("ready", flush=True)
 sys.stdin.read()
 started = time.process_time()
-placements = sum(search_for(plan, seed, "avx2").step(10**8) for seed in range(12))
+if sys.argv[2] == "beam":
+    placements = Beam(puzzle, 300_000, 1).step(10**12)
+else:
+    placements = sum(search_for(plan, seed, "avx2").step(10**8) for seed in range(12))
 print(placements / (time.process_time() - started))
 """
 
@@ -79,11 +83,12 @@ def counts(tiles, route):
     assert found == PUBLISHED and kills[0] < kills[1] < kills[2]
 
 
-def speed(tiles, pythons):
+def speed(tiles, engine, pythons):
+    print(engine)
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     rounds = []
     for _ in range(3):
-        running = [start(python, SEARCH, tiles) for python in pythons]
+        running = [start(python, SEARCH, tiles, engine) for python in pythons]
         for process in running:
             assert process.stdout.readline(), process.stderr.read()
         for process in running:
@@ -92,7 +97,7 @@ def speed(tiles, pythons):
     for index, python in enumerate(pythons):
         ratios = [rates[index] / rates[0] for rates in rounds]
         rate = median(rates[index] for rates in rounds) / 1e6
-        print(f"{rate:6.0f} M/s {median(ratios):.3f} ({min(ratios):.3f} to {max(ratios):.3f}) {python}")
+        print(f"{rate:6.1f} M/s {median(ratios):.3f} ({min(ratios):.3f} to {max(ratios):.3f}) {python}")
 
 
 if __name__ == "__main__":
@@ -101,4 +106,5 @@ if __name__ == "__main__":
     puzzles = Path(sys.argv[1], "puzzles").resolve()
     for route in ROUTES:
         counts(puzzles / "owen_06x06.txt", route)
-    speed(puzzles / "e2.txt", ["linux", "wine", *sys.argv[2:]])
+    for engine in ("backtracker", "beam"):
+        speed(puzzles / "e2.txt", engine, ["linux", "wine", *sys.argv[2:]])

@@ -11,3 +11,7 @@
 #undef __declspec
 #undef __forceinline
 #pragma pop_macro("_MSC_VER")
+
+/* Those headers also need -ffreestanding, under which clang would call these even for four bytes. */
+#define memcpy __builtin_memcpy
+#define memset __builtin_memset
