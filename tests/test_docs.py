@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -22,7 +23,8 @@ def blocks(page, languages):
     return [(language, code) for language, code in found if language in languages]
 
 
-def run(*command, cwd=None, **variables):
+def run(program, *arguments, cwd=None, **variables):
+    command = [shutil.which(program, path=ENVIRONMENT["PATH"]), *arguments]  # Windows would search our own
     done = subprocess.run(
         command, cwd=cwd, env=ENVIRONMENT | variables, capture_output=True, text=True, timeout=300
     )
@@ -43,10 +45,14 @@ def one_folder(tmp_path_factory):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, INTERPRETERS)], ids=lambda p: p.name)
 def test_examples_run(page, one_folder):
-    if sys.platform == "win32" and blocks(page, ["sh"]):
-        pytest.skip("these examples are for bash")
     for language, code in blocks(page, INTERPRETERS):
-        run(*INTERPRETERS[language], code, cwd=one_folder)
+        if language != "sh" or sys.platform != "win32":
+            run(*INTERPRETERS[language], code, cwd=one_folder)
+        elif re.fullmatch(r"(e2par [\w ./,=:>-]*(#.*)?\n)+", code):
+            for line in code.splitlines():
+                run("cmd", "/c", line.partition("#")[0], cwd=one_folder)
+        else:
+            pytest.skip("the rest of this page's examples are for bash")
 
 
 def test_every_documented_flag_exists(helps):

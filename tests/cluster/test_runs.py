@@ -1,6 +1,7 @@
 """Whole runs on a real cluster."""
 
 import json
+import socket
 import subprocess
 import sys
 import threading
@@ -172,6 +173,9 @@ def listeners(process):
 
 
 def test_the_test_cluster_is_on_loopback(shared):
+    with socket.create_server((HOST, 0)):
+        if not listeners(psutil.Process()):
+            pytest.skip("this system, like Wine 8, does not list listening sockets")
     assert {ip for process in shared.family() for ip in listeners(process)} == {HOST}
 
 
@@ -184,9 +188,10 @@ heard = []
 def look(summary):
     heard.extend(c for p in (psutil.Process(), *psutil.Process().children()) for c in p.net_connections())
 e2par.sweep(e2par.generate(5, 5)[0], out={str(tmp_path)!r}, workers=1, progress=look)
-print(heard, [name for name in ("dask", "distributed") if name in sys.modules])
+print([c for c in heard if c.status == psutil.CONN_LISTEN or c.raddr[0] != {HOST!r}])
+print([name for name in ("dask", "distributed") if name in sys.modules])
 """
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[] []\n"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n[]\n"
 
 
 def test_a_score_run_gives_the_pools_boards_and_refuses_a_width_beyond_its_memory(shared, tmp_path):

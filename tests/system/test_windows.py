@@ -97,9 +97,23 @@ def test_console_events_save_and_report(start, way, code):
 def test_the_dashboard_draws_and_takes_keys(start):
     process, coordinator, workers = start()
     until(lambda: "quit" in console(coordinator, "screen"))
+    console(coordinator, "type", "p")
+    until(lambda: "paused" in console(coordinator, "screen"))
     console(coordinator, "type", "q")
     assert process.wait(60) == 0
     assert_saved(workers)
+
+
+def test_watching_a_live_run_leaves_it_running(start):
+    process, _, _ = start(**PIPES)
+    with subprocess.Popen(command("watch run"), creationflags=subprocess.CREATE_NO_WINDOW) as watcher:
+        try:
+            until(lambda: "e2par watch" in console(watcher, "screen"))
+            console(watcher, "type", "q")
+            assert watcher.wait(60) == 0
+        finally:
+            watcher.kill()
+    assert process.poll() is None
 
 
 def test_a_closed_pipe_saves_and_exits(start):
