@@ -17,9 +17,10 @@ unset PYTHONDONTWRITEBYTECODE # nothing here comes compiled
 piped() { true | env -u PYTHONPATH wine "$@" 2> >(cat >&2) | cat; }
 windows() { piped "$E2PAR_WINDOWS/venv/Scripts/$1.exe" "${@:2}"; }
 
-# Wine's services start here, so that they hold none of those pipes open. `wineserver --kill` ends them.
+# Wine's services start here, so that they hold none of those pipes open, and print nothing after the tests.
+# They outlast a build and a download. `wineserver --kill` ends them.
 mkdir -p "$WINEPREFIX"
-(wineserver --persistent=60 && wine wineboot) </dev/null >/dev/null 2>&1 || true
+(wineserver --persistent=1800 && wine wineboot) </dev/null >/dev/null 2>&1 || true
 
 if [[ ! -e $E2PAR_WINDOWS/venv/Scripts/pip.exe ]]; then
     # Wine 8 lacks what Python asks of WMI, and CopyFile2. Python does without both.
