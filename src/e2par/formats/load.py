@@ -6,6 +6,7 @@ from typing import Any
 
 from e2par.errors import InputError
 from e2par.formats import e2c, json_set
+from e2par.formats.boards import read_boards
 from e2par.formats.conventions import AXES, Convention, Listed, Settings, described
 from e2par.formats.dialect import parse_sides, parse_size, settle
 from e2par.formats.inference import choose
@@ -16,8 +17,8 @@ from e2par.formats.source import Notify, Source, decode, printable, quoted, read
 from e2par.formats.start import Rectangle, RunBoard, check_same_tiles, started, warn_if_backwards
 from e2par.formats.table import read_table
 from e2par.formats.tile_file import Shape, TileFile, read_tiles
-from e2par.formats.viewer import holds_link, read_links
-from e2par.puzzle.model import MAX_TILES, Board, Puzzle, in_row_order
+from e2par.formats.viewer import holds_link
+from e2par.puzzle.model import MAX_TILES, Board, Puzzle
 from e2par.puzzle.official import recognise
 from e2par.puzzle.soundness import check_form, clue_faults, form_faults, listed, tile_faults
 from e2par.puzzle.typos import some, suspects
@@ -281,11 +282,8 @@ def _board_source(path_or_link: str | Path) -> Source:
 
 
 def _boards(puzzle: Puzzle, source: Source, stated: Settings) -> list[Board]:
-    """Only links come several to a file."""
     check_form(puzzle)
-    if holds_link(source.text):
-        return read_links(puzzle, source)
-    return [in_row_order([clue for _, clue in read_placed(Request(puzzle, source, stated))])]
+    return read_boards(Request(puzzle, source, stated))
 
 
 def _only_board(puzzle: Puzzle, source: Source, stated: Settings) -> Board:

@@ -15,8 +15,9 @@ from typing import NamedTuple
 
 from e2par.errors import InputError
 from e2par.runs.folder import database
-from e2par.runs.folder.database import HISTORY, Contents, Image
+from e2par.runs.folder.database import Contents, Image
 from e2par.runs.folder.migrations import FORMAT_VERSION, Rows
+from e2par.runs.folder.schema import HISTORY
 from e2par.system.files import sqlite_uri
 from e2par.system.held_folder import HeldFolder
 

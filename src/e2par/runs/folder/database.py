@@ -15,27 +15,11 @@ from typing import Any, NamedTuple
 
 from e2par.errors import InputError
 from e2par.runs.folder.migrations import FORMAT_VERSION, Row, Rows, migrated
+from e2par.runs.folder.schema import HISTORY, TABLES
 from e2par.system.files import cause_of, patiently, sqlite_uri
 
 APPLICATION_ID = int.from_bytes(b"E2PR")
 
-# The first column of each table is its key.
-TABLES = {
-    "run": "name TEXT PRIMARY KEY, value TEXT NOT NULL",
-    "corners": (
-        "id INTEGER PRIMARY KEY, seed INTEGER, exhausted INTEGER, tracks TEXT, counters TEXT, best TEXT"
-    ),
-    "parts": (
-        "id INTEGER PRIMARY KEY, corner INTEGER, pass INTEGER, end_pass INTEGER, snapshot BLOB,"
-        " placements INTEGER, held INTEGER, walk INTEGER"
-    ),
-    "passes": (
-        "id INTEGER PRIMARY KEY, corner INTEGER, pass INTEGER, seed INTEGER, max_placed INTEGER,"
-        " profile BLOB, walk INTEGER"
-    ),
-    "solutions": "number INTEGER PRIMARY KEY, corner INTEGER, board TEXT",
-}
-HISTORY = ("passes", "solutions")  # they only grow, and can be large
 _COLUMNS = {table: [column.split()[0] for column in text.split(",")] for table, text in TABLES.items()}
 # What a brief read takes of the history.
 _BRIEF = {"passes": "* FROM passes WHERE 0", "solutions": "number, corner, '[]' AS board FROM solutions"}
