@@ -95,6 +95,7 @@ class Ledger:
         self.walks: dict[Walk, int] = {}  # numbered from 0 as they were first used
         self.solutions: list[Solution] = []  # the first `keep_solutions`
         self.kernel = ""
+        self.resources: dict[str, int] = {}  # the options by which the user spared the machine
         self.seconds = self.cpu_seconds = 0.0
         self.workers_lost = 0
         self.next_part = 1

@@ -46,7 +46,11 @@ def _from_1(rows: Rows) -> Rows:
     }
 
 
-_STEPS: tuple[Callable[[Rows], Rows], ...] = (_from_1,)
+def _from_2(rows: Rows) -> Rows:
+    return rows | {"run": [*rows["run"], {"name": "resources", "value": "{}"}]}
+
+
+_STEPS: tuple[Callable[[Rows], Rows], ...] = (_from_1, _from_2)
 FORMAT_VERSION = 1 + len(_STEPS)
 
 

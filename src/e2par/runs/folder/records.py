@@ -48,6 +48,7 @@ def changed_rows(ledger: Ledger, solutions_saved: int) -> Rows:
     return {
         "run": _named(
             progress={name: getattr(ledger, name) for name in _PROGRESS},
+            resources=ledger.resources,
             timeline=ledger.timeline,
             records=ledger.records,
             walks=[walk.to_json() for walk in walks],
@@ -103,6 +104,7 @@ def ledger_of(rows: Rows) -> Ledger:
     ledger = Ledger(Puzzle(**puzzle), Settings.from_json(run["settings"]))
     for name in _PROGRESS:
         setattr(ledger, name, run["progress"][name])
+    ledger.resources = run["resources"]
     ledger.timeline = [(seconds, placements) for seconds, placements in run["timeline"]]
     ledger.records = [Record(*record) for record in run["records"]]
     walks = [Walk.from_json(walk) for walk in run["walks"]]
