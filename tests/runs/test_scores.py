@@ -76,14 +76,32 @@ def test_a_target_stops_the_run_and_a_higher_one_goes_on():
     assert higher.status in ("reached", "solved") and higher.best_score > summary.best_score
 
 
-def test_a_recalled_pass_gives_a_board_and_is_made_again(inline, monkeypatch):
-    whole, stop = e2par.solve(ENDLESS, width=4000, passes=1, **SCORE), threading.Event()
+@pytest.mark.parametrize("improving", [False, True])
+def test_a_run_resumed_in_slices_never_repeats_a_seed_and_still_gets_its_passes(monkeypatch, improving):
+    options, stop, seeds = {"width": 1000, "passes": 2, "seed": 1}, threading.Event(), []
+    poor = e2par.solve(HARD, width=1, passes=1, **SCORE)
+    engine = type(engine_named("improve" if improving else "beam"))
+    start = engine.start
+
+    def noting(self, course, processor):
+        seeds.append(course.seed)
+        return start(self, course, processor)
+
+    monkeypatch.setattr(engine, "start", noting)
     monkeypatch.setattr("e2par.engines.beam.engine.WIND_UP_SECONDS", 0)
+    monkeypatch.setattr("e2par.engines.beam.engine.STEP", 1000)
     with monkeypatch.context() as patch:
         patch.setattr(Line, "recalled", lambda _: stop.set() or 1)
-        cut = e2par.solve(ENDLESS, width=4000, passes=1, stop=stop, **SCORE)
-    assert cut.passes == 0 and cut.best_score == score_of(ENDLESS, cut.best_board)
-    assert e2par.resume(cut.run).passes_by_worth == whole.passes_by_worth
+        if improving:
+            cut = e2par.improve(HARD, poor.run, stop=stop, **options)
+        else:
+            cut = e2par.solve(HARD, goal="score", stop=stop, **options)
+        for _ in range(3):
+            stop.clear()
+            cut = e2par.resume(cut.run, stop=stop)
+    assert cut.passes == 0 and cut.best_score == score_of(HARD, cut.best_board)
+    assert e2par.resume(cut.run).passes == 2
+    assert len(set(seeds)) == len(seeds) >= 6
 
 
 def test_a_false_score_fails_the_run(inline, monkeypatch):

@@ -175,14 +175,13 @@ class _Tenure:
         result.remains = []
         if walker.ended and self.walk.complete:
             result.covered = profile if self.walk.in_passes else None
-        elif walker.cut_short:
-            result.remains = [part]
         elif pass_over or walker.ended:
-            result.pass_totals.add(PassTotals(profile, Counter([worth])))
-            if len(result.passes) < self.lease.passes_wanted:
-                result.passes.append(
-                    Pass(part.corner, part.pass_number, self.course.seed, worth, tuple(profile))
-                )
+            if not walker.cut_short:  # such a pass is no sample, but its number is spent: it would repeat
+                result.pass_totals.add(PassTotals(profile, Counter([worth])))
+                if len(result.passes) < self.lease.passes_wanted:
+                    result.passes.append(
+                        Pass(part.corner, part.pass_number, self.course.seed, worth, tuple(profile))
+                    )
             if (following := part.pass_number + self.lease.tree.stride) < part.end_pass:
                 result.remains = [Part(part.id, part.corner, part.walk, following, part.end_pass)]
                 return result.remains[0]
