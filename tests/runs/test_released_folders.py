@@ -3,17 +3,18 @@
 import json
 import shutil
 import sqlite3
+from collections import Counter
 from contextlib import closing
-from pathlib import Path
 
 import pytest
+from fixtures.make_folders import facts
+from runs.folders import FIXTURES, RUN, assert_finishes_exactly, contents
 
 import e2par
 from e2par.runs.folder import checkpoints
 from e2par.runs.folder.migrations import FORMAT_VERSION
 
-FOLDERS = sorted((Path(__file__).parents[1] / "fixtures").glob("format-*/*"))
-RUN = Path("run")
+FOLDERS = sorted(FIXTURES.glob("format-*/*"))
 
 pytestmark = pytest.mark.usefixtures("inline")
 
@@ -24,17 +25,14 @@ def expected(request):
     return json.loads((RUN / "expected.json").read_text())
 
 
-def facts():
-    record = e2par.read_run(RUN)
-    totals = record.summary.to_json()
-    names = ("status", "placements", "backtracks", "solutions", "placements_by_depth")
-    return {name: totals[name] for name in names} | {
-        "max_placed": [corner.max_placed for corner in record.summary.corners],
-        "passes": [
-            [*one[:4], sum(depth * n for depth, n in enumerate(one.placements_by_depth))]
-            for one in record.passes
-        ],
-    }
+def assert_reports(expected, but=()):
+    found = facts(RUN)
+    names = expected.keys() - set(but)
+    assert {name: found[name] for name in names} == {name: expected[name] for name in names}
+
+
+def limits(expected):
+    return expected.get("limits") or {"placements": expected["budget"]}
 
 
 def stored_format():
@@ -43,14 +41,29 @@ def stored_format():
 
 
 def test_reading_changes_nothing(expected):
-    data = (RUN / "run.sqlite").read_bytes()
-    assert facts() == expected["before"]
-    assert (RUN / "run.sqlite").read_bytes() == data
+    before = contents(RUN)
+    assert_reports(expected["before"])
+    assert contents(RUN) == before
 
 
 def test_resuming_ends_as_the_release_did(expected):
-    e2par.resume(RUN, placements=expected["budget"])
-    assert facts() == expected["after"] and stored_format() == FORMAT_VERSION
+    before = e2par.read_run(RUN).summary
+    after = e2par.resume(RUN, **limits(expected))
+    assert stored_format() == FORMAT_VERSION
+    if before.goal == "solve":
+        assert_reports(expected["after"], but=["boards"])  # of two equal boards, either may be kept
+    else:  # a later beam may find other boards
+        assert [c.passes for c in after.corners] == [row[-1] for row in expected["after"]["corners"]]
+        assert Counter(after.passes_by_worth) > Counter(before.passes_by_worth)
+    assert all(new.worth >= old.worth for new, old in zip(after.corners, before.corners, strict=True))
+    assert after.puzzle == before.puzzle
+
+
+@pytest.mark.parametrize("names", ["sweep", "merged", "shard-1 shard-2 shard-3", "shard-3 shard-1"])
+def test_exhaustive_runs_merge_and_finish_with_the_counts_of_a_plain_search(names):
+    runs = [FIXTURES / "format-2" / name for name in names.split()]
+    e2par.merge(runs, out=RUN) if runs[1:] else e2par.back_up(runs[0], RUN)
+    assert_finishes_exactly()
 
 
 def test_a_migration_that_fails_leaves_the_old_run_whole(expected, monkeypatch):
@@ -60,5 +73,6 @@ def test_a_migration_that_fails_leaves_the_old_run_whole(expected, monkeypatch):
     before = stored_format()
     monkeypatch.setattr(checkpoints.HeldFolder, "write", full_disk)
     with pytest.raises(e2par.RunError, match="disk is full"):
-        e2par.resume(RUN, placements=expected["budget"])
-    assert facts() == expected["before"] and stored_format() == before
+        e2par.resume(RUN, **limits(expected))
+    assert_reports(expected["before"])
+    assert stored_format() == before
