@@ -6,8 +6,10 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import threading
-from contextlib import closing
+from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 from textwrap import dedent
 
@@ -132,7 +134,8 @@ def test_more_workers_than_the_system_allows_are_refused(monkeypatch):
 
 
 @pytest.mark.skipif(not processes.CAN_PIN, reason="this system cannot pin")
-def test_pin_and_nice_reach_the_workers_alone():
+def test_pin_and_nice_reach_the_workers_alone(monkeypatch, tmp_path):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     own, lowest = Whereabouts().run(), getattr(subprocess, "IDLE_PRIORITY_CLASS", 19)
     with closing(pool.Pool(2, "portable", pin=True, nice=True)) as workers:
         found = []
@@ -141,6 +144,23 @@ def test_pin_and_nice_reach_the_workers_alone():
             found.append(until(lambda: workers.poll(0.1))[0].result)
     assert sorted(found) == sorted(([cpu], lowest) for cpu in (cores_first(own[0]) * 2)[:2])
     assert Whereabouts().run() == own
+
+
+@pytest.mark.skipif(not processes.CAN_PIN, reason="this system cannot pin")
+def test_pinned_runs_take_different_cpus_and_spare_workers_float(monkeypatch, tmp_path):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    allowed = processes.allowed_cpus()[:2]
+    monkeypatch.setattr(processes, "allowed_cpus", lambda: allowed)
+
+    def whereabouts(runs):
+        with ExitStack() as stack:
+            for _ in range(runs):
+                workers = stack.enter_context(closing(pool.Pool(1, "portable", pin=True)))
+                workers.lend(*joined(workers, 1), Whereabouts())
+                yield until(partial(workers.poll, 0.1))[0].result[0]
+
+    assert list(whereabouts(len(allowed) + 1)) == [*([cpu] for cpu in allowed), Whereabouts().run()[0]]
+    assert list(whereabouts(1)) == [allowed[:1]]
 
 
 def test_ctrl_c_in_a_library_call_saves_and_leaves_the_callers_event_alone():

@@ -1,9 +1,12 @@
 """How many workers this machine has room for, and where they go."""
 
 import math
+import os
+import tempfile
 from collections import Counter
+from contextlib import ExitStack
 
-from e2par.system import processes
+from e2par.system import native, processes
 
 
 def default_workers() -> int:
@@ -26,3 +29,21 @@ def cores_first(cpus: list[int]) -> list[int]:
         rank[cpu] = seen[core]
         seen[core] += 1
     return sorted(cpus, key=rank.__getitem__)
+
+
+def claim_cpus(wanted: int, claims: ExitStack) -> list[int]:
+    """Up to so many CPUs on which no other run has pinned a worker. They are ours until `claims` closes."""
+    cpus: list[int] = []
+    for cpu in cores_first(processes.allowed_cpus()):
+        if len(cpus) < wanted and _claim(cpu, claims):
+            cpus.append(cpu)
+    return cpus
+
+
+def _claim(cpu: int, claims: ExitStack) -> bool:
+    try:
+        lock = os.open(os.path.join(tempfile.gettempdir(), f"e2par-cpu-{cpu}"), os.O_RDWR | os.O_CREAT, 0o666)
+        claims.callback(os.close, lock)
+        return native.lock(lock)
+    except OSError:  # another user's file, which says nothing of whether they are running
+        return True

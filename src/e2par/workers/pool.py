@@ -3,7 +3,7 @@
 import selectors
 import signal
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from itertools import count
 from subprocess import Popen, TimeoutExpired
@@ -15,7 +15,7 @@ from e2par.system import processes
 from e2par.workers import worker as protocol
 from e2par.workers.channel import Channel
 from e2par.workers.clock import WakingClock
-from e2par.workers.cpus import cores_first
+from e2par.workers.cpus import claim_cpus
 from e2par.workers.driver import Device, DeviceStrikes, Event, Job, Joined, Lost, Reported, Returned
 
 HANG_SECONDS = 20.0
@@ -49,7 +49,8 @@ class Pool:
         processes.make_room_for(len(seats))
         self._nice = nice
         self._strikes = DeviceStrikes()  # by seat
-        self._cpus = cores_first(processes.allowed_cpus()) if pin else []
+        self._claims = ExitStack()
+        self._cpus = dict(enumerate(claim_cpus(workers if pin else 0, self._claims)))  # by seat
         self._vacant = list(reversed(range(len(self.expected))))
         self._workers: dict[int, _Worker] = {}
         self._numbers = count(1)
@@ -100,11 +101,11 @@ class Pool:
         for worker in list(self._workers.values()):
             self._release(worker)
         self._selector.close()
+        self._claims.close()
 
     def _start(self, seat: int) -> None:
         like = self.expected[seat]
         processor = Processor(like.kernel, like.device.id if like.device else None)
-        cpu = self._cpus[seat % len(self._cpus)] if self._cpus and not like.device else None
         try:
             process, line = processes.start_python(protocol.__name__, nice=self._nice)
         except OSError as error:
@@ -114,7 +115,7 @@ class Pool:
         worker = _Worker(next(self._numbers), seat, process, Channel(line), self._clock.now)
         self._workers[worker.number] = worker
         self._selector.register(line, selectors.EVENT_READ, worker)
-        self._send(worker, (processor, cpu))
+        self._send(worker, (processor, self._cpus.get(seat)))
 
     def _exchange(self, worker: _Worker) -> list[Event]:
         channel, events = worker.channel, []
