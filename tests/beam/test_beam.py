@@ -35,8 +35,8 @@ def scrambled(columns, rows, colours, holes, seed):
     return Puzzle(columns, rows, tiles, tuple(dice.sample(solution, len(solution) - holes)))
 
 
-def optimum(puzzle):
-    """The best score, by trying every board that could still have fewer breaks than the best so far."""
+def optimum(puzzle, reached=-1):
+    """The best score, by trying every board that could still beat the best so far, or a score `reached`."""
     laid = {puzzle.cell(clue): puzzle.edges(clue) for clue in puzzle.clues}
     empty = [cell for cell in range(len(puzzle.tiles)) if cell not in laid]
     around = [[puzzle.neighbour(cell, side) for side in SIDES] for cell in range(len(puzzle.tiles))]
@@ -60,7 +60,7 @@ def optimum(puzzle):
 
     between_clues = sum(clashes(cell, edges) for cell, edges in laid.items()) // 2
     free = set(range(len(puzzle.tiles))) - {clue.tile - 1 for clue in puzzle.clues}
-    return full_score(puzzle) - fewest(free, between_clues, full_score(puzzle) + 1)
+    return full_score(puzzle) - fewest(free, between_clues, full_score(puzzle) - reached)
 
 
 @pytest.mark.parametrize(

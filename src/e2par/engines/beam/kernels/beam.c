@@ -31,7 +31,7 @@ static void end_level(Beam *beam) {
     }
     close_offers(offered);
     /* The last bin holds every higher rank too, so the best full board may be any of those in it. */
-    if (beam->depth + 2 == beam->plan->n_steps && offered->cut == BINS - 1) offered->ties = offered->kept;
+    if (ranks_full_boards(beam) && offered->cut == BINS - 1) offered->ties = offered->kept;
     beam->offered = beam->chosen, beam->chosen = offered;
 
     uint32_t *pages = beam->parent_pages;
@@ -75,7 +75,7 @@ static void sample(Beam *beam) {
     size = size < boards ? size : boards;
     const uint64_t looks = size * chosen->count / chosen->kept;
     const uint64_t most = (uint64_t)boards * (uint64_t)beam->shapes[beam->plan->steps[beam->depth + 1].shape]->count;
-    const int cuts = most > width && boards > PAGE / 2;
+    const int cuts = most > width && boards > PAGE / 2 && !ranks_full_boards(beam);
 
     /* Each page is spread over the whole list, so the cut can start rising after the first. */
     const uint64_t pages = (size + PAGE - 1) / PAGE;

@@ -168,6 +168,6 @@ TARGET static void probe(Beam *beam, const char *page, int count) {
             while (listed--) best = larger(best, beam->ranks[listed]);
             if (best > NO_RANK) total += best - beam->parents.hopes[broken][i], boards++;
         }
-        beam->reach[broken] = boards ? total / boards + beam->plan->optimism : HEADROOM;
+        beam->reach[broken] = boards && !ranks_full_boards(beam) ? total / boards + beam->plan->optimism : HEADROOM;
     }
 }
