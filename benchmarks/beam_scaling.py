@@ -17,7 +17,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("width", type=lambda text: int(float(text)))
     parser.add_argument(
-        "--narrow-at", type=float, default=1, help="the share of the pass after which to stop"
+        "--narrow-at", type=float, default=1, help="the fraction of the pass after which to stop"
     )
     options = parser.parse_args()
     width, process = options.width, psutil.Process()

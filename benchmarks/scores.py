@@ -32,7 +32,7 @@ Solver = Callable[[int, int], Board]
 """From a width and a seed to a board."""
 
 TRIAL_WIDTH = 2000
-TRIAL_SHARE = 0.04  # of a run's time, at least
+TRIAL_FRACTION = 0.04  # of a run's time, at least
 
 
 def output_of(*command: object) -> Any:
@@ -72,7 +72,7 @@ def timed(solver: Solver, width: int, seed: int) -> tuple[Board, float]:
 
 def width_for(solver: Solver, seconds: float) -> int:
     start_up, width = timed(solver, 1, 0)[1], TRIAL_WIDTH
-    while (spent := timed(solver, width, 0)[1] - start_up) < max(TRIAL_SHARE * seconds, 3 * start_up):
+    while (spent := timed(solver, width, 0)[1] - start_up) < max(TRIAL_FRACTION * seconds, 3 * start_up):
         width *= 4
     return max(round(width * (seconds - start_up) / spent), 1)
 

@@ -23,7 +23,7 @@ QUICK_WIDTH = 256  # a pass this narrow is simply finished
 plan_of = lru_cache(maxsize=32)(make_plan)
 
 
-class Pass(Protocol):
+class AnyBeam(Protocol):
     """What `search.Beam` offers. A device's beam offers the same."""
 
     @property
@@ -40,7 +40,7 @@ class Pass(Protocol):
 
 
 class BeamWalker(Walker):
-    def __init__(self, course: Course, beam: Pass, width: int) -> None:
+    def __init__(self, course: Course, beam: AnyBeam, width: int) -> None:
         self._beam, self._width, self._full = beam, width, full_score(course.tree.puzzle)
         self._seconds, self._deadline = course.seconds, monotonic() + course.seconds
         self._busy = 0.0  # seconds in steps, so that a hold does not look like slowness

@@ -38,7 +38,7 @@ from typing import NamedTuple
 
 from e2par.engines.beam.odds import NAT, nats
 from e2par.engines.beam.order import choose_order
-from e2par.engines.beam.schedule import Pace, schedule
+from e2par.engines.beam.schedule import Stage, schedule
 from e2par.engines.beam.tallies import Census, Kind, kind_of
 from e2par.puzzle.model import (
     EAST,
@@ -82,7 +82,7 @@ class Step(NamedTuple):
     slots: Sides
     spent: Sides
     met: Sides
-    pace: Pace
+    pace: Stage
     watches: tuple[Watch, ...]  # the nearest first; a kernel may heed only some, or none
 
 
@@ -110,7 +110,7 @@ class Plan:
             greys = step.shape.bit_count()
             possible = min(possible * free[greys] * (1 if greys else 4), width)
             free[greys] -= 1
-            widths.append(min(possible, -(-width * step.pace.share // NAT)))
+            widths.append(min(possible, -(-width * step.pace.breadth // NAT)))
         return [*widths, 1] if self.steps else []
 
     def board(self, moves: list[int]) -> Board:

@@ -47,7 +47,7 @@ class Beam:
 
     @property
     def progress(self) -> float:
-        """The share of the pass's expected cost that is done."""
+        """The fraction of the pass's expected cost that is done."""
         if self.done:
             return 1.0
         made, depth = self.placements_by_depth, self._pass.depth

@@ -42,9 +42,9 @@ class Improver(Walker):
         else:
             freed = region(self._puzzle, self._board, self._dice)
             held = tuple(clue for clue in self._board if self._puzzle.cell(clue) not in freed)
-        share = (len(self._puzzle.tiles) - len(held)) / len(self._made)
+        fraction = (len(self._puzzle.tiles) - len(held)) / len(self._made)
         most = self._course.walk["width"]
-        width = min(max(int(most * share**1.5), QUICK_WIDTH), most)
+        width = min(max(int(most * fraction**1.5), QUICK_WIDTH), most)
         portable = self._kernel == "portable"
         beam = Beam(replace(self._puzzle, clues=held), width, self._dice.getrandbits(64), portable=portable)
         course = self._course._replace(seconds=max(self._deadline - monotonic(), 0))
