@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from e2par.puzzle.model import Puzzle
 
 HEAD = 0.19  # of the width: the rows that go column by column at the start
-TAIL = 0.25  # and those that end in Ls, unless all do
+TAIL = 0.25  # and those that end in Ls, unless all do. Ls throughout cost a 16x16 two points
 
 
 def choose_order(puzzle: Puzzle) -> tuple[int, list[int]]:

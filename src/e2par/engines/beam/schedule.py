@@ -18,7 +18,7 @@ Curve = tuple[tuple[float, float], ...]
 """Points to join with straight lines. It is level before the first and after the last."""
 
 # By plenty.
-LOOK: Curve = ((-0.3, 1), (0.3, 0.2))
+LOOK: Curve = ((-0.3, 1), (0.3, 0.2))  # a full look while fits are plentiful costs 0.7 of a point
 DEAD: Curve = ((-0.3, 0), (0.3, 3))
 BREADTH: Curve = ((-0.5, 1), (0, 0.7), (0.45, 0.4), (0.85, 0.06))
 NOISE: Curve = ((-0.3, 0.2), (0.3, 0.02))

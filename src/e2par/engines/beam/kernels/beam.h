@@ -1,4 +1,4 @@
-/* One pass of the beam search. plan.py makes the plan, and docs/beam.md explains the method.
+/* One pass of the beam search. plan.py makes the plan, and docs/internals/beam.md explains the method.
  * All arithmetic is on integers, so a plan and a seed give one board on every machine. */
 #ifndef E2PAR_BEAM_H
 #define E2PAR_BEAM_H
