@@ -21,7 +21,7 @@ BEST = "best"
 _HEADLINES = ("placements", "solutions", "max_placed", "best_score")
 
 
-def best_path(run: Path, corner: int) -> Path:
+def best_path(run: Path, corner: int, by_corner: bool = True) -> Path:
     return run / BEST / f"corner-{corner:02}.clues"
 
 

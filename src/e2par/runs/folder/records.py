@@ -11,8 +11,9 @@ from e2par.puzzle.model import Board, Clue, Puzzle
 from e2par.runs.folder.migrations import Row, Rows
 from e2par.runs.lease import Part
 from e2par.runs.ledger import Account, Changes, Ledger, Solution, Track
+from e2par.runs.merging import Source
 from e2par.runs.passes import Pass, PassTotals
-from e2par.runs.summary import Record
+from e2par.runs.summary import Record, RunRecord, Series, Summary
 from e2par.search.settings import Settings
 from e2par.search.walk import Walk
 
@@ -128,6 +129,21 @@ def ledger_of(rows: Rows) -> Ledger:
     ]
     ledger.changes = Changes()
     return ledger
+
+
+def record_of(summary: Summary, ledger: Ledger, rows: Rows) -> RunRecord:
+    series = {
+        walk: Series(
+            passes_of(rows, number),
+            {corner: a.tracks[walk].totals for corner, a in ledger.accounts.items() if walk in a.tracks},
+        )
+        for walk, number in ledger.walks.items()
+    }
+    return RunRecord(summary, series, tuple(ledger.timeline))
+
+
+def source_of(summary: Summary, ledger: Ledger, rows: Rows) -> Source:
+    return Source(summary.run, ledger, {walk: passes_of(rows, n) for walk, n in ledger.walks.items()})
 
 
 def passes_of(rows: Rows, walk: int) -> tuple[Pass, ...]:
