@@ -115,10 +115,6 @@ class Rounds(Schedule):
             if walk in (None, each)
         )
 
-    @property
-    def _seconds_left(self) -> float:
-        return max(self.terms.ends_at - self.ledger.seconds, 0.0)
-
     def _memory(self, seat: Seat) -> int:
         """An equal share, but the devices get at least half: one is worth many cores, and needs far more."""
         if self.terms.memory is None:
@@ -126,8 +122,8 @@ class Rounds(Schedule):
         workers = max(self.terms.workers, len(self.seats), 1)
         devices = max(self.terms.devices, sum(each.on_device for each in self.seats.values()))
         if 0 < 2 * devices < workers:
-            return self.terms.memory // 2 // (devices if seat.on_device else workers - devices)
-        return self.terms.memory // workers
+            workers = 2 * (devices if seat.on_device else workers - devices)
+        return min(self.terms.memory // workers, self.terms.worker_memory or UNLIMITED)
 
     def _most(self, seat: Seat) -> int:
         """The widest beam that the worker has room for."""

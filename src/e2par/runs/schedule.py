@@ -26,6 +26,7 @@ class Terms:
     memory: int | None = None  # bytes, for all workers together. None leaves it to each
     ends_at: float = math.inf  # in the run's seconds
     devices: int = 0  # among `workers`
+    worker_memory: int | None = None  # the most for any one, as under `ulimit -v`
     watch: bool = False  # leases report their boards
 
 
@@ -84,6 +85,10 @@ class Schedule:
             self._shelve(part)
         if result is not None:
             self.seats[worker].measure(result)
+
+    @property
+    def _seconds_left(self) -> float:
+        return max(self.terms.ends_at - self.ledger.seconds, 0.0)
 
     def _shelve(self, part: Part) -> None:
         heapq.heappush(self._waiting[part.corner, part.walk], part.id)

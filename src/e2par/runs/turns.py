@@ -1,6 +1,7 @@
 """The schedule of a backtracker. It brings the corners to shared marks in turn, which keeps them level."""
 
 from collections import Counter
+from math import inf
 
 from e2par.runs.lease import Lease, Part, Result
 from e2par.runs.ledger import Account, Ledger
@@ -10,6 +11,7 @@ from e2par.search.walk import Walk
 
 # Placements a second: of a worker not yet measured, and of a lone core, whose run must repeat exactly.
 ASSUMED_RATE = 1 << 28
+DEVICE_SECONDS = 0.25  # at least, for a lease: a device takes a while to fill and to drain
 
 
 class Turns(Schedule):
@@ -27,14 +29,18 @@ class Turns(Schedule):
         ]
         if not ready:
             return None
-        if seat.on_device:  # it takes a while to fill and to drain, so its leases are never short
+        # As a time limit nears, every corner must still get two turns, so that they end level.
+        turn = self._seconds_left * len(self.seats) / (2 * len(ready)) if len(ready) > 1 else inf
+        if seat.on_device:
             _, room, account = min(ready, key=lambda each: each[0])
-            budget = max(int((seat.rate or ASSUMED_RATE) * self.terms.job_seconds / 2), 1)
+            seconds = min(self.terms.job_seconds / 2, max(turn / len(self.seats), DEVICE_SECONDS))
+            budget = max(int((seat.rate or ASSUMED_RATE) * seconds), 1)
         else:
             rate = seat.rate if seat.rate and len(self.seats) > 1 else ASSUMED_RATE
-            lowest = self._mark(min(committed for committed, _, _ in ready), rate, walk)
+            most = turn * (seat.rate or ASSUMED_RATE)
+            lowest = self._mark(min(committed for committed, _, _ in ready), rate, walk, most)
             committed, room, account = next(each for each in ready if each[0] < lowest)
-            budget = self._mark(committed, rate, walk) - committed
+            budget = self._mark(committed, rate, walk, most) - committed
         budget = min(budget, room)
         part = self._take_part(account, walk, -(-budget // (walk.length or 256)))
         # Shorter after each loss, so that bad luck lets a lease through and a true fault does not.
@@ -56,8 +62,8 @@ class Turns(Schedule):
     def _committed(self, account: Account) -> int:
         return account.placements + self._lent[account.tree.id].total()
 
-    def _mark(self, committed: int, rate: float, walk: Walk) -> int:
-        """The next count to bring a corner to. Marks double at first, and are soon an eighth apart.
+    def _mark(self, committed: int, rate: float, walk: Walk, most: float) -> int:
+        """The next count to bring a corner to. Marks are a sixteenth apart, or as leases' lengths allow.
 
         Steps are powers of two, so the marks of fast workers are among those of slow ones.
         """
@@ -65,8 +71,8 @@ class Turns(Schedule):
         # soon has its turn. It is shorter still where restarts take most of the time.
         shortest = min(400 * self.terms.round_trip, 0.5) * rate
         least = _power_of_two(min(shortest, 512 * walk.restart.shortest) if walk.restart else shortest)
-        step = _power_of_two(max(min(committed, 4 * least), committed // 8))
-        step = max(min(step, _power_of_two(self.terms.job_seconds * rate / 4)), least)
+        step = max(min(committed // 16, self.terms.job_seconds * rate / 4), least)
+        step = _power_of_two(min(step, max(most, least / 8)))
         return (committed // step + 1) * step
 
     def _room(self, account: Account, walk: Walk) -> int:
