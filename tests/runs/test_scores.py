@@ -14,7 +14,7 @@ from e2par.engines import engine_named
 from e2par.planning import settings_for
 from e2par.puzzle.score import full_score
 from e2par.runs import lease
-from e2par.runs.coordinator import Coordinator, Lend, Pause, Recall, Tick
+from e2par.runs.coordinator import Coordinator, Lend, Pause, Recall, Save, Tick
 from e2par.runs.lease import Result
 from e2par.runs.ledger import Ledger
 from e2par.runs.passes import PassTotals
@@ -244,7 +244,7 @@ def test_a_pause_holds_a_pass_and_recalls_a_backtracker():
         open_shares(ledger)
         coordinator = Coordinator(ledger, Terms(4, 0.001, 1, 1 << 30))
         coordinator.handle(Joined(1, "portable"))
-        assert coordinator.handle(Pause(True)) == [Recall(1, pieces)]
+        assert coordinator.handle(Pause(True)) == [Recall(1, pieces), *[Save()] * (pieces == HOLD)]
         assert coordinator.handle(Joined(2, "portable")) == [] and not coordinator.finished
         *_, lend = sorted(commands := coordinator.handle(Pause(False)), key=lambda c: c.worker)
         assert isinstance(lend, Lend) and (Recall(1, 0) in commands) == (pieces == HOLD)

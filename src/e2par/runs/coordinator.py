@@ -127,10 +127,8 @@ class Coordinator:
         self.paused = on
         running = {worker: loan.lease.part.walk for worker, loan in self.loans.items() if not loan.pieces}
         holds = [Recall(worker, HOLD if on else 0) for worker, walk in running.items() if not walk.complete]
-        return [
-            *holds,
-            *(self._recall(worker, 1) for worker, walk in running.items() if on and walk.complete),
-        ]
+        recalls = [self._recall(worker, 1) for worker, walk in running.items() if on and walk.complete]
+        return [*holds, *recalls, *([self._save()] if self._at_rest else [])]
 
     def _recall(self, worker: int, pieces: int) -> Recall:
         self.loans[worker].pieces = pieces
@@ -157,7 +155,13 @@ class Coordinator:
                 if loan.lease.part.corner == part.corner and not loan.pieces
             ]
             commands += [self._recall(worker, 1) for worker in rivals]
-        return [*commands, self._save()] if len(ledger.solutions) + len(ledger.records) > known else commands
+        found = len(ledger.solutions) + len(ledger.records) > known
+        return [*commands, self._save()] if found or self._at_rest else commands
+
+    @property
+    def _at_rest(self) -> bool:
+        """Paused, with every recalled lease back. The clock has stopped, so no tick will save the run."""
+        return self.paused and not any(loan.pieces for loan in self.loans.values())
 
     def _lose(self, event: Lost) -> None:
         part = self._close(event.worker, None) if event.worker in self.loans else None

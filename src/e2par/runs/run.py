@@ -15,7 +15,7 @@ from e2par.runs.folder.store import Store
 from e2par.runs.monitor import Monitor
 from e2par.runs.schedule import Terms
 from e2par.runs.summary import Summary
-from e2par.system.clocks import monotonic
+from e2par.system.clocks import Stopwatch, monotonic
 from e2par.system.processes import staying_awake
 from e2par.workers.driver import Driver, Event, Joined
 
@@ -41,7 +41,7 @@ def conduct(
     terms.ends_at = ledger.seconds + (seconds or math.inf)
     coordinator = Coordinator(ledger, terms)
     monitor = Monitor(coordinator)
-    started, cpu_mark, earlier = monotonic(), time.process_time(), ledger.seconds
+    clock, started, cpu_mark = Stopwatch(ledger.seconds), monotonic(), time.process_time()
     abandon_at, next_progress = math.inf, 0.0
     # An exception from a caller's signal handler can land anywhere. A ledger that it tore is never saved.
     torn = False
@@ -71,21 +71,23 @@ def conduct(
         save()  # a folder that cannot be written fails now
         try:
             while not coordinator.finished and (elapsed := monotonic() - started) < abandon_at:
-                handle(Tick(earlier + elapsed))
+                handle(Tick(clock()))
                 if progress and elapsed >= next_progress:
                     progress(monitor.live(store.summary()))
                     next_progress = monotonic() - started + PROGRESS_SECONDS / (2 if elapsed < 10 else 1)
-                left = seconds - elapsed if seconds and not coordinator.halted else math.inf
+                left = math.inf if coordinator.halted or coordinator.paused else terms.ends_at - clock()
                 try:
-                    events = driver.poll(min(POLL_SECONDS, max(left, 0)))
+                    with clock.unless_suspended():
+                        events = driver.poll(min(POLL_SECONDS, max(left, 0)))
                 except RunError as error:
                     raise RunError(f"{error}. The run is saved in {store.path}, ready to resume") from None
                 terms.job_seconds = driver.job_seconds  # it grows with a cluster
-                late = seconds is not None and monotonic() - started >= seconds
+                late = clock() >= terms.ends_at
                 if not coordinator.halted and (late or interrupts or (stop and stop.is_set())):
                     handle(Halt())
                 if pause and pause.is_set() != coordinator.paused:
                     handle(Pause(not coordinator.paused))
+                    clock.pause(coordinator.paused)
                     next_progress = 0.0
                 for event in events:
                     monitor.observe(event)
@@ -98,7 +100,7 @@ def conduct(
                     abandon_at = min(abandon_at, monotonic() - started + grace)
         finally:
             if not torn:
-                ledger.seconds = earlier + monotonic() - started
+                ledger.seconds = clock()
                 save(last=True)
     return replace(store.summary(), incidents=tuple(coordinator.incidents), devices=monitor.devices())
 
