@@ -2,9 +2,9 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -34,6 +34,8 @@ from e2par.runs.shares import open_shares
 from e2par.runs.summary import Summary
 from e2par.search.goal import SOLVE
 from e2par.search.settings import Settings
+from e2par.system import native, processes
+from e2par.system.memory import free_memory
 from e2par.workers.cpus import default_workers
 from e2par.workers.driver import MAX_WORKERS, Driver
 from e2par.workers.drivers import open_driver
@@ -55,6 +57,25 @@ def _option(usage: str, help: str, read: Callable[[Any], Any], default: Any = No
     return field(default=default, metadata={"option": Option(usage, help, read, default)})
 
 
+def _has_devices(gpu: bool, ids: Sequence[int]) -> bool:
+    from e2par.engines.opencl import choose
+
+    with suppress(InputError):
+        return bool(choose(gpu, ids))
+    return False
+
+
+_FITS: dict[str, Callable[[Any], bool]] = {
+    "workers": lambda workers: workers <= default_workers(),
+    "memory": lambda memory: memory <= free_memory(),
+    "nice": bool,
+    "pin": lambda _: processes.CAN_PIN,
+    "gpu": lambda gpu: gpu and _has_devices(True, ()),
+    "devices": lambda ids: ids and _has_devices(False, ids),
+}
+"""A run remembers how much of a machine it may take. For each such option: whether a value suits this one."""
+
+
 @dataclass(frozen=True)
 class Invocation:
     workers: int | None = _option(
@@ -64,7 +85,7 @@ class Invocation:
     )
     seconds: float | None = _option("--time TIME", "Stop after 90s, 10m, 2h or 7d.", duration)
     kernel: str = _option("--kernel NAME", "auto, portable, avx2, avx512 or neon.", str, "auto")
-    gpu: bool = _option("--gpu", "Use every GPU, beside the CPU workers.", switch, False)
+    gpu: bool | None = _option("--gpu/--no-gpu", "Use every GPU, beside the CPU workers.", switch)
     devices: tuple[int, ...] | None = _option(
         "--device N...",
         "Use this device, as `e2par devices` numbers them. Repeatable.",
@@ -81,8 +102,10 @@ class Invocation:
     scheduler: Any = _option(
         "--scheduler ADDRESS", "Use a Dask cluster in place of local processes.", as_given
     )
-    pin: bool = _option("--pin", "Keep each worker on one CPU, taking physical cores first.", switch, False)
-    nice: bool = _option("--nice", "Run the workers at the lowest priority.", switch, False)
+    pin: bool | None = _option(
+        "--pin/--no-pin", "Keep each worker on a CPU of its own, physical cores first.", switch
+    )
+    nice: bool | None = _option("--nice/--no-nice", "Run the workers at the lowest priority.", switch)
     progress: Callable[[Any], None] | None = _option("", "", instance("progress", "a function", callable))
     stop: threading.Event | None = _option("", "", _event("stop"))
     pause: threading.Event | None = _option("", "", _event("pause"))
@@ -93,9 +116,26 @@ class Invocation:
         """Removes its own keywords from `options`."""
         return cls(**chosen(cls, {name: options.pop(name) for name in declared(cls) if name in options}))
 
+    def _remembering(self, ledger: Ledger) -> Self:
+        """With the resources that the run was last given, unless they are given again or do not fit here."""
+        if self.scheduler is not None:
+            return self
+        given = {name: value for name in _FITS if (value := getattr(self, name)) is not None}
+        if given.keys() & {"gpu", "devices"}:  # either replaces both
+            given = {"gpu": False, "devices": ()} | given
+        earlier = {name: value for name, value in ledger.resources.items() if name not in given}
+        ledger.resources = earlier | given
+        fitting: dict[str, Any] = {
+            name: value for name, value in earlier.items() if _FITS[name](value)
+        } | given
+        if earlier.get("workers") == 0 and not (fitting.get("gpu") or fitting.get("devices")):
+            del fitting["workers"]
+        return replace(self, **fitting)
+
     @contextmanager
     def driver(self, ledger: Ledger) -> Iterator[Driver]:
         """Refuses, before any worker starts, what local workers cannot do."""
+        self = self._remembering(ledger)
         if (self.gpu or self.devices) and not engine_for(ledger.settings, on_device=True):
             raise InputError("this kind of run cannot use a device; leave out --gpu and --device")
         workers, memory = self.workers, self._memory(ledger)
@@ -106,10 +146,10 @@ class Invocation:
             workers,
             self.kernel,
             self.scheduler,
-            gpu=self.gpu,
+            gpu=bool(self.gpu),
             devices=self.devices or (),
-            pin=self.pin,
-            nice=self.nice,
+            pin=bool(self.pin),
+            nice=bool(self.nice),
         )
         with closing(driver):
             schedule = schedule_for(ledger, self._terms(ledger, driver))
@@ -121,11 +161,10 @@ class Invocation:
     def _memory(self, ledger: Ledger) -> int | None:
         if ledger.settings.goal is SOLVE:
             return None
-        if self.memory is not None or self.scheduler is not None:
+        if self.scheduler is not None:
             return self.memory
-        import psutil
-
-        return int(psutil.virtual_memory().available) // 2
+        # Swap may make good a machine's lack, but a container ends whatever passes its limit.
+        return int(min(self.memory, max(native.memory_quota(), 1))) if self.memory else free_memory() // 2
 
     def _terms(self, ledger: Ledger, driver: Driver) -> Terms:
         return Terms(
@@ -134,13 +173,14 @@ class Invocation:
             len(driver.expected),
             self._memory(ledger),
             devices=sum(worker.device is not None for worker in driver.expected),
+            worker_memory=native.memory_cap() if self.scheduler is None else None,
             watch=self.watch,
         )
 
     def conduct(self, store: Store, driver: Driver) -> Summary:
         if self.scheduler is None:
             store.ledger.kernel = choose_kernel(self.kernel)
-        terms = self._terms(store.ledger, driver)
+        terms = self._remembering(store.ledger)._terms(store.ledger, driver)
         return conduct(
             store,
             driver,

@@ -22,7 +22,7 @@ _PREFIXES = ("", "k", "m", "g", "t")
 class Option(NamedTuple):
     """The field's name is the API's keyword. None always stands for the default."""
 
-    usage: str  # "--seed N". With no second word it is a switch, which turns the default round
+    usage: str  # "--seed N"; a switch, which turns the default round; or a pair, "--pin/--no-pin"
     help: str
     read: Reader
     default: Any = None

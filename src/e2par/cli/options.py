@@ -24,6 +24,8 @@ RESUME = (*(name for name in _OPTIONS if name in declared(Invocation) and name !
 def _parameter(option: Option, help: str | None) -> tuple[Any, Any]:
     """Typer's annotation and default. Values come as text, which the option's own reader checks."""
     flag, _, metavar = option.usage.partition(" ")
+    if "/" in flag:
+        return Annotated[bool | None, typer.Option(flag, help=help or option.help, show_default=False)], None
     if not metavar:
         return Annotated[bool, typer.Option(flag, help=help or option.help)], False
     shown = False if option.default is None else str(option.default)

@@ -16,7 +16,8 @@ def resume(
 ) -> None:
     """Go on from a run folder, with any workers and any kernel.
 
-    A larger --placements extends the run. A finished run is only reported.
+    It keeps --workers, --memory, --nice, --pin, --gpu and --device, unless you give them again or they do not
+    fit this machine. A larger --placements extends the run. A finished run is only reported.
 
     \b
     Example:

@@ -201,16 +201,40 @@ def _words(*names: str) -> list[str]:
     return words
 
 
-def cpu_quota() -> float:
-    # In cgroup v2, the limit of every ancestor binds. Of v1, only a container's own limit is read.
+def _cgroups() -> list[str]:
+    """In cgroup v2, the limits of every ancestor bind. Of v1, only a container's own are read."""
     group = next((word[4:].split("/") for word in _words("proc/self/cgroup") if word.startswith("0::/")), [])
-    limits = [
-        _words("/".join(["sys/fs/cgroup", *group[:depth], "cpu.max"])) for depth in range(len(group) + 1)
-    ]
+    return ["/".join(["sys/fs/cgroup", *group[:depth]]) for depth in range(len(group) + 1)]
+
+
+def cpu_quota() -> float:
+    limits = [_words(f"{group}/cpu.max") for group in _cgroups()]
     limits.append(_words("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "sys/fs/cgroup/cpu/cpu.cfs_period_us"))
     return min(
         (int(share) / int(whole) for share, whole in filter(None, limits) if share.isdigit()),
         default=math.inf,
+    )
+
+
+def memory_quota() -> float:
+    def room(group: str, limit: str, usage: str, cache: str) -> float:
+        words, stat = (
+            _words(f"{group}/memory.{limit}", f"{group}/memory.{usage}"),
+            _words(f"{group}/memory.stat"),
+        )
+        if len(words) < 2 or not words[0].isdigit():
+            return math.inf
+        figures = dict(zip(stat[::2], map(int, stat[1::2]), strict=True))
+        # Cached files count as used, but give way.
+        return (
+            int(words[0])
+            - int(words[1])
+            + sum(figures.get(f"{cache}{a}_file", 0) for a in ("active", "inactive"))
+        )
+
+    return min(
+        room("sys/fs/cgroup/memory", "limit_in_bytes", "usage_in_bytes", "total_"),
+        *(room(group, limit, "current", "") for group in _cgroups() for limit in ("max", "high")),
     )
 
 

@@ -33,6 +33,7 @@ ERROR_SHARING_VIOLATION, ERROR_LOCK_VIOLATION = 32, 33
 LOCKFILE_FAIL_IMMEDIATELY, LOCKFILE_EXCLUSIVE_LOCK = 0x1, 0x2
 FILE_PIPE_LOCAL_INFORMATION, FILE_PIPE_CLOSING_STATE = 24, 4
 JOB_OBJECT_EXTENDED_LIMIT_INFORMATION, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE = 9, 0x2000
+JOB_OBJECT_LIMIT_PROCESS_MEMORY, JOB_OBJECT_LIMIT_JOB_MEMORY = 0x100, 0x200
 PROCESS_TERMINATE, PROCESS_SET_QUOTA, PROCESS_SET_INFORMATION = 0x1, 0x100, 0x200
 PROCESS_POWER_THROTTLING, THROTTLING_VERSION, THROTTLING_EXECUTION_SPEED = 4, 1, 0x1
 RELATION_PROCESSOR_CORE = 0
@@ -163,8 +164,21 @@ def after_fork(action: Callable[[], None]) -> None:
     """Windows does not fork."""
 
 
+def _job_limit(flag: int, place: int) -> int | None:
+    """One of the limits of the job that this process is in, such as a container's."""
+    limits = (ctypes.c_uint64 * 18)()
+    _kernel32.QueryInformationJobObject(
+        None, JOB_OBJECT_EXTENDED_LIMIT_INFORMATION, limits, ctypes.sizeof(limits), None
+    )
+    return int(limits[place]) if limits[2] & flag else None  # its LimitFlags
+
+
 def memory_cap() -> int | None:
-    return None
+    return _job_limit(JOB_OBJECT_LIMIT_PROCESS_MEMORY, 14)
+
+
+def memory_quota() -> float:
+    return _job_limit(JOB_OBJECT_LIMIT_JOB_MEMORY, 15) or math.inf
 
 
 @cache

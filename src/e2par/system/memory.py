@@ -1,10 +1,17 @@
-"""Running out of memory, which under a cap such as `ulimit -v` takes many forms."""
+"""How much memory there is, and running out of it."""
 
 import os
 import sys
 import threading
 
 from e2par.system import native
+
+
+def free_memory() -> int:
+    """The bytes that this process and its children may still take: of the machine's, and of a container's."""
+    import psutil
+
+    return max(int(min(psutil.virtual_memory().available, native.memory_quota())), 1)
 
 
 def end_briefly_when_out() -> None:
