@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from e2par.api import estimate, improve, merge, resume, solve, sweep
     from e2par.engines.opencl import list_devices
     from e2par.errors import E2parError, InputError, RunError
-    from e2par.formats.load import load_board
     from e2par.formats.viewer import viewer_link
+    from e2par.inputs.resolve import load_board, load_puzzle
     from e2par.puzzle.corners import corner_placements
     from e2par.puzzle.generate import generate
     from e2par.puzzle.model import Board, Clue, Puzzle
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from e2par.runs.folder.holding import back_up
     from e2par.runs.folder.reading import list_runs, read_run
     from e2par.runs.summary import CornerSummary, Summary
-    from e2par.starting_board import load_puzzle
     from e2par.stats.compare import compare_corners
     from e2par.views.boards.svg import board_svg
     from e2par.views.reports.html import write_report
@@ -30,8 +29,7 @@ _HOMES = {
     "api": ("estimate", "improve", "merge", "resume", "solve", "sweep"),
     "engines.opencl": ("list_devices",),
     "errors": ("E2parError", "InputError", "RunError"),
-    "formats.load": ("load_board",),
-    "starting_board": ("load_puzzle",),
+    "inputs.resolve": ("load_board", "load_puzzle"),
     "formats.viewer": ("viewer_link",),
     "puzzle.corners": ("corner_placements",),
     "puzzle.generate": ("generate",),

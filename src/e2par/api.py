@@ -1,16 +1,15 @@
 """Starting and resuming runs. docs/python-api.md describes the keywords."""
 
-import os
 import threading
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
-from e2par.formats.load import load_puzzle
+from e2par.inputs.boards import BoardLike, fit_to_improve
+from e2par.inputs.resolve import PuzzleLike, load_puzzle, resolve
 from e2par.invocation import Invocation, PathLike, read_path
-from e2par.options import chosen, instance
+from e2par.options import chosen
 from e2par.planning import Order, check_goal, resolve_order, settings_for
-from e2par.puzzle.model import Board, Puzzle
-from e2par.puzzle.soundness import validate
+from e2par.puzzle.soundness import as_board
 from e2par.runs.folder.holding import UnwritableError
 from e2par.runs.folder.reading import read_run, read_source
 from e2par.runs.folder.store import Store
@@ -18,10 +17,11 @@ from e2par.runs.merging import merged
 from e2par.runs.shares import open_shares
 from e2par.runs.summary import Summary
 from e2par.search.settings import LIMITS, Settings
-from e2par.starting_board import IMPROVE_SECONDS, fit_to_improve, given_board
 
 if TYPE_CHECKING:
     from e2par.estimates.estimate import Estimate, EstimateProgress
+
+IMPROVE_SECONDS = 30
 
 
 # These two are only for type checkers. The fields of Invocation and of Settings declare the options.
@@ -57,27 +57,27 @@ class SearchOptions(ResumeOptions, total=False):
 
 
 def sweep(
-    puzzle: Puzzle | PathLike, *, corners: Iterable[int] | None = None, **options: Unpack[SearchOptions]
+    puzzle: PuzzleLike, *, corners: Iterable[int] | None = None, **options: Unpack[SearchOptions]
 ) -> Summary:
     """Search every placement of the corner tiles, or those numbered in `corners`, and return the totals."""
     return _start(puzzle, by_corner=True, corners=corners, **options)
 
 
-def solve(puzzle: Puzzle | PathLike, **options: Unpack[SearchOptions]) -> Summary:
+def solve(puzzle: PuzzleLike, **options: Unpack[SearchOptions]) -> Summary:
     """Search the puzzle as one tree, shared among the workers, and return the totals."""
     return _start(puzzle, by_corner=False, **options)
 
 
 def improve(
-    puzzle: Puzzle | PathLike,
-    board: Board | Summary | PathLike,
+    puzzle: PuzzleLike,
+    board: BoardLike,
     *,
     keep: bool = False,
     **options: Unpack[SearchOptions],
 ) -> Summary:
     """Fill the gaps of a board, or of a run's best, and look for a better one near it. It is a score run."""
-    loaded, given = _puzzle(puzzle), dict[str, Any](options)
-    start = fit_to_improve(loaded, given_board(loaded, board), keep)
+    loaded, [laid] = resolve(puzzle, as_board(board) if board is None else board, {})
+    start, given = fit_to_improve(loaded, laid, keep), dict[str, Any](options)
     if keep and len(start) == len(loaded.tiles):  # nothing can change
         given["passes"] = 1
     if all(given.get(limit) is None for limit in ("seconds", *LIMITS)):
@@ -94,15 +94,8 @@ def merge(runs: Iterable[PathLike], *, out: PathLike | None = None) -> Summary:
         return store.summary()
 
 
-def _puzzle(given: Puzzle | PathLike) -> Puzzle:
-    if isinstance(given, str | os.PathLike):
-        return load_puzzle(os.fspath(given))
-    validate(instance("the puzzle", "a Puzzle or a file's name", lambda it: isinstance(it, Puzzle))(given))
-    return given
-
-
-def _start(given: Puzzle | PathLike, **options: Any) -> Summary:
-    puzzle, invocation = _puzzle(given), Invocation.taken_from(options)
+def _start(given: PuzzleLike, **options: Any) -> Summary:
+    puzzle, invocation = load_puzzle(given), Invocation.taken_from(options)
     return invocation.start(puzzle, settings_for(puzzle, **options))
 
 
@@ -141,7 +134,7 @@ def resume(
 
 
 def estimate(
-    puzzle: Puzzle | PathLike,
+    puzzle: PuzzleLike,
     *,
     order: Order = "auto",
     seconds: float | str | None = None,
@@ -154,7 +147,7 @@ def estimate(
     """Owen's theory, and each corner placement's tree sampled to within 10%, or for `seconds`."""
     from e2par.estimates import estimate as sampling
 
-    puzzle, at_once = _puzzle(puzzle), seconds == 0  # no run may have 0 seconds, but an estimate may
+    puzzle, at_once = load_puzzle(puzzle), seconds == 0  # no run may have 0 seconds, but an estimate may
     given = {
         "workers": workers,
         "kernel": kernel,

@@ -2,11 +2,11 @@ from dataclasses import replace
 
 import pytest
 
+from e2par import load_board, load_puzzle, solve
 from e2par.errors import InputError
 from e2par.formats import e2c
 from e2par.formats.e2rs import clues_text, solution_text, tiles_text
-from e2par.formats.load import load_board, load_boards, load_order, load_puzzle
-from e2par.formats.start import RunBoard
+from e2par.formats.load import load_boards, load_order
 from e2par.formats.viewer import viewer_link
 from e2par.puzzle.generate import generate
 from e2par.puzzle.model import Clue
@@ -200,17 +200,18 @@ def test_a_saved_board_seeds_a_search(saved, tiles):
 @pytest.mark.parametrize("cut", [{"first": 7}, {"free": "3,3-6,6"}], ids=str)
 def test_a_break_against_a_clue_that_was_cut_off_frees_its_tile(saved, tiles, cut):
     clue, turned = SOLUTION[14], SOLUTION[13]._replace(rotation=(SOLUTION[13].rotation + 1) % 4)
-    start, told = RunBoard("run", BARE, (*SOLUTION[:6], turned, clue)), []
-    assert len(check_board(BARE, start.tiles).mismatches) == 1
+    start, told = (*SOLUTION[:6], turned, clue), []
+    assert len(check_board(BARE, start).mismatches) == 1
     puzzle = load_puzzle(tiles, clues=saved(clues_text((clue,))), start_from=start, notify=told.append, **cut)
     assert set(puzzle.clues) == {*SOLUTION[:6], clue} and "the tile beside a break" in told[0]
 
 
-def test_the_names_of_a_run_and_its_puzzle_are_spelt_out(tiles):
+def test_the_names_of_a_run_and_its_puzzle_are_spelt_out(tiles, tmp_path):
+    run = replace(solve(BARE, placements=1, workers=1, out=tmp_path / "run"), run="r\x1b")
     other = replace(generate(6, 6, seed=6)[0], name="p\x1b")
     for puzzle, cause in [(BARE, r"r\\x1b: --first"), (other, r"r\\x1b is .*: p\\x1b")]:
         with pytest.raises(InputError, match=cause):
-            load_puzzle(tiles, start_from=RunBoard("r\x1b", puzzle, ()), first=1)
+            load_puzzle(tiles, start_from=replace(run, puzzle=puzzle), first=37)
 
 
 def test_orders(saved):

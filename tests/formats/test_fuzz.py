@@ -8,10 +8,11 @@ from formats.other_tools import LAYOUTS, Habits, write
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from e2par import load_puzzle
 from e2par.e2c.config import read_config
 from e2par.errors import InputError
 from e2par.formats import e2c, e2rs
-from e2par.formats.load import load_boards, load_order, load_puzzle
+from e2par.formats.load import load_boards, load_order
 from e2par.formats.viewer import viewer_link
 from e2par.puzzle.generate import generate
 from e2par.puzzle.score import check_board

@@ -2,20 +2,19 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from e2par.cli.puzzle_options import BoardArgument, Force, board_keywords, notice, reads_puzzle, save
+from e2par.cli.puzzle_options import BoardArgument, Force, Unread, notice, reads_puzzle, save
 from e2par.errors import InputError
 from e2par.formats import e2c, e2rs
 from e2par.formats.layouts.grid import grid_text
-from e2par.formats.load import load_board
 from e2par.formats.viewer import viewer_link
+from e2par.inputs.resolve import resolve
 from e2par.puzzle.model import Board, Puzzle
 from e2par.puzzle.score import check_board
 from e2par.puzzle.soundness import pinned
-from e2par.starting_board import load_puzzle
 from e2par.views.boards.svg import board_svg
 
 
@@ -33,7 +32,7 @@ class Format(StrEnum):
 
 @reads_puzzle(load=False)
 def convert(
-    puzzle: dict[str, Any],
+    puzzle: Unread,
     to: Annotated[Format, typer.Option(help="The format to write.")],
     board: BoardArgument = None,
     out: Annotated[Path | None, typer.Option(help="The file to write; for e2c, a folder.")] = None,
@@ -48,9 +47,8 @@ def convert(
     Example:
       e2par convert tiles.txt best.clues --to svg --out best.svg
     """
-    keywords = board_keywords(puzzle, board)
-    loaded = load_puzzle(**puzzle)
-    laid = None if board is None else load_board(loaded, board, **keywords)
+    loaded, boards = resolve(puzzle.path, board, puzzle.keywords)
+    laid = boards[0] if boards else None
     if laid is not None and not check_board(loaded, laid).legal:
         raise InputError("the board repeats or invents a tile; e2par check lists them")
     if laid is not None and to in (Format.E2C, Format.E2C_BOARD):

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from e2par.cli.puzzle_options import Force, reads_puzzle, save
+from e2par.cli.puzzle_options import Force, Json, reads_puzzle, save
 from e2par.errors import InputError
 from e2par.formats.e2c import board_text, pieces_text
 from e2par.formats.e2rs import clues_text
@@ -26,7 +26,7 @@ def corners(
     ] = None,
     e2c: Annotated[bool, typer.Option("--e2c", help="Also write E2C's board files and piece file.")] = False,
     force: Force = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: Json = False,
 ) -> None:
     """List the ways to put the corner tiles on the corners.
 

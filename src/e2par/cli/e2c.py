@@ -11,7 +11,7 @@ from e2par.cli.watching import Watch
 from e2par.e2c.config import read_config
 from e2par.e2c.run import export_solution, run_e2c
 from e2par.e2c.screen import E2cScreen
-from e2par.formats.load import load_puzzle
+from e2par.inputs.resolve import load_puzzle
 from e2par.views.text import plain
 
 

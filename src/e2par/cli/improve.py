@@ -5,10 +5,11 @@ from typing import Annotated, Any
 import typer
 
 from e2par import api
+from e2par.api import IMPROVE_SECONDS
 from e2par.cli.options import takes
-from e2par.cli.puzzle_options import board_keywords, reads_puzzle
+from e2par.cli.puzzle_options import Unread, reads_puzzle
 from e2par.cli.watching import Watch
-from e2par.starting_board import IMPROVE_SECONDS, given_board, load_puzzle
+from e2par.inputs.resolve import resolve
 
 Start = Annotated[
     str,
@@ -22,7 +23,7 @@ Start = Annotated[
     *("kernel", "out", "scheduler", "pin", "nice"),
     seconds=f"Stop after 90s, 10m or 2h. Default: {IMPROVE_SECONDS}s, unless --target or --passes is given.",
 )
-def improve(puzzle: dict[str, Any], start: Start, options: dict[str, Any], as_json: bool) -> None:
+def improve(puzzle: Unread, start: Start, options: dict[str, Any], as_json: bool) -> None:
     """Fill a board's gaps, and then look for a better board near it.
 
     It frees regions and rebuilds them, and never returns a worse board. `e2par resume` goes on.
@@ -31,7 +32,6 @@ def improve(puzzle: dict[str, Any], start: Start, options: dict[str, Any], as_js
     Example:
       e2par improve e2.txt e2par-runs/20260301-091500 --clues centre --time 5m
     """
-    loaded = load_puzzle(**puzzle)
-    board = given_board(loaded, start, **board_keywords(puzzle, start))
+    loaded, [board] = resolve(puzzle.path, start, puzzle.keywords)
     with Watch(options) as watch:
         watch.finish(api.improve(loaded, board, **watch.controls, **options), as_json)

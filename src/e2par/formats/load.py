@@ -1,8 +1,9 @@
-"""Puzzles, boards and fill orders from files: the one way in."""
+"""Puzzles, boards and fill orders from files."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from e2par.errors import InputError
 from e2par.formats import e2c, json_set
@@ -10,11 +11,11 @@ from e2par.formats.boards import read_boards
 from e2par.formats.conventions import AXES, Convention, Listed, Settings, described
 from e2par.formats.dialect import parse_sides, parse_size, settle
 from e2par.formats.inference import choose
+from e2par.formats.keywords import FileKeywords
 from e2par.formats.layouts import LAYOUTS, read_placed
 from e2par.formats.official_clues import MISCOPIED, miscopied, note_departures, refuse_misread
 from e2par.formats.readings import Request, readings
-from e2par.formats.source import Notify, Source, decode, printable, quoted, read_source
-from e2par.formats.start import Rectangle, RunBoard, check_same_tiles, started, warn_if_backwards
+from e2par.formats.source import Source, decode, printable, quoted, read_source
 from e2par.formats.table import read_table
 from e2par.formats.tile_file import Shape, TileFile, read_tiles
 from e2par.formats.viewer import holds_link
@@ -27,135 +28,87 @@ from e2par.search.order import order_faults
 _KEYWORDS = {"official": 5, "centre": 1, "center": 1}  # how many of the official clues
 
 
-def load_puzzle(
-    path: str | Path,
-    *,
-    clues: str | Path | None = None,
-    board: str | Path | None = None,
-    size: str | Shape | None = None,
-    sides: str | None = None,
-    grey: int | None = None,
-    skip_lines: int = 0,
-    clockwise: bool | None = None,
-    zero_based: bool | None = None,
-    row_first: bool | None = None,
-    bottom_up: bool | None = None,
-    tiles_from: int | None = None,
-    layout: str | None = None,
-    start_from: str | Path | RunBoard | None = None,
-    first: int | None = None,
-    free: Rectangle | None = None,
-    allow_unsolvable: bool = False,
-    notify: Notify | None = None,
-) -> Puzzle:
-    """Read a tile file in any dialect, with its clues. The keywords are the command line's options.
+class Loader:
+    """Reads files under one set of keywords, and gathers what had to be inferred."""
 
-    `clues` is a file, "official" or "centre"; `board` is an E2C board file; `start_from` is a board or a
-    run folder, whose `first` tiles become clues, but for the rectangle `free`. Whatever had to be inferred
-    goes to `notify`, in one message. Raises InputError, naming the file, line and cause, for anything
-    ambiguous or unusable.
-    """
-    if [str(each) for each in (path, clues, board, start_from)].count("-") > 1:
-        raise InputError("only one file can come from standard input")
-    if start_from is None and (first is not None or free is not None):
-        raise InputError(f"{'--free' if first is None else '--first'} needs --start-from")
-    if skip_lines < 0:
-        raise InputError(f"--skip-lines must not be negative: {skip_lines}")
-    stated = _stated(
-        clockwise=clockwise,
-        zero_based=zero_based,
-        row_first=row_first,
-        bottom_up=bottom_up,
-        tiles_from=tiles_from,
-        layout=layout,
-        sides=sides,
-    )
-    shape = None if size is None else parse_size(size)
-    sources = [read_source(path)]
-    document = json_set.parse(sources[0])
-    file = read_tiles(sources[0], skip_lines) if document is None else json_set.read_set(sources[0], document)
+    def __init__(self, keywords: FileKeywords) -> None:
+        self._keywords, self._stated = keywords, _stated(keywords)
+        self._sources: list[Source] = []
 
-    coded: Listed = []
-    origin = "--size"
-    if board is not None:
-        sources.append(read_source(board))
-        side, coded = e2c.read_board(read_table(sources[-1], "cells"))
-        if shape not in (None, (side, side)):
-            raise sources[-1].error(f"the board is {side}x{side}, which is not what --size says")
-        shape, origin = (side, side), sources[-1].name
-    puzzle = settle(file, _agreed_shape(file, shape, origin), stated.get("sides"), grey)
-    puzzle = replace(puzzle, name="stdin" if str(path) == "-" else Path(path).name)
-    _check_tiles(puzzle, file, allow_unsolvable)
+    def tell(self) -> None:
+        """Pass the notes so far to `notify`, in one message."""
+        told = [f"{source.name}: {'; '.join(source.notes)}" for source in self._sources if source.notes]
+        if told and (notify := self._keywords.get("notify")):
+            notify(". ".join(told))
+        for source in self._sources:
+            source.notes.clear()
 
-    if coded:
-        puzzle = _with_e2c_clues(puzzle, sources[-1], coded)
-    if file.clues and clues is None:
-        puzzle = _with_clues(puzzle, file.source, _clues_beside_tiles(puzzle, file, stated))
-    elif file.clues:
-        file.source.note("--clues replaces the clues beside the tiles")
-    if isinstance(clues, str) and clues.lower() in _KEYWORDS:
-        sources.append(Source(f"--clues {clues}", ""))
-        puzzle = _with_clues(puzzle, sources[-1], _official_clues(puzzle, file.source, clues.lower()))
-    elif clues is not None:
-        sources.append(read_source(clues))
-        if holds_link(sources[-1].text):
-            raise sources[-1].error("this is a viewer link; --start-from makes clues of a board's tiles")
-        request = Request(puzzle, sources[-1], stated, as_clues=True, numbered_from=file.numbered_from)
-        puzzle = _with_clues(puzzle, sources[-1], read_placed(request))
-    note_departures(puzzle, sources[-1])
-    if isinstance(start_from, RunBoard):
-        check_same_tiles(puzzle, start_from)
-        sources.append(Source(printable(start_from.name), ""))
-        puzzle = started(puzzle, sources[-1], start_from.tiles, first, free)
-    elif start_from is not None:
-        sources.append(_board_source(start_from))
-        saved = _only_board(puzzle, sources[-1], stated)
-        warn_if_backwards(puzzle, sources[-1], saved, first)
-        puzzle = started(puzzle, sources[-1], saved, first, free)
-    _tell(notify, sources)
+    def heed(self, source: Source) -> Source:
+        self._sources.append(source)
+        return source
+
+    def puzzle(self, path: str | Path) -> Puzzle:
+        """A tile file in any dialect, with the clues of its own, of an E2C board and of `clues`."""
+        given = self._keywords
+        clues, board, size = given.get("clues"), given.get("board"), given.get("size")
+        if (skip_lines := given.get("skip_lines") or 0) < 0:
+            raise InputError(f"--skip-lines must not be negative: {skip_lines}")
+        shape = None if size is None else parse_size(size)
+        source = self.heed(read_source(path))
+        document = json_set.parse(source)
+        file = read_tiles(source, skip_lines) if document is None else json_set.read_set(source, document)
+
+        coded: Listed = []
+        origin = "--size"
+        if board is not None:
+            source = self.heed(read_source(board))
+            side, coded = e2c.read_board(read_table(source, "cells"))
+            if shape not in (None, (side, side)):
+                raise source.error(f"the board is {side}x{side}, which is not what --size says")
+            shape, origin = (side, side), source.name
+        shape = _agreed_shape(file, shape, origin)
+        puzzle = settle(file, shape, self._stated.get("sides"), given.get("grey"))
+        puzzle = replace(puzzle, name="stdin" if str(path) == "-" else Path(path).name)
+        _check_tiles(puzzle, file, given.get("allow_unsolvable", False))
+
+        if coded:
+            puzzle = _with_e2c_clues(puzzle, source, coded)
+        if file.clues and clues is None:
+            puzzle = _with_clues(puzzle, file.source, _clues_beside_tiles(puzzle, file, self._stated))
+        elif file.clues:
+            file.source.note("--clues replaces the clues beside the tiles")
+        if isinstance(clues, str) and clues.lower() in _KEYWORDS:
+            source = self.heed(Source(f"--clues {clues}", ""))
+            puzzle = _with_clues(puzzle, source, _official_clues(puzzle, file.source, clues.lower()))
+        elif clues is not None:
+            source = self.heed(read_source(clues))
+            if holds_link(source.text):
+                raise source.error("this is a viewer link; --start-from makes clues of a board's tiles")
+            request = Request(puzzle, source, self._stated, as_clues=True, numbered_from=file.numbered_from)
+            puzzle = _with_clues(puzzle, source, read_placed(request))
+        note_departures(puzzle, source)
+        return puzzle
+
+    def boards(self, puzzle: Puzzle, source: Source) -> list[Board]:
+        """They are not judged: check_board does that. Colours that are on no tile come back as tile 0."""
+        check_form(puzzle)
+        return read_boards(Request(puzzle, source, self._stated))
+
+
+def load_puzzle(path: str | Path, **keywords: Unpack[FileKeywords]) -> Puzzle:
+    puzzle = (loader := Loader(keywords)).puzzle(path)
+    loader.tell()
     return puzzle
 
 
-def load_boards(
-    puzzle: Puzzle, path_or_link: str | Path, *, notify: Notify | None = None, **flags: Any
-) -> list[Board]:
-    """As load_board, with the same keywords, but a file may hold several links."""
-    source = _board_source(path_or_link)
-    boards = _boards(puzzle, source, _stated(**flags))
-    _tell(notify, [source])
+def load_boards(puzzle: Puzzle, path_or_link: str | Path, **keywords: Unpack[FileKeywords]) -> list[Board]:
+    boards = (loader := Loader(keywords)).boards(puzzle, loader.heed(board_source(path_or_link)))
+    loader.tell()
     return boards
 
 
-def load_board(
-    puzzle: Puzzle,
-    path_or_link: str | Path,
-    *,
-    sides: str | None = None,
-    clockwise: bool | None = None,
-    zero_based: bool | None = None,
-    row_first: bool | None = None,
-    bottom_up: bool | None = None,
-    tiles_from: int | None = None,
-    layout: str | None = None,
-    notify: Notify | None = None,
-) -> Board:
-    """Read one board in any layout, or a viewer link. The keywords settle what the board leaves open.
-
-    The board is not judged: check_board does that. Colours that are on no tile come back as tile 0.
-    """
-    source = _board_source(path_or_link)
-    stated = _stated(
-        clockwise=clockwise,
-        zero_based=zero_based,
-        row_first=row_first,
-        bottom_up=bottom_up,
-        tiles_from=tiles_from,
-        layout=layout,
-        sides=sides,
-    )
-    board = _only_board(puzzle, source, stated)
-    _tell(notify, [source])
-    return board
+def load_board(puzzle: Puzzle, path_or_link: str | Path, **keywords: Unpack[FileKeywords]) -> Board:
+    return only_board(board_source(path_or_link), load_boards(puzzle, path_or_link, **keywords))
 
 
 def load_order(puzzle: Puzzle, path: str | Path) -> tuple[int, ...]:
@@ -175,9 +128,9 @@ def load_order(puzzle: Puzzle, path: str | Path) -> tuple[int, ...]:
     return (*lines, *(cell for cell in range(len(puzzle.tiles)) if cell not in lines))
 
 
-def _stated(**flags: Any) -> Settings:
+def _stated(keywords: Mapping[str, Any]) -> Settings:
     """The flags that were given, checked."""
-    stated = {name: value for name, value in flags.items() if value is not None}
+    stated = {name: keywords[name] for name in (*AXES, "layout", "sides") if keywords.get(name) is not None}
     if stated.get("tiles_from", 1) not in (0, 1):
         raise InputError(f"--tiles-from must be 0 or 1, not {quoted(str(stated['tiles_from']))}")
     stated |= {name: bool(value) for name, value in stated.items() if name in AXES and name != "tiles_from"}
@@ -272,7 +225,7 @@ def _official_clues(puzzle: Puzzle, source: Source, keyword: str) -> Listed:
     raise source.error(f"--clues {keyword} is for the official Eternity II tiles, and this is another set")
 
 
-def _board_source(path_or_link: str | Path) -> Source:
+def board_source(path_or_link: str | Path) -> Source:
     if isinstance(path_or_link, str) and holds_link(path_or_link):
         return decode("link", path_or_link.encode(errors="replace"))
     if str(path_or_link).startswith(("http://", "https://")):
@@ -281,19 +234,7 @@ def _board_source(path_or_link: str | Path) -> Source:
     return read_source(path_or_link)
 
 
-def _boards(puzzle: Puzzle, source: Source, stated: Settings) -> list[Board]:
-    check_form(puzzle)
-    return read_boards(Request(puzzle, source, stated))
-
-
-def _only_board(puzzle: Puzzle, source: Source, stated: Settings) -> Board:
-    board, *others = _boards(puzzle, source, stated)
-    if others:
-        raise source.error(f"the file holds {len(others) + 1} boards; give one of its links")
-    return board
-
-
-def _tell(notify: Notify | None, sources: list[Source]) -> None:
-    told = [f"{source.name}: {'; '.join(source.notes)}" for source in sources if source.notes]
-    if notify and told:
-        notify(". ".join(told))
+def only_board(source: Source, boards: list[Board]) -> Board:
+    if len(boards) > 1:
+        raise source.error(f"the file holds {len(boards)} boards; give one of its links")
+    return boards[0]

@@ -1,39 +1,58 @@
-"""Boards to start from, for `improve` and `--start-from`. Either may name a run folder, for its best."""
+"""A board that the user gives: a file, a link, a run for its best, or the tiles themselves."""
 
 import os
-from collections.abc import Callable
-from functools import wraps
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, ParamSpec
 
 from e2par.errors import InputError
-from e2par.formats import load
-from e2par.formats.start import RunBoard, check_same_tiles
+from e2par.formats.load import Loader, board_source, only_board
+from e2par.formats.source import Source, printable
 from e2par.puzzle.model import SIDES, Board, Clue, Puzzle, in_row_order
 from e2par.puzzle.score import check_board
+from e2par.puzzle.soundness import as_board
 from e2par.runs.summary import Summary
 from e2par.search.trees import trees_of
 
-IMPROVE_SECONDS = 30
-
-_P = ParamSpec("_P")
+BoardLike = Board | Summary | str | os.PathLike[str]
 
 
-def _run_board(given: object) -> RunBoard | None:
-    if isinstance(given, str | os.PathLike) and os.path.isdir(given):
-        from e2par.runs.folder.reading import read_summary
+class GivenBoard:
+    """Opened once, since it may be standard input. What its text means depends on the puzzle."""
 
-        given = read_summary(Path(given))
-    if not isinstance(given, Summary):
-        return None
-    puzzle, depths = given.puzzle, {cell: depth for depth, cell in enumerate(_fill_order(given))}
+    def __init__(self, given: BoardLike, loader: Loader) -> None:
+        if isinstance(given, str | os.PathLike) and os.path.isdir(given):
+            from e2par.runs.folder.reading import read_summary
+
+            given = read_summary(Path(given))
+        self._loader, self._tiles = loader, None
+        self.run = given if isinstance(given, Summary) else None
+        if isinstance(given, Summary):
+            self.source, self._tiles = Source(printable(str(given.run)), ""), given.best
+        elif isinstance(given, str | os.PathLike):
+            self.source = board_source(os.fspath(given))
+        else:
+            self.source, self._tiles = Source("the board", ""), as_board(given)
+
+    def boards(self, puzzle: Puzzle) -> list[Board]:
+        if self.run and (theirs := self.run.puzzle) and replace(theirs, clues=puzzle.clues) != puzzle:
+            raise InputError(f"{self.source.name} is a run of another puzzle: {printable(theirs.name)}")
+        self._loader.heed(self.source)
+        return self._loader.boards(puzzle, self.source) if self._tiles is None else [self._tiles]
+
+    def board(self, puzzle: Puzzle) -> Board:
+        return only_board(self.source, self.boards(puzzle))
+
+
+def as_filled(run: Summary) -> Board:
+    """The run's best board, in the order that the run filled its cells."""
+    puzzle, depths = run.puzzle, {cell: depth for depth, cell in enumerate(_fill_order(run))}
 
     def depth(clue: Clue) -> int:
         """A cell that the order leaves out comes with the first of its neighbours."""
         around = (puzzle.neighbour(puzzle.cell(clue), side) for side in SIDES)
         return depths.get(puzzle.cell(clue), min((depths[c] for c in around if c in depths), default=0))
 
-    return RunBoard(str(given.run), puzzle, tuple(sorted(given.best, key=depth)))
+    return tuple(sorted(run.best, key=depth))
 
 
 def _fill_order(run: Summary) -> tuple[int, ...]:
@@ -43,34 +62,6 @@ def _fill_order(run: Summary) -> tuple[int, ...]:
 
     tree = next(tree for tree in trees_of(run.puzzle, run.settings) if tree.id == run.best_corner.id)
     return tuple(step.cell for step in make_plan(tree.puzzle).steps)
-
-
-def _with_runs(read: Callable[_P, Puzzle]) -> Callable[_P, Puzzle]:
-    """The formats know nothing of run folders."""
-
-    @wraps(read)
-    def reader(*path: _P.args, **keywords: _P.kwargs) -> Puzzle:
-        if run := _run_board(keywords.get("start_from")):
-            keywords["start_from"] = run
-        return read(*path, **keywords)
-
-    return reader
-
-
-load_puzzle = _with_runs(load.load_puzzle)
-
-
-def given_board(puzzle: Puzzle, given: Board | Summary | str | os.PathLike[str], **reading: Any) -> Board:
-    """A board, its file or link, or the best of a run."""
-    if run := _run_board(given):
-        check_same_tiles(puzzle, run)
-        return run.tiles
-    assert not isinstance(given, Summary)
-    return (
-        load.load_board(puzzle, os.fspath(given), **reading)
-        if isinstance(given, str | os.PathLike)
-        else given
-    )
 
 
 def fit_to_improve(puzzle: Puzzle, board: Board, keep: bool) -> Board:

@@ -2,30 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from e2par.errors import InputError
-from e2par.formats.source import Source, printable, quoted
+from e2par.formats.source import Source, quoted
 from e2par.puzzle.model import Board, Clue, Puzzle
 from e2par.puzzle.score import check_board
 from e2par.puzzle.soundness import pinned
 
 Rectangle = str | Sequence[int]
 """Two opposite cells, each a column and a row from 1: "1,13-16,16", or those four numbers."""
-
-
-class RunBoard(NamedTuple):
-    """A run's best board, with its tiles in the order that the run filled their cells."""
-
-    name: str
-    puzzle: Puzzle
-    tiles: Board
-
-
-def check_same_tiles(puzzle: Puzzle, run: RunBoard) -> None:
-    theirs = run.puzzle
-    if (theirs.columns, theirs.rows, theirs.tiles) != (puzzle.columns, puzzle.rows, puzzle.tiles):
-        raise InputError(printable(f"{run.name} is a run of another puzzle: {theirs.name}"))
 
 
 def started(
