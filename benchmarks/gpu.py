@@ -33,11 +33,12 @@ from owen_7x7 import PLACEMENTS, SOLUTIONS
 import e2par
 from e2par._core import KERNELS
 from e2par.engines.batch.plan import plan_of, search_for
-from e2par.engines.gpu import memory, outing
+from e2par.engines.gpu import epoch, structs
 from e2par.engines.gpu.engine import ENGINE
-from e2par.engines.gpu.rig import rig_for
 from e2par.engines.gpu.sizes import DEEP_BOARD, HOST_ALLOWANCE, Sizes
+from e2par.engines.gpu.state import state_for
 from e2par.engines.gpu.tables import tables_for
+from e2par.engines.opencl.context import context_for
 from e2par.engines.protocol import Course, Processor
 from e2par.planning import settings_for
 from e2par.puzzle.corners import on_corner
@@ -119,23 +120,25 @@ class Bench:
             yield walker
 
     def profile(self) -> None:
-        began, rig = monotonic(), rig_for(self.device, KERNELS[0])
-        print(f"{rig.context.device.name}: opened and checked in {monotonic() - began:.1f} s")
-        launches, wind_ups, undone, learn = [], [], 0, rig.crew.pace.learn
+        began, state = monotonic(), state_for(context_for(self.device), KERNELS[0])
+        print(f"{state.context.device.name}: opened and checked in {monotonic() - began:.1f} s")
+        launches, wind_ups, undone, learn = [], [], 0, state.pipeline.tuner.learn
         began = monotonic()
-        with patch.object(rig.crew.pace, "learn", lambda *launch: (launches.append(launch), learn(*launch))):
+        with patch.object(
+            state.pipeline.tuner, "learn", lambda *launch: (launches.append(launch), learn(*launch))
+        ):
             for walker in self.walkers(4 if self.small else 12, 2):
-                last, wound = walker.outing, monotonic()
+                last, wound = walker.epoch, monotonic()
                 walker.wind_up()
                 while not walker.paused:
                     walker.step(0)
                 wind_ups.append(monotonic() - wound)
                 undone += last.busy
-        elapsed, geometry, tables = monotonic() - began, rig.crew.geometry, last.tables
+        elapsed, geometry, tables = monotonic() - began, state.pipeline.geometry, last.tables
         own = sum(geometry.local_bytes[-2:])
         print(
-            f"{geometry.threads} work-items a group, {geometry.groups / rig.context.units:g} groups a unit; "
-            f"depths {tables.top} to {tables.cap}; {own // geometry.threads} bytes a work-item, "
+            f"{geometry.group_size} work-items a group, {geometry.groups} groups; "
+            f"depths {tables.top} to {tables.cap}; {own // geometry.group_size} bytes a work-item, "
             f"and {sum(geometry.local_bytes) - own:,} a group for the tables"
         )
         rates, seconds = defaultdict(list), Counter[bool]()
@@ -152,37 +155,37 @@ class Bench:
 
     def feed(self) -> None:
         """The device searches real jobs at the cut that a device of that speed would choose."""
-        rig, count = rig_for(self.device, KERNELS[0]), 12
-        guide = Sizes.sampled(rig.auditor.sample(plan_of(next(self.courses(1)).tree)))
+        state, count = state_for(context_for(self.device), KERNELS[0]), 12
+        guide = Sizes.sampled(state.checker.sample(plan_of(next(self.courses(1)).tree)))
         for course in self.courses(count):  # what such a device would soon learn
             search = search_for(plan_of(course.tree), course.seed, KERNELS[0])
             search.step(10**8)
             guide.learn(np.array(search.placements_by_depth), 80, np.inf)
-        cut, cap = guide.span(outing.LARGEST_JOB, FED)
+        cut, cap = guide.span(epoch.LARGEST_JOB, FED)
         made = jobs = 0
         began, cpu = monotonic(), time.thread_time()
         with patch.multiple(Sizes, span=lambda *_: (cut, cap), cut=lambda *_: cut, outgrown=lambda *_: False):
             for walker in self.walkers(count, 4):  # a job that is taken but unfinished makes the mean too low
-                made, jobs = made + walker.outing.offloaded, jobs + rig.crew.taken
+                made, jobs = made + walker.epoch.offloaded, jobs + state.pipeline.taken
         upkeep = (time.thread_time() - cpu) / (monotonic() - began)
 
-        room, queue = np.zeros(20_000, memory.job(cap)), rig.context.queue()
-        buffer, dealing, dealt = rig.context.buffer(room.nbytes), 0.0, 0
+        room, queue = np.zeros(20_000, structs.job(cap)), state.context.queue()
+        buffer, dealing, dealt = state.context.buffer(room.nbytes), 0.0, 0
         for course in self.courses(count):
             tables = tables_for(plan := plan_of(course.tree), cut, cap)
             search, cpu, n = search_for(plan, course.seed, KERNELS[0]), time.process_time(), 0
             while n < len(room) and search.placements < 10**7:
                 n += tables.deal(search, room[n:], guide.below, cut, np.inf)[0]
-            rig.context.cl.enqueue_copy(queue, buffer, room[: max(n, 1)])
+            state.context.cl.enqueue_copy(queue, buffer, room[: max(n, 1)])
             dealing, dealt = dealing + time.process_time() - cpu, dealt + n
 
         while search.deepest < 185:
             search.step(1 << 20)
         board = np.array([4 * tile + rotation for tile, rotation in search.best_path()], np.uint16)
-        finisher, cpu = rig.finisher(plan), time.thread_time()
+        finisher, cpu = state.finisher(plan), time.thread_time()
         for _ in range(1000):
-            rig.auditor.plant(plan, board, finisher)
-            finisher.step(outing.SLICE)
+            state.checker.plant(plan, board, finisher)
+            finisher.step(epoch.SLICE)
         deep, most_deep = (time.thread_time() - cpu) / 1000, HOST_ALLOWANCE / DEEP_BOARD
 
         shares = FED * jobs / made * dealing / dealt, most_deep * deep, upkeep

@@ -11,10 +11,11 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def rig(device):
+def state(device):
     """The one that this thread's walkers use, as if it had met no puzzle yet."""
-    from e2par.engines.gpu.rig import rig_for
+    from e2par.engines.gpu.state import state_for
+    from e2par.engines.opencl.context import context_for
 
-    rig = rig_for(device, KERNELS[0])
-    rig._sizes = rig.crew.tables = None
-    return rig
+    state = state_for(context_for(device), KERNELS[0])
+    state._sizes = state.pipeline.tables = None
+    return state

@@ -6,9 +6,9 @@ from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import patch
 
-from e2par.engines.gpu import crew
-from e2par.engines.gpu.rig import rig_for
-from e2par.engines.opencl import Context
+from e2par.engines.gpu import pipeline
+from e2par.engines.gpu.state import state_for
+from e2par.engines.opencl.context import Context, context_for
 from e2par.runs.lease import Lease
 
 
@@ -26,15 +26,15 @@ def forgetful():
 
 
 def hung():
-    """A volley's last launch stays queued for ever."""
-    launch = crew.Crew.launch
+    """A burst's last launch stays queued for ever."""
+    launch = pipeline.Pipeline.launch
 
     def never_ending(self, *args, **keywords):
         launch(self, *args, **keywords)
         self._launches.finish()
-        self._volleys[-1].end = SimpleNamespace(command_execution_status=3)
+        self._bursts[-1].end = SimpleNamespace(command_execution_status=3)
 
-    return patch.multiple(crew, HANG_SECONDS=0.2), patch.object(crew.Crew, "launch", never_ending)
+    return patch.multiple(pipeline, HANG_SECONDS=0.2), patch.object(pipeline.Pipeline, "launch", never_ending)
 
 
 def out_of_memory():
@@ -43,11 +43,11 @@ def out_of_memory():
     def launch(self, *_, **__):
         self.context.buffer(1 << 60)
 
-    return patch.object(crew.Crew, "launch", launch)
+    return patch.object(pipeline.Pipeline, "launch", launch)
 
 
 FAULTS = {
-    "crashes": lambda: [patch.object(crew.Crew, "collect", lambda _: os._exit(70))],
+    "crashes": lambda: [patch.object(pipeline.Pipeline, "collect", lambda _: os._exit(70))],
     "hangs": hung,
     "miscounts": lambda: [forgetful()],
     "runs out of memory": lambda: [out_of_memory()],
@@ -64,7 +64,7 @@ class Sabotaged:
 
     def run(self, link):
         if link.processor.device is not None and not self.struck.exists():
-            rig_for(link.processor.device, link.processor.kernel)
+            state_for(context_for(link.processor.device), link.processor.kernel)
             self.struck.touch()
             for patcher in FAULTS[self.fault]():
                 patcher.start()

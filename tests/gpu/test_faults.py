@@ -21,7 +21,8 @@ from e2par.workers.pool import Pool
 pytest.importorskip("pyopencl")
 from gpu.sabotage import FAULTS, Sabotaged, forgetful
 
-from e2par.engines.gpu.rig import Rig
+from e2par.engines.gpu.state import DeviceState
+from e2par.engines.opencl.context import Context
 
 PUZZLE = e2par.generate(6, 6, seed=3, frame_colours=4, inner_colours=5)[0]
 WHOLE = {"find_all": True, "symmetry": False, "seed": 1, "keep_solutions": 0}
@@ -68,30 +69,30 @@ def test_with_no_such_device(device, monkeypatch):
         opencl.choose(True)
 
 
-def test_a_failed_build_names_its_cause(rig):
+def test_a_failed_build_names_its_cause(state):
     with pytest.raises(e2par.InputError, match=r"cannot build the kernel \(.*oops.*\); install") as raised:
-        rig.context.build("__kernel void k(void) { oops; }", {})
+        state.context.build("__kernel void k(void) { oops; }")
     assert "\n" not in str(raised.value)
 
 
 def test_a_device_that_miscounts_fails_its_first_check(device):
     with forgetful(), pytest.raises(opencl.DeviceError, match="miscounted a known tree"):
-        Rig(device, KERNELS[0])
+        DeviceState(Context(device), KERNELS[0])
 
 
-def test_a_sample_of_jobs_is_recounted(rig):
-    tree, before = tree_of(e2par.generate(8, 8, seed=1)[0]), rig.auditor.recounted
-    spend(walker(tree, rig), 1_000_000)
-    assert rig.auditor.recounted > before
-    rig.crew.tables = None
+def test_a_sample_of_jobs_is_recounted(state):
+    tree, before = tree_of(e2par.generate(8, 8, seed=1)[0]), state.checker.recounted
+    spend(walker(tree, state), 1_000_000)
+    assert state.checker.recounted > before
+    state.pipeline.tables = None
     with forgetful(), pytest.raises(opencl.DeviceError, match=r"miscounted: [\d,]+ placements in a job of"):
-        finish(walker(tree, rig))
+        finish(walker(tree, state))
 
 
-def test_a_false_board_is_caught(rig):
+def test_a_false_board_is_caught(state):
     with pytest.raises(opencl.DeviceError, match=r"false board: tile \d+ does not fit at depth 2"):
         plan = plan_of(tree_of(PUZZLE))
-        rig.auditor.plant(plan, np.array(plan.orientations(0)[:1] * 2, np.uint16))
+        state.checker.plant(plan, np.array(plan.orientations(0)[:1] * 2, np.uint16))
 
 
 CAUSES = {"crashes": "exited with code 70", "hangs": "hung", "miscounts": "miscounted"}

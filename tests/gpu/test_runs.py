@@ -112,13 +112,13 @@ def test_symmetry_and_the_first_solution(inline, device):
 def test_a_solution_in_work_that_is_undone_still_ends_the_search(inline, device, monkeypatch):
     stop = threading.Event()
 
-    def failed(outing):
-        if outing.solutions:
+    def failed(epoch):
+        if epoch.solutions:
             stop.set()
         return stop.is_set()
 
     with monkeypatch.context() as patch:
-        patch.setattr("e2par.engines.gpu.outing.Outing.failed", property(failed))
+        patch.setattr("e2par.engines.gpu.epoch.Epoch.failed", property(failed))
         patch.setattr("e2par.engines.gpu.walker.SLICE", 0)
         patch.setattr(DeviceLine, "recalled", lambda _: int(stop.is_set()))
         patch.setattr("e2par.runs.lease.RECALL_SECONDS", 0)

@@ -14,11 +14,11 @@ def tree_of(puzzle, order=None, anchor=None):
     return Tree(0, (), puzzle, tuple(order or scan(puzzle, "rows")), 7, anchor)
 
 
-def walker(tree, rig=None, snapshot=None):
+def walker(tree, state=None, snapshot=None):
     """A thread has one at a time."""
-    engine = engine_named("gpu" if rig else "batch")
+    engine = engine_named("gpu" if state else "batch")
     course = Course(tree, engine.walk(Settings("custom", tree.cells, 0)), 0, snapshot)
-    return engine.start(course, Processor(KERNELS[0], rig and rig.context.device.id))
+    return engine.start(course, Processor(KERNELS[0], state and state.context.device.id))
 
 
 def finish(walker, wanted=EVERYTHING):

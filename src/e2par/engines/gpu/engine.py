@@ -26,11 +26,12 @@ class Gpu(Engine):
         return replace(walk, engine=self.name, restart=FixedLength(length), first_seed=FIRST_SEED)
 
     def start(self, course: Course, processor: Processor) -> Walker:
-        from e2par.engines.gpu.rig import rig_for
+        from e2par.engines.gpu.state import state_for
         from e2par.engines.gpu.walker import DeviceWalker
+        from e2par.engines.opencl.context import context_for
 
         assert processor.device is not None
-        return DeviceWalker(course, rig_for(processor.device, processor.kernel))
+        return DeviceWalker(course, state_for(context_for(processor.device), processor.kernel))
 
 
 ENGINE = Gpu()

@@ -5,7 +5,7 @@
  * on with it in the next. Between two of those, `share` breaks pieces off long jobs and leaves them in a pool.
  * No work-item ever waits for another, and within a launch none reads a job that another wrote.
  *
- * memory.py mirrors the structs, and tables.py explains the tables. The host defines LAUNCHES and RECEIPTS, and:
+ * structs.py mirrors the structs, and tables.py explains the tables. The host defines LAUNCHES and RECEIPTS, and:
  *   SCAN          every cell meets only the cell just before it and one other, as in a fill by rows
  *   LOCAL_TABLES  the tables fit in local memory
  */
@@ -39,7 +39,7 @@ typedef struct {
     uint counts[256]; /* placements by row */
 } Tally;
 
-/* What a volley of launches did. It starts as zeros. */
+/* What a burst of launches did. It starts as zeros. */
 typedef struct {
     uint deep;        /* boards that reached the cap, in `boards` from slot 256 on */
     uint deepest;     /* tiles on a record board, if there was one, in slot `deepest - 1` */
@@ -69,7 +69,7 @@ typedef uint2 Candidate, Step;
 #define TILE_BIT(head) (1u << ((head) & 31))
 #define AFTER(index, head) ((head) >> 31 ? 0 : (index) + 1)
 
-enum { STINT = 256 }; /* rounds between looks at how many work-items are idle */
+enum { BLOCK = 256 }; /* rounds between looks at how many work-items are idle */
 
 /* A launch ends early once this holds, so that `share` can find work for the idle. */
 #define STARVED(idle) ((idle) > get_global_size(0) / 16)
@@ -171,9 +171,9 @@ static inline __attribute__((always_inline)) void search(const uint pops, const 
         bool whole = false, pool_dry = false, idle = false;
         uint watch = clamp(record, base, shape->cap - 1) - base; /* a placement from this row on is news */
 
-        for (uint stint = 0; stint < rounds && !idle; stint += STINT) {
-            if (stint && STARVED(tally->idle)) break; /* a stale value costs only time */
-            for (uint round = 0; round < STINT; round++) {
+        for (uint done = 0; done < rounds && !idle; done += BLOCK) {
+            if (done && STARVED(tally->idle)) break; /* a stale value costs only time */
+            for (uint round = 0; round < BLOCK; round++) {
                 if (!index && row == floor) {
                     if (whole) {
                         __global Job *receipt = report->receipts + get_global_id(0) / spacing;
@@ -226,7 +226,7 @@ static inline __attribute__((always_inline)) void search(const uint pops, const 
                     if (row + 1 == rows && hand_back) {
                         uint slot;
                         if (!claim(&report->deep, shape->deep_size, &slot)) {
-                            idle = true; /* nothing is placed or counted until a later volley has room */
+                            idle = true; /* nothing is placed or counted until a later burst has room */
                             break;
                         }
                         write_board(JOB(boards, 256 + slot), state, base, stack, threads, row, index);
@@ -281,11 +281,11 @@ static inline __attribute__((always_inline)) void search(const uint pops, const 
 SEARCH(1, 2)
 SEARCH(2, 3)
 
-/* Give away the shallowest pending choices of jobs that have made `patience` placements, or of all jobs if
+/* Give away the shallowest pending choices of jobs that have made `share_after` placements, or of all jobs if
  * work-items are idle. A piece is the rest of one bucket. While the pool is full, jobs just stay whole. */
 __kernel void share(__constant Shape *shape, __global const Candidate *candidates, __global uchar *states,
                     __global uchar *pool, volatile __global Queues *queues, __global Report *report,
-                    uint launch, uint patience)
+                    uint launch, uint share_after)
 {
     __global Job *state = JOB(states, get_global_id(0));
     if (launch == LAUNCHES - 1) {
@@ -295,9 +295,9 @@ __kernel void share(__constant Shape *shape, __global const Candidate *candidate
     }
     if (!state->depth) return;
     const uint idle = report->tallies[launch].idle, others = max((uint)get_global_size(0) - idle, 1u);
-    uint gifts = STARVED(idle) ? 1 + 8 * idle / others : 0;
-    if (state->made >= patience) gifts = max(gifts, 8u);
-    if (!gifts) return;
+    uint pieces = STARVED(idle) ? 1 + 8 * idle / others : 0;
+    if (state->made >= share_after) pieces = max(pieces, 8u);
+    if (!pieces) return;
 
     uint used[8], floor = state->floor;
     for (uint i = 0; i < shape->words; i++) used[i] = state->used[i];
@@ -305,7 +305,7 @@ __kernel void share(__constant Shape *shape, __global const Candidate *candidate
         const uint head = HEAD(candidates[state->path[depth]]);
         used[TILE_WORD(head)] ^= TILE_BIT(head);
     }
-    for (; gifts && floor < state->depth; floor++) {
+    for (; pieces && floor < state->depth; floor++) {
         const uint placed = HEAD(candidates[state->path[floor]]);
         uint index = AFTER(state->path[floor], placed), slot;
         while (index) {
@@ -319,7 +319,7 @@ __kernel void share(__constant Shape *shape, __global const Candidate *candidate
             piece->depth = floor, piece->index = index;
             for (uint i = 0; i < shape->words; i++) piece->used[i] = used[i];
             copy_path(piece, state, floor);
-            gifts--;
+            pieces--;
         }
         used[TILE_WORD(placed)] |= TILE_BIT(placed);
     }

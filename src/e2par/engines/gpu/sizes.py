@@ -25,7 +25,7 @@ class Sizes:
         self._parents, self._children = np.zeros((2, len(guess)))
         self._span = 0, 0
         self.reach = reach
-        """The placements that one outing may risk. It shrinks when one fails, to corner the cause."""
+        """The placements that one epoch may risk. It shrinks when one fails, to corner the cause."""
         self._update()
 
     @classmethod
@@ -33,7 +33,7 @@ class Sizes:
         """From repeats of stochastic enumeration of the whole tree.
 
         They can be out by a factor of a hundred. A cut that is too deep is soon mended, and one that is too
-        shallow loses an outing, so the guess errs on the large side.
+        shallow loses an epoch, so the guess errs on the large side.
         """
         found = np.array(samples, float)
         kept = np.minimum(np.roll(found, 1, axis=1), SAMPLE_WIDTH)

@@ -37,7 +37,7 @@ typedef struct {
     uint cut;          /* in that bin, only hashes up to this are */
     int reach[3];      /* by class: what a board's best move may be expected to gain */
     uint room, sample_cut, probe_cut;
-} Order;
+} Launch;
 
 /* Not `mix`, which is built in: older compilers refuse a function of that name. */
 uint stir(uint hash, uint value)
@@ -85,17 +85,17 @@ int next_meets(__global const Step *step, __global const Board *board, const int
 
 /* PROBE sums what single breaks gain, SAMPLE counts one class of children by rank, and BUILD makes those that
  * clear the bar. */
-__kernel void expand(const Order order, __global const Board *boards, __global const uint *samples,
+__kernel void expand(const Launch launch, __global const Board *boards, __global const uint *samples,
                      __global const Step *steps, __global const Move *moves, __global const TileSet *sets,
                      __global const int *ways, __global const int *scarcity, __global const int *log_fits,
                      int price, int watchfulness, __global uint *histogram, __global uint *counters,
                      __global Board *children, __global uint *next_samples)
 {
-    const uint index = order.first + get_global_id(0);
-    if (index >= order.end) return;
-    __global const Board *board = boards + (order.listed ? samples[index] : index);
-    if (board->rank < order.floor || (order.mode == PROBE && stir(board->hash, 2) > order.probe_cut)) return;
-    __global const Step *step = steps + order.depth;
+    const uint index = launch.first + get_global_id(0);
+    if (index >= launch.end) return;
+    __global const Board *board = boards + (launch.listed ? samples[index] : index);
+    if (board->rank < launch.floor || (launch.mode == PROBE && stir(board->hash, 2) > launch.probe_cut)) return;
+    __global const Step *step = steps + launch.depth;
 
     uint free[8];
     int labels[8], changes[8], *own = labels + 4;
@@ -115,9 +115,9 @@ __kernel void expand(const Order order, __global const Board *boards, __global c
     __global const TileSet *north = sets + step->by_north + labels[NORTH], *west = sets + step->by_west + labels[WEST];
 
     int best = INT_MIN;
-    const int last = order.mode == BUILD ? MORE_BREAKS : order.breaks;
-    for (int kind = order.breaks; kind <= last; kind++) {
-        if (kind != EXACT && bin_of(hope + order.reach[kind], order.base) < order.bar) continue;
+    const int last = launch.mode == BUILD ? MORE_BREAKS : launch.breaks;
+    for (int kind = launch.breaks; kind <= last; kind++) {
+        if (kind != EXACT && bin_of(hope + launch.reach[kind], launch.base) < launch.bar) continue;
         for (int w = 0; w < 8; w++) {
             uint tiles = board->free.word[w];
             tiles &= kind == EXACT ? exact->word[w] : kind == ONE_BREAK ? north->word[w] | west->word[w] : ~0u;
@@ -139,14 +139,14 @@ __kernel void expand(const Order order, __global const Board *boards, __global c
                                    + scarcity[changed(board, labels, changes, 8, left)];
                     const int rank = promise + watched + step->look * look / NAT - (fits ? 0 : step->dead)
                                    + (int)mul_hi(hash, (uint)step->noise);
-                    const int bin = bin_of(rank, order.base);
+                    const int bin = bin_of(rank, launch.base);
                     best = max(best, rank);
-                    if (order.mode == SAMPLE && bin >= order.bar) atomic_inc(histogram + bin);
-                    if (order.mode != BUILD || bin < order.bar || (bin == order.bar && stir(hash, 0) > order.cut)) continue;
+                    if (launch.mode == SAMPLE && bin >= launch.bar) atomic_inc(histogram + bin);
+                    if (launch.mode != BUILD || bin < launch.bar || (bin == launch.bar && stir(hash, 0) > launch.cut)) continue;
 
                     const uint place = atomic_inc(counters + MADE);
-                    if (place >= order.room) continue;
-                    if (stir(hash, 1) <= order.sample_cut) {
+                    if (place >= launch.room) continue;
+                    if (stir(hash, 1) <= launch.sample_cut) {
                         const uint sample = atomic_inc(counters + SAMPLED);
                         if (sample < MOST_SAMPLES) next_samples[sample] = place;
                     }
@@ -156,7 +156,7 @@ __kernel void expand(const Order order, __global const Board *boards, __global c
                     child->free.word[w] ^= 1u << (tile & 31);
                     if (twin) child->free.word[twin >> 5] |= 1u << (twin & 31);
                     child->promise = promise, child->rank = rank, child->hash = hash, child->breaks += breaks;
-                    child->trail.moves[order.depth % TRAIL] = move;
+                    child->trail.moves[launch.depth % TRAIL] = move;
                     for (int i = 0; i < 8; i++) child->tallies[labels[i]] = changed(board, labels, changes, 8, labels[i]);
                     if (step->slots[EAST]) child->frontier[step->slots[EAST]] = own[EAST];
                     if (step->slots[SOUTH]) child->frontier[step->slots[SOUTH]] = own[SOUTH];
@@ -164,7 +164,7 @@ __kernel void expand(const Order order, __global const Board *boards, __global c
             }
         }
     }
-    if (order.mode == PROBE && best > INT_MIN) atomic_inc(counters + PROBED), atomic_add(counters + GAINS, best - hope);
+    if (launch.mode == PROBE && best > INT_MIN) atomic_inc(counters + PROBED), atomic_add(counters + GAINS, best - hope);
 }
 
 /* When the boards' trails are full, the earlier trails that any still descends from are packed for the host... */

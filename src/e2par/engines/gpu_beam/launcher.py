@@ -2,30 +2,22 @@
 
 import time
 from collections.abc import Iterator
-from functools import cache, lru_cache
-from importlib.resources import files
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
 from e2par.engines.beam.engine import plan_of
 from e2par.engines.beam.plan import Plan
 from e2par.engines.gpu_beam.tables import BINS, MOST_SAMPLES, TRAILS, Tables, tables_of
-from e2par.engines.opencl import Context
+from e2par.engines.opencl.context import context_for
 from e2par.errors import InputError
 from e2par.puzzle.model import Puzzle
 
 LAUNCH_SECONDS = 0.04  # the aim, so that a desktop stays usable
 FIRST_LAUNCH = 4096  # work-items
 GROUP = 64
-
-_context = cache(Context)
-
-
-@cache
-def _kernels(device: int, defines: tuple[tuple[str, int], ...]) -> dict[str, Any]:
-    return _context(device).build(files(__package__).joinpath("beam.cl").read_text("utf-8"), dict(defines))
 
 
 @lru_cache(maxsize=32)
@@ -37,61 +29,53 @@ class Launcher:
     """Its launches are generators, which yield between the pieces of a long one."""
 
     def __init__(self, plan: Plan, device: int, room: int, seed: int) -> None:
-        context, tables = _context(device), _tables(plan.puzzle)
+        context, tables = context_for(device), _tables(plan.puzzle)
         self.context, self.board = context, tables.root.dtype
         if room * self.board.itemsize > context.buffer_bytes:
             raise InputError(f"{context.device.name} has no room for so wide a beam; give a smaller --width")
         with context.faults():
-            self._kernels, self._queue = _kernels(device, tables.defines), context.queue()
-            self._fixed = [
-                *map(context.constant, tables.arrays),
-                *map(np.int32, (plan.price, plan.watchfulness)),
-            ]
-            self.boards, self.children = (context.buffer(room * self.board.itemsize) for _ in range(2))
-            self._samples, self._next_samples = (
-                context.buffer(4 * min(room, MOST_SAMPLES)) for _ in range(2)
+            self._kernels, self._queue = (
+                context.program("gpu_beam/beam.cl", **tables.defines),
+                context.queue(),
             )
+            self.read = partial(context.read, self._queue)
+            self._fixed = [*map(context.constant, tables.arrays), plan.price, plan.watchfulness]
+            self.boards, self.children = (context.buffer(room * self.board.itemsize) for _ in range(2))
+            self._samples, self._next_samples = map(context.buffer, [4 * min(room, MOST_SAMPLES)] * 2)
             self.trails, self._moved_to = context.buffer(room * TRAILS.itemsize), context.buffer(4 * room)
             self.histogram, self.counters = context.buffer(4 * BINS), context.buffer(16)
             root = tables.root.copy()
             root["hash"] = (seed ^ seed >> 32) % 2**32
-            context.cl.enqueue_copy(self._queue, self.boards, root)
+            context.write(self._queue, self.boards, root)
             self.fill(self.trails, 0, TRAILS.itemsize)
         self._pieces: dict[object, int] = {}
 
     def fill(self, buffer: Any, value: int, size: int | None = None) -> None:
         self.context.cl.enqueue_fill_buffer(self._queue, buffer, np.uint32(value), 0, size or buffer.size)
 
-    def read(self, buffer: Any, count: int, kind: DTypeLike = "u4", first: int = 0) -> NDArray[Any]:
-        array = np.empty(count, kind)
-        self.context.cl.enqueue_copy(self._queue, array, buffer, src_offset=first * array.itemsize)
-        return array
-
-    def expand(self, order: NDArray[Any], count: int) -> Iterator[None]:
+    def expand(self, launch: NDArray[Any], count: int) -> Iterator[None]:
         buffers = self.boards, self._samples, *self._fixed, self.histogram, self.counters
-        for first, end in self._in_pieces(
-            (int(order["mode"]), int(order["breaks"]), int(order["listed"])), count
-        ):
-            order["first"], order["end"] = first, end
-            self._launch("expand", end - first, order[()], *buffers, self.children, self._next_samples)
+        for first, end in self._in_pieces(launch[["mode", "breaks", "listed"]].item(), count):
+            launch["first"], launch["end"] = first, end
+            self._launch("expand", end - first, launch[()], *buffers, self.children, self._next_samples)
             yield
 
     def next_level(self) -> None:
         self.boards, self.children = self.children, self.boards
         self._samples, self._next_samples = self._next_samples, self._samples
 
-    def turn_trails(self, count: int, trails: int) -> Iterator[None]:
+    def flush_trails(self, count: int, trails: int) -> Iterator[None]:
         """Of so many `trails`, those with descendants are packed into `children`, and counted as made."""
         self.fill(self._moved_to, 2**32 - 1, 4 * trails)
         self.fill(self.counters, 0)
         buffers = self.boards, self.trails, self._moved_to
         for name, more in (("keep_trails", (self.children, self.counters)), ("start_trails", ())):
             for first, end in self._in_pieces(name, count):
-                self._launch(name, end - first, np.uint32(first), np.uint32(end), *buffers, *more)
+                self._launch(name, end - first, first, end, *buffers, *more)
                 yield
 
     def _launch(self, name: str, items: int, *arguments: Any) -> None:
-        self._kernels[name](self._queue, (-(-items // GROUP) * GROUP,), (GROUP,), *arguments)
+        self.context.launch(self._queue, self._kernels[name], -(-items // GROUP), GROUP, *arguments)
         self._queue.finish()
 
     def _in_pieces(self, kind: object, count: int) -> Iterator[tuple[int, int]]:

@@ -11,8 +11,7 @@ from e2par.engines.beam.plan import Plan
 from e2par.engines.gpu_beam.history import History
 from e2par.engines.gpu_beam.launcher import Launcher
 from e2par.engines.gpu_beam.sizes import TRAIL, room_for
-from e2par.engines.gpu_beam.tables import BIN_SHIFT, BINS, MOST_SAMPLES, ORDER, TRAILS
-from e2par.engines.opencl import DeviceError
+from e2par.engines.gpu_beam.tables import BIN_SHIFT, BINS, LAUNCH, MOST_SAMPLES, TRAILS
 from e2par.puzzle.model import Board
 from e2par.search.goal import SCORE
 from e2par.system.clocks import monotonic
@@ -101,66 +100,66 @@ class DeviceBeam:
                 yield
             self._level = None
             if self._depth % TRAIL == 0 and self._depth < len(self._widths):
-                yield from self._turn_trails()
+                yield from self._flush_trails()
         yield from self._finish()
 
     def _expand(self) -> Iterator[None]:
         device, depth = self._device, self._depth
-        order = np.zeros((), ORDER)
-        order["depth"], order["floor"], order["room"] = depth, self._floor, self._room
-        order["base"] = self._top + HEADROOM - (BINS << BIN_SHIFT)
-        yield from self._probe(order)
+        launch = np.zeros((), LAUNCH)
+        launch["depth"], launch["floor"], launch["room"] = depth, self._floor, self._room
+        launch["base"] = self._top + HEADROOM - (BINS << BIN_SHIFT)
+        yield from self._probe(launch)
         wanted = float(self._widths[depth])
-        ranks = yield from self._sample(order, wanted)
+        ranks = yield from self._sample(launch, wanted)
         for _ in range(MAX_TRIES):
             expected = min(wanted, float(ranks.counts.sum()))
-            order["mode"], order["breaks"], order["listed"] = BUILD, EXACT, False
-            order["bar"], order["cut"] = ranks.bar(wanted)
-            order["sample_cut"] = int(_ALL * min(_samples_of(expected) / max(expected, 1), 1))
+            launch["mode"], launch["breaks"], launch["listed"] = BUILD, EXACT, False
+            launch["bar"], launch["cut"] = ranks.bar(wanted)
+            launch["sample_cut"] = int(_ALL * min(_samples_of(expected) / max(expected, 1), 1))
             device.fill(device.counters, 0)
-            yield from device.expand(order, self._count)
+            yield from device.expand(launch, self._count)
             made, sampled = device.read(device.counters, 4)[[MADE, SAMPLED]].tolist()
             if 0 < made <= self._room:
                 break
             wanted *= 0.9 * self._room / made if made else 2
             if self._samples:  # the sample has misled
                 self._samples = 0
-                ranks = yield from self._sample(order, wanted)
+                ranks = yield from self._sample(launch, wanted)
         else:
-            raise DeviceError(f"{device.context.device.name} gives counts that do not add up")
+            raise device.context.error("gives counts that do not add up")
         device.next_level()
         self._made[depth] = self._count = made
         self._samples = sampled if sampled < min(made, MOST_SAMPLES) else 0
         self._ranks, self._floor = ranks, _NO_FLOOR
-        self._top = ranks.rank(int(np.flatnonzero(ranks.counts).max(initial=int(order["bar"]))))
+        self._top = ranks.rank(int(np.flatnonzero(ranks.counts).max(initial=int(launch["bar"]))))
         self._depth += 1
 
-    def _probe(self, order: NDArray[Any]) -> Iterator[None]:
+    def _probe(self, launch: NDArray[Any]) -> Iterator[None]:
         device, boards = self._device, self._samples or self._count
-        order["mode"], order["breaks"], order["listed"] = PROBE, ONE_BREAK, bool(self._samples)
+        launch["mode"], launch["breaks"], launch["listed"] = PROBE, ONE_BREAK, bool(self._samples)
         living = boards if self._floor == _NO_FLOOR else 4 * self._widths[self._depth]
-        order["probe_cut"] = int(_ALL * min(PROBES / living, 1))
+        launch["probe_cut"] = int(_ALL * min(PROBES / living, 1))
         device.fill(device.counters, 0)
-        yield from device.expand(order, boards)
+        yield from device.expand(launch, boards)
         probed, gains = device.read(device.counters, 4, "i4")[[PROBED, GAINS]].tolist()
         reach = gains // probed + OPTIMISM if probed else _ALWAYS
-        order["reach"] = 0, reach, reach - self._plan.price + OPTIMISM
+        launch["reach"] = 0, reach, reach - self._plan.price + OPTIMISM
 
-    def _sample(self, order: NDArray[Any], wanted: float) -> Generator[None, None, _Ranks]:
+    def _sample(self, launch: NDArray[Any], wanted: float) -> Generator[None, None, _Ranks]:
         """Each class of move is ranked only where it could clear the bar that those before it set."""
         device, boards = self._device, self._samples or self._count
-        order["mode"], order["listed"], order["bar"] = SAMPLE, bool(self._samples), 0
+        launch["mode"], launch["listed"], launch["bar"] = SAMPLE, bool(self._samples), 0
         device.fill(device.histogram, 0)
         for breaks in (EXACT, ONE_BREAK, MORE_BREAKS):
-            order["breaks"] = breaks
-            yield from device.expand(order, boards)
-            ranks = _Ranks(device.read(device.histogram, BINS) * (self._count / boards), int(order["base"]))
-            order["bar"] = ranks.bar(wanted)[0]
+            launch["breaks"] = breaks
+            yield from device.expand(launch, boards)
+            ranks = _Ranks(device.read(device.histogram, BINS) * (self._count / boards), int(launch["base"]))
+            launch["bar"] = ranks.bar(wanted)[0]
         return ranks
 
-    def _turn_trails(self) -> Iterator[None]:
+    def _flush_trails(self) -> Iterator[None]:
         device = self._device
-        yield from device.turn_trails(self._count, self._trails)
+        yield from device.flush_trails(self._count, self._trails)
         kept = int(device.read(device.counters, 4)[MADE])
         self._history.add(device.read(device.children, min(kept, self._trails), TRAILS))
         self._trails = self._count
@@ -172,13 +171,13 @@ class DeviceBeam:
         best = int(np.lexsort((boards["hash"], boards["breaks"]))[0])
         self.score = plan.full_score - int(boards["breaks"][best])
         try:
-            yield from self._turn_trails()
+            yield from self._flush_trails()
             moves = self._history.moves(device.read(device.trails, 1, TRAILS, best)[0])
             self._board = plan.board(moves[: len(plan.steps)])
         except IndexError:
             self._board = ()
         if SCORE.appraise(plan.puzzle, self._board).worth != self.score:
-            raise DeviceError(f"{device.context.device.name} gave a board that fails its recheck")
+            raise device.context.error("gave a board that fails its recheck")
         del self._device, self._history
         self.done = True
 

@@ -5,9 +5,7 @@ from e2par.engines.beam.plan import Plan
 TRAIL = 8  # moves
 TRAIL_BYTES = 4 + 2 * TRAIL
 HOST_BYTES = 300 << 20  # numpy, pyopencl and a driver's compiler
-HISTORY_BYTES = (
-    3 * TRAIL_BYTES
-)  # on the host, for each board: the newest trails, and those before as they thin
+HISTORY_BYTES = 3 * TRAIL_BYTES  # on the host, for each board: the newest trails, and the thinned ones before
 MAX_WIDTH = 1 << 30
 
 

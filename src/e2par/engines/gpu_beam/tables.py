@@ -1,7 +1,6 @@
 """A beam's plan in the layout of beam.cl."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +25,7 @@ STEP = np.dtype(
         *((name, "i4", WATCHES) for name in ("watched_slots", "watched_sets")),
     ]
 )
-ORDER = np.dtype(
+LAUNCH = np.dtype(
     [
         *((name, "u4") for name in ("first", "end")),
         *((name, "i4") for name in ("listed", "floor", "mode", "depth", "breaks", "base", "bar")),
@@ -37,9 +36,8 @@ ORDER = np.dtype(
 )
 
 
-@dataclass(frozen=True)
-class Tables:
-    defines: tuple[tuple[str, int], ...]
+class Tables(NamedTuple):
+    defines: dict[str, int]
     root: NDArray[Any]  # the empty board
     arrays: tuple[NDArray[Any], ...]  # in the order of the kernel's arguments
 
@@ -72,7 +70,7 @@ def tables_of(plan: Plan) -> Tables:
     defines = {"LABELS": labels, "SLOTS": slots, "TRAIL": TRAIL, "WATCHES": WATCHES, "NAT": NAT, "BINS": BINS}
     defines |= {"BIN_SHIFT": BIN_SHIFT, "MOST_FITS": len(plan.log_fits) - 1, "MOST_SAMPLES": MOST_SAMPLES}
     odds = (np.array(each, "i4") for each in (plan.ways, plan.scarcity, plan.log_fits))
-    return Tables(tuple(defines.items()), root, (steps, moves, np.concatenate(sets.blocks), *odds))
+    return Tables(defines, root, (steps, moves, np.concatenate(sets.blocks), *odds))
 
 
 class _Sets:

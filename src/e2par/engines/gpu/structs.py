@@ -2,10 +2,10 @@
 
 import numpy as np
 
-LAUNCHES = 4  # in a volley
+LAUNCHES = 4  # in a burst
 RECEIPTS = 16  # likewise
-STINT = 256  # a launch runs a whole number of these rounds
-RECORD_SLOTS = 256  # of a volley's boards; the deep ones follow
+BLOCK = 256  # a launch runs a whole number of these rounds
+RECORD_SLOTS = 256  # of a burst's boards; the deep ones follow
 
 _WORD = np.uint32
 
@@ -20,11 +20,6 @@ def job(cap: int) -> np.dtype[np.void]:
     return np.dtype([*_words("depth", "index", "floor", "made"), ("used", _WORD, (8,)), path])
 
 
-SHAPE = np.dtype(
-    _words("stride", "base", "cap", "words", "colours", "n_candidates", "n_buckets")
-    + _words("ring_size", "pool_size", "deep_size")
-)
-QUEUES = np.dtype(_words("pieces", "taken"))
 TALLY = np.dtype([*_words("idle", "running", "resident", "made"), ("counts", _WORD, (256,))])
 REPORT = np.dtype(
     [

@@ -3,16 +3,16 @@
 from collections import defaultdict
 
 from e2par.engines.gpu.geometry import VARIANTS
-from e2par.engines.gpu.memory import LAUNCHES, STINT
+from e2par.engines.gpu.structs import BLOCK, LAUNCHES
 
 LAUNCH_SECONDS = 0.008  # a desktop draws between launches
-VOLLEY_SECONDS = LAUNCHES * LAUNCH_SECONDS
+BURST_SECONDS = LAUNCHES * LAUNCH_SECONDS
 TRIALS = 24  # full launches of each variant
 
 
-class Pace:
+class Tuner:
     def __init__(self) -> None:
-        self.rounds = 4 * STINT  # in a launch
+        self.rounds = 4 * BLOCK  # in a launch
         self.rate = 1e6  # placements a second, with every work-item busy
         self.reopen()
 
@@ -29,7 +29,7 @@ class Pace:
     def learn(self, variant: str, rounds: int, seconds: float, made: int, starved: bool) -> None:
         """A launch that was starved or short gives only bounds on the rate and the rounds."""
         seconds = max(seconds, 1e-6)
-        rate, suiting = made / seconds, max(int(rounds * LAUNCH_SECONDS / seconds), STINT)
+        rate, suiting = made / seconds, max(int(rounds * LAUNCH_SECONDS / seconds), BLOCK)
         if starved or 4 * rounds < self.rounds:
             self.rate = max(self.rate, rate)
             if seconds > 2 * LAUNCH_SECONDS:
