@@ -76,6 +76,65 @@ def write(layout, puzzle: Puzzle, board, habits):
 LAYOUTS = ["clues", "placements", "cells", "positions", "tile-turns", "grid", "edges", "model"]
 
 
+def colon(puzzle, board, dice):
+    text = write("grid", puzzle, board, Habits()).replace("---/-", dice.choice(["0:0", ".", "-1:-1", "--:-"]))
+    width = dice.choice([0, 6, 12])
+    rows = (
+        " ".join(cell.replace("/", ":").rjust(width) for cell in row.split()) for row in text.splitlines()
+    )
+    return f"# size={puzzle.columns} score=12/40\n" + "".join(f"{row}\n" for row in rows)
+
+
+def letters(puzzle, board, dice):
+    cells = laid(puzzle, board)
+    places = ((column, row) for row in range(1, puzzle.rows + 1) for column in range(1, puzzle.columns + 1))
+    return "".join(chr(97 + colour) for place in places for colour in cells.get(place, [0] * 4)) + "\n"
+
+
+def compass(puzzle, board, dice):
+    width = len(str(len(puzzle.tiles))) + 1 + dice.choice([0, 0, 1, 6])
+    cells = ["-" * width] * len(puzzle.tiles)
+    for clue in board:
+        cells[puzzle.cell(clue)] = f"{clue.tile}{'NESW'[clue.rotation]}".rjust(width)
+    return "".join(cells) + "\n"
+
+
+def row(puzzle, board, dice):
+    cells, turns = [999] * len(puzzle.tiles), [0] * len(puzzle.tiles)
+    for tile, column, down, rotation in board:
+        cells[tile - 1], turns[tile - 1] = (puzzle.rows - down) * puzzle.columns + column - 1, rotation
+    head = [dice.choice(["trial_7-b_12", "run 3", "17"]), dice.choice([0, 451, 0.5])]
+    return dice.choice([",", ", ", ";", "\t", ",    "]).join(map(str, [*head, *cells, *turns])) + "\n"
+
+
+def sections(puzzle, board, dice):
+    form = dice.choice(["{},{} {} {}\n", "{:3},{:3} {:6} {:4}\n"])
+    lines = [form.format(clue.row - 1, clue.column - 1, clue.tile, -clue.rotation % 4) for clue in board]
+    order, given = dice.sample(lines, len(lines)), dice.choice([0, 1, 5])
+    unused = sorted(set(range(1, len(puzzle.tiles) + 1)) - {clue.tile for clue in board})
+    headings = dice.choice(
+        [
+            ["Fixed Pieces (row,col pieceId rotation)", "Placement Order", "Placements", "Unused pieces"],
+            ["Pièces fixées", "Ordre de pose", "Placements (ligne,colonne)", "Pièces non utilisées"],
+        ]
+    )
+    per_line = dice.choice([4, 20, 256])
+    rest = [" ".join(map(str, unused[at : at + per_line])) + "\n" for at in range(0, len(unused), per_line)]
+    picture = "".join(f"# {line}\n" for line in write("grid", puzzle, board, Habits()).splitlines())
+    lists = zip(headings, (order[:given], order[given:], lines, rest), strict=True)
+    return f"# Depth: {len(board)}\n# ═══\n{picture}" + "".join(
+        f"\n# {h}\n{''.join(rows)}" for h, rows in lists
+    )
+
+
+def commented(puzzle, clues, first=1):
+    """A tile file with no shape line, under its clues."""
+    head = [f"PieceFixePosition: {t - 1 + first} {r - 1} {c - 1} {-turns % 4}" for t, c, r, turns in clues]
+    tiles = [" ".join(map(str, (number, *edges))) for number, edges in enumerate(puzzle.tiles, first)]
+    comments = ["A puzzle", "PieceFixePosition: pieceId row col rotation (0-3)", *head, ""]
+    return "".join(f"# {line}\n" for line in comments) + "".join(f"{line}\n" for line in tiles)
+
+
 def with_breaks(puzzle, board, dice, swaps):
     """The board with some pairs of inner tiles swapped and turned."""
     tiles = list(board)

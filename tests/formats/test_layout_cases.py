@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 import typer
 from typer.testing import CliRunner
 
@@ -21,9 +22,10 @@ def within(expected, found):
     return expected == found
 
 
-def test_every_case(reference_data, monkeypatch):
-    monkeypatch.chdir(reference_data / "layouts")
-    cases = json.loads((reference_data / "layouts/cases.json").read_text())
+@pytest.mark.parametrize("folder", ["layouts", "layouts-2"])
+def test_every_case(reference_data, monkeypatch, folder):
+    monkeypatch.chdir(reference_data / folder)
+    cases = json.loads((reference_data / folder / "cases.json").read_text())
     wrong = {}
     for case in cases:
         result = CliRunner().invoke(APP, [*case["args"], "--json"])

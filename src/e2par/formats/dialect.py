@@ -14,7 +14,7 @@ from e2par.formats.source import quoted
 from e2par.formats.tile_file import Shape, Sides, TileFile
 from e2par.puzzle.model import GREY, MAX_COLOURS, MAX_TILES, Edges, Puzzle
 from e2par.puzzle.official import recognise
-from e2par.puzzle.soundness import check_shape, listed, tile_faults
+from e2par.puzzle.soundness import check_shape, clue_faults, listed, tile_faults
 from e2par.puzzle.tiles import fitting_shape, kind, kind_counts, rim_counts, shared_colours
 
 # Which sides are opposite can be seen in the tiles. Each of these has a mirror image that cannot.
@@ -74,9 +74,10 @@ def settle(file: TileFile, shape: Shape | None, sides: str | None, grey: int | N
     if not sides:
         best = _settle_sides(file, [reading for reading in readings if reading.grey == best.grey])
 
-    columns, rows = best.puzzle.columns, best.puzzle.rows
     if not shape:
         _confirm_shape(file, best)
+        best = best._replace(puzzle=_way_round(file, best.puzzle))
+        columns, rows = best.puzzle.columns, best.puzzle.rows
         source.note(
             f"no shape line, so {columns}x{rows}" + f" (not --size {rows}x{columns})" * (columns != rows)
         )
@@ -195,6 +196,20 @@ def _confirm_shape(file: TileFile, reading: _Reading) -> None:
         raise file.source.error(f"{len(tiles)} tiles are one short of a {rows + 1}x{rows + 1} board; {cause}")
     if columns == rows + 2:
         file.source.note(f"one more tile would make a {rows + 1}x{rows + 1} board")
+
+
+def _way_round(file: TileFile, wide: Puzzle) -> Puzzle:
+    """The tiles of an oblong board do not say which length is the columns, but its clues depend on it."""
+    if not (file.clues and file.convention) or wide.columns == wide.rows:
+        return wide
+    fitting = []
+    for puzzle in (wide, replace(wide, columns=wide.rows, rows=wide.columns)):
+        clues = tuple(file.convention.clue(puzzle, entry) for entry in file.clues)
+        fitting += [] if any(clue_faults(replace(puzzle, clues=clues))) else [puzzle]
+    if len(fitting) > 1:
+        sizes = " or ".join(f"--size {each.columns}x{each.rows}" for each in fitting)
+        raise file.source.error(f"the clues fit the board either way round; give {sizes}, the columns first")
+    return fitting[0] if fitting else wide
 
 
 def _no_shape(file: TileFile) -> InputError:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from e2par.errors import InputError
+from e2par.puzzle.soundness import listed
 
 Notify = Callable[[str], None]
 MAX_BYTES = 1 << 20
@@ -26,14 +27,22 @@ class Source:
     text: str
     notes: list[str] = field(default_factory=list)  # what was inferred
     hint: str = ""  # the flags under which it would make sense, for the end of an error
+    formats: str = ""  # what is read in its place, for the end of an error if it is like none of them
+    first_line: int = 1  # where the text is part of a file
 
     def note(self, inference: str) -> None:
         if inference not in self.notes:
             self.notes.append(inference)
 
+    def note_text(self, lines: list[int], what: str) -> None:
+        """Say which lines were passed over."""
+        if lines:
+            numbered = listed([*lines[:5], *["more"] * (len(lines) > 5)])
+            self.note(f"took line{'s' * (len(lines) > 1)} {numbered} for text, not {what}")
+
     def lines(self) -> list[tuple[int, str]]:
         """The lines that are not blank, stripped, with their numbers."""
-        lines = enumerate(map(str.strip, self.text.split("\n")), 1)
+        lines = enumerate(map(str.strip, self.text.split("\n")), self.first_line)
         return [(number, line) for number, line in lines if line]
 
     def error(self, cause: str, line: int | None = None) -> InputError:

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from e2par.formats.source import UNREADABLE, Source, quoted
 from e2par.puzzle.model import Puzzle
-from e2par.puzzle.soundness import listed
 
 MAX_LINES = 2000  # not counting blank ones
 MAX_LINE_LENGTH = 10_000
@@ -178,10 +177,10 @@ def read_table(source: Source, what: str, *, width: int = 4, skip: int = 0, coun
     """
     lines, comments = uncommented(source, skip)
     tabs = _tabs_are_fields([text for _, text in lines])
-    rows, titles, fields = [], [], 0
+    rows, titles, total = [], [], 0
     for line, text in lines:
-        row = Row(line, _cells(text, tabs))
-        if (fields := fields + len(row.filled)) > MAX_FIELDS:
+        row = Row(line, fields(text, tabs))
+        if (total := total + len(row.filled)) > MAX_FIELDS:
             raise source.error(f"the file has too many fields; the limit is {MAX_FIELDS}", line)
         numbers = sum(number(cell) is not None for cell in row.filled)
         words = len(row.filled) - numbers
@@ -191,6 +190,9 @@ def read_table(source: Source, what: str, *, width: int = 4, skip: int = 0, coun
         elif numbers:
             rows.append(row)
 
+    alien = f"; the formats that are read: {source.formats}" * bool(
+        source.formats and len(titles) > len(rows)
+    )
     wide = [row for row in rows if len(row.filled) >= width - 1]
     for title in titles:
         inside = bool(wide) and wide[0].line < title.line < wide[-1].line
@@ -198,13 +200,11 @@ def read_table(source: Source, what: str, *, width: int = 4, skip: int = 0, coun
         if not repeated and _might_be_data(title, len(wide[-1].filled) if wide else width, inside, counted):
             word = next(cell for cell in title.filled if number(cell) is None)
             cause = f"{quoted(word)} is not a whole number; if the line holds no {what}, start it with #"
-            raise source.error(cause, title.line)
+            raise source.error(cause + alien, title.line)
     if not rows:
         cause = f"found no {what}: no line is a row of numbers" if titles or comments else "the file is empty"
-        raise source.error(cause, titles[0].line if titles else None)
-    if titles:
-        numbered = listed([title.line for title in titles[:5]] + ["more"] * (len(titles) > 5))
-        source.note(f"took line{'s' * (len(titles) > 1)} {numbered} for text, not {what}")
+        raise source.error(cause + alien, titles[0].line if titles else None)
+    source.note_text([title.line for title in titles], what)
     return Table(source, rows, titles, comments)
 
 
@@ -212,7 +212,7 @@ def table_of_width(source: Source, what: str, width: int) -> Table | None:
     """The file's table, if more of its numbers stand in rows of that width than of any other."""
     held: Counter[int] = Counter()
     for _, text in uncommented(source)[0]:
-        cells = _cells(text, tabs=False)
+        cells = fields(text)
         numeric = [index for index, cell in enumerate(cells) if number(cell) is not None]
         if numeric:
             held[numeric[-1] - numeric[0] + 1] += len(numeric)
@@ -250,7 +250,8 @@ def _tabs_are_fields(lines: list[str]) -> bool:
     return 2 * commonest > len(tabbed)  # a shape line has fewer, and editors trim trailing ones
 
 
-def _cells(text: str, tabs: bool) -> list[str]:
+def fields(text: str, tabs: bool = False) -> list[str]:
+    """A line's fields. With `tabs`, two tabs running have an empty one between them."""
     separator = next((mark for mark in ";|," + "\t" * tabs if mark in text.strip(" ").rstrip(";")), None)
     text = re.sub(r"(?i)^\s*(?:tile|piece) *(?=\d)", "", text)
     text = re.sub(r"^(\s*\d+)(?::|\.(?=\s))", r"\1 ", text)  # as in "7: 0 0 1 2"
@@ -265,17 +266,22 @@ def _cells(text: str, tabs: bool) -> list[str]:
     return cells
 
 
+def figures(text: str) -> int:
+    """How many numbers stand in a line, other than in names, dates and times."""
+    return len(re.findall(r"\b\d+\b", _DATE_OR_TIME.sub("", text)))
+
+
 def _might_be_data(title: Row, width: int, inside: bool, counted: bool) -> bool:
     cells = title.filled
     numbers = sum(number(cell) is not None for cell in cells)
-    figures = len(re.findall(r"\d+", _DATE_OR_TIME.sub("", " ".join(cells))))
+    runs = len(re.findall(r"\d+", _DATE_OR_TIME.sub("", " ".join(cells))))
     if len(cells) == width and numbers + sum(bool(_NO_VALUE.fullmatch(cell)) for cell in cells) == width:
         return True
-    if inside and (len(cells) == width or (figures and not counted)):
+    if inside and (len(cells) == width or (runs and not counted)):
         return True
     if number(cells[0]) is not None and (len(cells) == width or (numbers > 1 and 2 * numbers >= len(cells))):
         return True
-    return figures >= max(width, 2) and (inside or not counted)
+    return runs >= max(width, 2) and (inside or not counted)
 
 
 def _words(text: str) -> list[str]:

@@ -1,12 +1,13 @@
 """The layout of a tile file: its shape line, its columns and its tile numbers."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from e2par.errors import InputError
 from e2par.formats.conventions import Convention, Entry
-from e2par.formats.source import Source
+from e2par.formats.source import Source, quoted
 from e2par.formats.table import Row, Table, number, read_table
 from e2par.formats.tile_lines import letters_as_numbers, one_tile_a_row, with_trailing_greys
 from e2par.puzzle.model import MAX_TILES
@@ -15,6 +16,7 @@ from e2par.puzzle.tiles import fitting_shape
 
 Shape = tuple[int, int]
 Sides = tuple[int | None, ...]  # a tile's four values in the file's order; None for an empty field
+_COMMENTED = Convention(zero_based=True, clockwise=True, row_first=True)
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class TileFile:
 
 
 def read_tiles(source: Source, skip: int = 0) -> TileFile:
+    source.formats = "four sides a tile, as numbers or letters (e2rs, CSV); E2C's piece files; JSON"
     table, laid_out = one_tile_a_row(read_table(letters_as_numbers(source), "tiles", skip=skip, counted=True))
     top, *below = table.rows
     if top.cells == ["", "0", "1", "2", "3"] and below and all(row.cells[0] for row in below):
@@ -63,6 +66,11 @@ def read_tiles(source: Source, skip: int = 0) -> TileFile:
         return int(str(number(cell)), 2) if cell and binary else number(cell)
 
     placings = [[table.value(row.cells[index] or "0", row.line) for index in extra] for row in rows]
+    beside = [Entry(rows[i].line, i + 1, (v[0], v[1]), v[2]) for i, v in enumerate(placings) if any(v)]
+    first = None if numbering is None else number(rows[0].cells[numbering])
+    commented = _commented_clues(source)
+    if beside and commented:
+        raise source.error("there are clues both in comments and beside the tiles", commented[0].line)
     return TileFile(
         source,
         tiles=[tuple(colour(row.cells[index]) for index in sides) for row in rows],
@@ -71,9 +79,27 @@ def read_tiles(source: Source, skip: int = 0) -> TileFile:
         sides=order,
         e2c=len(kept) == 6 and not order,
         binary=binary,
-        numbered_from=None if numbering is None else number(rows[0].cells[numbering]),
-        clues=tuple(Entry(rows[i].line, i + 1, (v[0], v[1]), v[2]) for i, v in enumerate(placings) if any(v)),
+        numbered_from=first,
+        clues=tuple(commented or beside),
+        convention=_COMMENTED._replace(tiles_from=int(first != 0)) if commented else None,
     )
+
+
+def _commented_clues(source: Source) -> list[Entry]:
+    """`# PieceFixePosition: tile row column turns`, as eternity-solver writes them."""
+    entries = []
+    for line, text in source.lines():
+        if found := re.match(r"""(?i)["']?#\s*PieceFixePosition\b[^\w-]*(-?\d[^#(]*)""", text):
+            values = [number(word) for word in re.findall(r"""[^\s,;"']+""", found[1])]
+            if len(values) != 4 or None in values:
+                raise source.error(f"a clue is tile, row, column and turns, not {quoted(found[1])}", line)
+            tile, row, column, turns = (value or 0 for value in values)
+            entries.append(Entry(line, tile, (row, column), turns))
+        elif re.search(r"(?i)(clue|hint|fix)[a-z]{0,20}(\W{1,9}\d{1,3}){4}|PieceFixe\w{0,9}:\s*\d", text):
+            source.note(f"line {line} may be a clue, but is not read as one; --clues takes a file of them")
+    if entries:
+        source.note(f"the comments hold {len(entries)} clue{'s' * (len(entries) > 1)}")
+    return entries
 
 
 def _shape_lines(table: Table) -> tuple[Shape | None, list[Row]]:

@@ -93,6 +93,13 @@ def read_links(puzzle: Puzzle, source: Source) -> list[Board]:
     return [_read_link(puzzle, source, line, _likeliest(puzzle, endings)) for line, endings in links]
 
 
+def read_letters(puzzle: Puzzle, source: Source, line: int, letters: str) -> Board:
+    """A link's board_edges alone. Their tiles show the order of motifs; ties go to the default."""
+    orders = reversed(_MOTIFS) if recognise(puzzle) else [""]
+    links = [f"board_edges={letters}&motifs_order={order}" for order in orders]
+    return _read_link(puzzle, source, line, _likeliest(puzzle, links))
+
+
 def _unwrapped(puzzle: Puzzle, lines: list[tuple[int, str]]) -> Iterator[tuple[int, list[str]]]:
     """The words, rejoined where mail or an editor may have wrapped a link, each with its line.
 

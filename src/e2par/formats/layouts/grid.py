@@ -1,4 +1,4 @@
-"""A line of `tile/turns` for each row. Eternity2Puzzles.jl's .et2 files give each cell six characters."""
+"""A line of `tile/turns` or `tile:turns` for each row. An .et2 file gives each cell six characters."""
 
 import re
 
@@ -8,7 +8,7 @@ from e2par.formats.source import quoted
 from e2par.formats.table import uncommented
 from e2par.puzzle.model import Board, Puzzle
 
-_CELL = re.compile(r"(\d{1,9})/(\d)|(?:-+|-1)/(?:-1?|\d)|[-.]+")
+_CELL = re.compile(r"(\d{1,9})[/:](\d)|(?:-+|-1)[/:](?:-1?|\d)|[-.]+")
 
 
 def read(request: Request) -> list[Reading]:
@@ -16,7 +16,7 @@ def read(request: Request) -> list[Reading]:
     lines = [(line, _words(text)) for line, text in uncommented(source)[0]]
     rules = {line for line, words in lines if len(words) != puzzle.columns and not "".join(words).strip("-.")}
     lines = [(line, words) for line, words in lines if line not in rules]
-    marked = [line for line, words in lines if any("/" in word for word in words) and _mostly_cells(words)]
+    marked = [line for line, words in lines if re.search("[/:]", "".join(words)) and _mostly_cells(words)]
     if not marked:
         return []
     rows = [(line, words) for line, words in lines if marked[0] <= line <= marked[-1] or _mostly_cells(words)]
