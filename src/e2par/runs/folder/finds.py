@@ -55,7 +55,7 @@ class Finds:
             self.solutions += 1
         for corner, account in ledger.accounts.items():
             if (board := account.best.board) != self._bests[corner]:
-                write_text(folder, best_path(Path(), corner), clues_text(board))
+                write_text(folder, best_path(Path(), corner, ledger.settings.by_corner), clues_text(board))
                 self._bests[corner] = board
         if (board := ledger.best.board) != self._linked:
             with suppress(InputError):  # the viewer has too few colours

@@ -10,7 +10,7 @@ from e2par.runs.folder import checkpoints, finds, records
 from e2par.runs.folder.checkpoints import DATABASE, LATEST, LOCK, Checkpoint
 from e2par.runs.ledger import Ledger
 from e2par.runs.merging import Source
-from e2par.runs.summary import RunRecord, Series, Summary
+from e2par.runs.summary import RunRecord, Summary
 from e2par.system.files import cause_of
 from e2par.system.held_folder import is_held
 
@@ -28,23 +28,15 @@ def read_run(path: str | os.PathLike[str]) -> RunRecord:
     """A live or finished run, as of its last checkpoint."""
     folder = folder_of(Path(path))
     checkpoint, ledger = load(folder)
-    return RunRecord(
-        summarise(ledger, folder, _solution_files(folder, ledger)),
-        {
-            walk: Series(
-                records.passes_of(checkpoint.rows, number),
-                {corner: a.tracks[walk].totals for corner, a in ledger.accounts.items() if walk in a.tracks},
-            )
-            for walk, number in ledger.walks.items()
-        },
-        tuple(ledger.timeline),
+    return records.record_of(
+        summarise(ledger, folder, _solution_files(folder, ledger)), ledger, checkpoint.rows
     )
 
 
 def read_source(path: Path) -> Source:
     """A run as a merge takes it."""
     checkpoint, ledger = load(folder := folder_of(path))
-    return Source(folder, ledger, {w: records.passes_of(checkpoint.rows, n) for w, n in ledger.walks.items()})
+    return records.source_of(summarise(ledger, folder, ()), ledger, checkpoint.rows)
 
 
 def glance(path: Path) -> RunRecord:
