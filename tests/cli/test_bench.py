@@ -36,7 +36,6 @@ RESULT = Bench(
     puzzle=PUZZLE,
     small_tree=False,
     signature=1234,
-    seconds=20,
     classic=Spread(1e8, 9e7, 1.1e8),
     engines={AVX2: speed(4e8, 4), PORTABLE: speed(1.5e8, 1.5), BEAM: speed(8e6, None)},
     scaling_kernel="avx2",
@@ -129,20 +128,13 @@ def test_a_comparison_gives_each_rate_over_the_saved_one(tmp_path):
     )
 
 
-def test_a_result_with_only_kernels_can_be_compared(tmp_path):
-    older = {key: value for key, value in RESULT.to_json().items() if key != "engines"}
-    (tmp_path / "older.json").write_text(json.dumps(older))
-    now = replace(RESULT, saved=read_saved(tmp_path / "older.json", PUZZLE))
-    assert [now.change(entry) for entry in now.engines] == [1, 1, None]
-
-
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
         ({"format": 2}, "another format"),
         ({"cpu": None}, "'cpu' is missing or wrong"),
         ({"engines": [{"engine": "beam", "rate": {"median": 5}}]}, "'on' is missing or wrong"),
-        ({"kernels": [3]}, "'kernel' is missing or wrong"),
+        ({"engines": [3]}, "'engine' is missing or wrong"),
         ({"classic": {"rate": {"median": "fast"}}}, "'median' is missing or wrong"),
         ({"classic": {"rate": {"median": 0}}}, "out of range"),
         ({"classic": {"rate": {"median": float("nan")}}}, "out of range"),

@@ -13,19 +13,10 @@ from pathlib import Path
 from typing import TypeVar
 
 from e2par import __version__
+from e2par.bench import workload
 from e2par.bench.classic import classic_search
 from e2par.bench.result import Bench, Speed, Spread, read_saved
-from e2par.bench.workload import (
-    Challenger,
-    Classic,
-    Contender,
-    Entry,
-    Sizing,
-    Slice,
-    entries_for,
-    tree_size,
-    tree_to_time,
-)
+from e2par.bench.workload import Call, Challenger, Classic, Contender, Entry, entries_for, tree_size
 from e2par.engines.batch.kernel_names import COMPILER, KERNELS, choose_kernel
 from e2par.errors import InputError, RunError
 from e2par.puzzle.generate import generate
@@ -82,7 +73,7 @@ def bench(
     with closing(open_driver(workers, fastest.kernel, gpu=gpu, devices=devices or (), pin=pin)) as driver:
         kinds = {worker.device is None for worker in driver.expected}
         share = seconds / (1 + len(kinds))  # for each stage
-        tree, small = tree_to_time(puzzle)
+        tree, small = workload.tree_to_time(puzzle)
         show("Signature")
         check_signature("classic", classic_search(signature_puzzle()).step(2 * SIGNATURE))
         for entry in kernels:
@@ -99,7 +90,6 @@ def bench(
         puzzle=puzzle,
         small_tree=small,
         signature=SIGNATURE,
-        seconds=time.monotonic() - started,
         classic=classic,
         engines=engines,
         scaling_kernel=fastest.kernel,
@@ -190,10 +180,10 @@ def _time_devices(tree: Puzzle, team: _Team, classic: Spread, seconds: float) ->
 
     def speed(entry: Entry, seconds: float) -> Speed:
         def rate(entry: Entry, seconds: float) -> float:
-            return team.rate([seats[entry]], Slice(tree, entry, seconds))
+            return team.rate([seats[entry]], Call(workload.time_slice, tree, entry, seconds))
 
         if entry.backtracks:
-            sizing = Sizing(signature_puzzle(), entry, 2 * SIGNATURE)
+            sizing = Call(tree_size, signature_puzzle(), entry, 2 * SIGNATURE)
             check_signature(entry.runs_on, team.placements([seats[entry]], sizing))
         rate(entry, min(seconds * _WARM_UP, 2 * _DEVICE_SLICE))
         end = time.monotonic() + seconds * (1 - _WARM_UP)
@@ -205,7 +195,7 @@ def _time_devices(tree: Puzzle, team: _Team, classic: Spread, seconds: float) ->
 
 def _time_workers(tree: Puzzle, entry: Entry, team: _Team, end: float) -> dict[int, Speed]:
     def rate(count: int, seconds: float) -> float:
-        return team.rate(cores[:count], Slice(tree, entry, seconds))
+        return team.rate(cores[:count], Call(workload.time_slice, tree, entry, seconds))
 
     if not (cores := [worker for worker in team.workers if not worker.device]):
         return {}

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple, Self
 from e2par.bench.workload import Entry
 from e2par.formats.source import read_source
 from e2par.puzzle.model import Puzzle
-from e2par.search.goal import SOLVE
 
 JSON_FORMAT = 1
 
@@ -60,7 +59,6 @@ class Bench:
     puzzle: Puzzle
     small_tree: bool
     signature: int
-    seconds: float
     classic: Spread
     engines: dict[Entry, Speed]
     scaling_kernel: str
@@ -90,11 +88,8 @@ class Bench:
             device = entry.device.id if entry.device else None
             return {"engine": entry.engine, "goal": entry.goal, "on": entry.runs_on, "device": device}
 
-        puzzle = self.puzzle
         figures = {entry: speed.to_json() | change(entry) for entry, speed in self.engines.items()}
         kernels = [entry for entry in figures if entry.backtracks and not entry.device]
-        names = ("file", "version", "cpu", "compiler")
-        compared = {"compared": {name: getattr(self.saved, name) for name in names}} if self.saved else {}
         return {
             "format": JSON_FORMAT,
             "signature": self.signature,
@@ -102,20 +97,13 @@ class Bench:
             "cpu": self.cpu,
             "cpus": self.cpus,
             "compiler": self.compiler,
-            "seconds": round(self.seconds, 3),
-            "puzzle": {
-                "name": puzzle.name,
-                "columns": puzzle.columns,
-                "rows": puzzle.rows,
-                "digest": _digest(puzzle),
-                "small_tree": self.small_tree,
-            },
+            "puzzle": {"name": self.puzzle.name, "digest": _digest(self.puzzle)},
             "classic": {"rate": self.classic._asdict()} | change(None),
             "kernels": [{"kernel": entry.kernel} | figures[entry] for entry in kernels],
             "engines": [about(entry) | figures[entry] for entry in figures],
             "scaling_kernel": self.scaling_kernel,
             "scaling": [{"workers": n} | s.to_json() | change(n) for n, s in self.scaling.items()],
-        } | compared
+        }
 
 
 def read_saved(path: str | Path, puzzle: Puzzle) -> Saved:
@@ -141,11 +129,7 @@ def read_saved(path: str | Path, puzzle: Puzzle) -> Saved:
         raise source.error(f"this is not JSON; {advice}", getattr(error, "lineno", None)) from None
     if field(data, "format", int) != JSON_FORMAT:
         raise source.error(f"this result is in another format; this version reads format {JSON_FORMAT}")
-    # Older results have only the kernels.
-    kernels = {Entry(SOLVE.name, field(e, "kernel", str)): rate(e) for e in field(data, "kernels", list)}
-    engines = {(entry.engine, entry.runs_on): median for entry, median in kernels.items()}
-    for entry in field(data, "engines", list) if "engines" in data else ():
-        engines[field(entry, "engine", str), field(entry, "on", str)] = rate(entry)
+    engines = {(field(e, "engine", str), field(e, "on", str)): rate(e) for e in field(data, "engines", list)}
     saved = Saved(
         str(path),
         field(data, "version", str),

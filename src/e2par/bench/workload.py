@@ -1,10 +1,10 @@
 """What is timed: a tree, searched for a slice of time by an engine or by the classic backtracker."""
 
 import time
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from dataclasses import replace
+from functools import lru_cache, partial
 from itertools import count
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from e2par.bench.classic import classic_search
 from e2par.engines import ENGINES, engine_named
@@ -125,25 +125,13 @@ class Challenger(Contender):
 _workers_challenger = lru_cache(maxsize=1)(Challenger)
 
 
-@dataclass(frozen=True)
-class Slice:
-    """A job for a worker of the pool. It is too short to need reports or recalls."""
-
-    tree: Puzzle
-    entry: Entry
-    seconds: float
-
-    def run(self, link: Link) -> int:
-        return _workers_challenger(self.tree, self.entry).run(self.seconds)
+def time_slice(tree: Puzzle, entry: Entry, seconds: float) -> int:
+    """On a worker, which keeps its challenger. Any other walker ends that, so checks come before slices."""
+    return _workers_challenger(tree, entry).run(seconds)
 
 
-@dataclass(frozen=True)
-class Sizing:
-    """`tree_size` as a job. It ends the worker's challenger, so it comes before any slice."""
+class Call(partial[Any]):
+    """A call as a job for a worker. It must be too short to need reports or recalls."""
 
-    puzzle: Puzzle
-    entry: Entry
-    most: int
-
-    def run(self, link: Link) -> int:
-        return tree_size(self.puzzle, self.entry, self.most)
+    def run(self, link: Link) -> Any:
+        return self()

@@ -1,19 +1,13 @@
 """The beam on an OpenCL device, as an engine."""
 
-from e2par.engines.beam.engine import ENGINE as BEAM
-from e2par.engines.beam.engine import BeamWalker, plan_of, wide_walk
+from e2par.engines.beam.engine import BeamEngine, BeamWalker, plan_of
 from e2par.engines.gpu_beam.sizes import widest
-from e2par.engines.protocol import Course, Processor, Walker, WideEngine
-from e2par.search.settings import Settings
+from e2par.engines.protocol import Course, Processor, Walker
 from e2par.search.trees import Tree
-from e2par.search.walk import Walk
 
 
-class DeviceBeamEngine(WideEngine):
-    name, version = "gpu_beam", BEAM.version  # it follows that engine's plan
-
-    def walk(self, settings: Settings, width: int = 1) -> Walk:
-        return wide_walk(self, width)
+class DeviceBeamEngine(BeamEngine):
+    name = "gpu_beam"  # it follows that engine's plan, so it shares its version
 
     def widest(self, tree: Tree, memory: int, device_memory: int | None) -> int:
         return widest(plan_of(tree.puzzle), memory, device_memory)
@@ -23,7 +17,7 @@ class DeviceBeamEngine(WideEngine):
 
         plan, width = plan_of(course.tree.puzzle), course.walk["width"]
         if not plan.steps:  # the clues fill the board
-            return BEAM.start(course, processor)
+            return super().start(course, processor)
         assert processor.device is not None
         return _OnDevice(course, DeviceBeam(plan, width, course.seed, processor.device), width)
 
