@@ -147,3 +147,34 @@ def test_another_format_is_refused_with_those_that_are_read(saved, text):
         load_puzzle(saved(text))
     with pytest.raises(InputError, match=r"the formats that are read: .*grid"):
         load_board(SMALL, saved(text))
+
+
+@pytest.mark.parametrize(
+    ("head", "form"),
+    [
+        ("", "{0},{1},{2},"),
+        ("", "{0};{1};{2};"),
+        ("", "{2},{1},{0},"),
+        ("tile,column,row,turns\n", "{0},{1},{2},"),
+        ("tile,column,row,turns\n", "{0},{1},{2}"),
+        ("tile\tx\ty\trotation\n", "{0}\t{1}\t{2}\t"),
+        ("tile,turns,column,row\n", "{0},,{1},{2}"),
+        ("# tile column row rotation\n", "{0},{1},{2},"),
+        ("cell,tile,turns\n", "{cell},{0},"),
+    ],
+)
+def test_an_empty_turns_column_is_named(saved, head, form):
+    def listing(board):
+        return saved(head + "".join(form.format(*clue, cell=SMALL.cell(clue)) + "\n" for clue in board))
+
+    with pytest.raises(InputError, match=r"line [12]: the turns column is empty"):
+        load_board(SMALL, listing(SOLUTION))
+    with pytest.raises(InputError, match="the turns column is empty"):
+        load_puzzle(saved(tile_file(SMALL)), clues=listing(SOLUTION[7:9]))
+
+
+def test_a_clue_beside_its_tile_needs_its_turns(saved):
+    lines = [",".join(map(str, (*edges, 0, 0, 0))) for edges in SMALL.tiles]
+    lines[30] = lines[30].replace("0,0,0", "2,2,")
+    with pytest.raises(InputError, match="line 31: the turns column is empty"):
+        load_puzzle(saved("\n".join(lines)))

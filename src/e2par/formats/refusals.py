@@ -90,7 +90,7 @@ def _fault(reading: Reading) -> tuple[int, str]:
 
 def _error(reading: Reading, line: int, cause: str) -> InputError:
     likeliest = "" if reading.documented else f" (in the likeliest reading: {_named(reading)})"
-    return reading.request.source.error(cause + likeliest, line)
+    return reading.request.source.error(cause + likeliest + reading.request.source.hint, line)
 
 
 def _named(reading: Reading) -> str:

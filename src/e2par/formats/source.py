@@ -26,7 +26,7 @@ class Source:
     name: str
     text: str
     notes: list[str] = field(default_factory=list)  # what was inferred
-    hint: str = ""  # the flags under which it would make sense, for the end of an error
+    hint: str = ""  # another way to make sense of it, for the end of an error
     formats: str = ""  # what is read in its place, for the end of an error if it is like none of them
     first_line: int = 1  # where the text is part of a file
 

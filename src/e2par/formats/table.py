@@ -13,6 +13,7 @@ from e2par.puzzle.model import Puzzle
 MAX_LINES = 2000  # not counting blank ones
 MAX_LINE_LENGTH = 10_000
 MAX_FIELDS = 20_000
+NO_TURNS = "the turns column is empty; each tile needs its rotation, from 0 to 3"
 
 # 1.000 is left out: to half the world it is a thousand.
 _NUMBER = re.compile(r"[+-]?(\d{1,32}(\.(?!000$)0*)?|\d(\.\d{1,20})?[eE]\+?[012]?\d)")
@@ -116,6 +117,10 @@ class Table:
     ) -> tuple[list[tuple[int, list[int]]], list[str]]:
         """Each row's line and its numbers in the order of `roles`, and the roles in the file's order."""
         kept, width = self.columns(self.rows, len(roles))
+        if "rotation" in roles and (header := self.header({"rotation"}, width)):
+            for row in self.rows:
+                if not (row.cells + [""] * width)[header.roles.index("rotation")]:
+                    raise self.source.error(NO_TURNS, row.line)
         names, line = [""] * len(kept), 0
         if header := self.header({"column", "row", "cell"} & set(roles) or set(roles), width):
             names, line = [header.roles[index] for index in kept], header.line
@@ -216,7 +221,24 @@ def table_of_width(source: Source, what: str, width: int) -> Table | None:
         numeric = [index for index, cell in enumerate(cells) if number(cell) is not None]
         if numeric:
             held[numeric[-1] - numeric[0] + 1] += len(numeric)
-    return read_table(source, what, width=width) if held and held[width] == max(held.values()) else None
+    if not held or held[width] != max(held.values()):
+        return None
+    table = read_table(source, what, width=width)
+    if width < 4:
+        _suspect_lost_turns(table, width)
+    return table
+
+
+def _suspect_lost_turns(table: Table, width: int) -> None:
+    """Without its turns, a list has the width of another layout, whose faults would mislead."""
+    rows = [row for row in table.rows if len(row.filled) == width] or table.rows
+    blank = all("" in row.cells for row in rows)
+    too_large = sum((number(row.filled[-1]) or 0) > 3 for row in rows)  # to be turns
+    lost = blank and 4 * too_large > len(rows) and not table.header({"rotation"}, width)
+    if lost or ((header := table.header({"rotation"}, width + 1)) and all(header.roles)):
+        raise table.source.error(NO_TURNS, rows[0].line)
+    if blank or 4 * too_large > len(rows):
+        table.source.hint = f"; or else {NO_TURNS}"
 
 
 def uncommented(source: Source, skip: int = 0) -> tuple[list[tuple[int, str]], list[Row]]:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from e2par.errors import InputError
 from e2par.formats.conventions import Convention, Entry
 from e2par.formats.source import Source, quoted
-from e2par.formats.table import Row, Table, number, read_table
+from e2par.formats.table import NO_TURNS, Row, Table, number, read_table
 from e2par.formats.tile_lines import letters_as_numbers, one_tile_a_row, with_trailing_greys
 from e2par.puzzle.model import MAX_TILES
 from e2par.puzzle.soundness import listed
@@ -67,6 +67,10 @@ def read_tiles(source: Source, skip: int = 0) -> TileFile:
 
     placings = [[table.value(row.cells[index] or "0", row.line) for index in extra] for row in rows]
     beside = [Entry(rows[i].line, i + 1, (v[0], v[1]), v[2]) for i, v in enumerate(placings) if any(v)]
+    zeros = any("0" in row.cells for row in rows)  # else a spreadsheet may have hidden them
+    for row, placing in zip(rows, placings, strict=True):
+        if zeros and any(placing) and not row.cells[extra[2]]:
+            raise source.error(NO_TURNS, row.line)
     first = None if numbering is None else number(rows[0].cells[numbering])
     commented = _commented_clues(source)
     if beside and commented:
