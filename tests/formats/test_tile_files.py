@@ -84,7 +84,7 @@ DIALECTS = {
     "CRLF and BOM": "\ufeff" + SPACES.replace("\n", "\r\n") + "\x1a",
     "CR": SPACES.replace("\n", "\r"),
     "UTF-16": SPACES.encode("utf-16"),
-    "UTF-16, no BOM": SPACES.encode("utf-16-be"),
+    "UTF-16, big-endian": f"\ufeff{SPACES}".encode("utf-16-be"),
     "cp1252": ("Pièces\n" + SPACES.replace(" ", "\xa0")).encode("cp1252"),
 }
 
@@ -127,6 +127,7 @@ def test_flags_settle_what_the_file_cannot(saved):
         ("", "empty"),
         ("# nothing\n", "no tiles"),
         (b"\x89PNG\r\n\x1a\n\0\0", "binary"),
+        (SPACES.encode("utf-16-le"), "save it as CSV or text, in UTF-8"),
         (b"PK\x03\x04", "workbook"),
         ("0 0 1 1\n" * 200_000, "too large"),
         ("0 0 1 1\n" * 289, "limit is 256"),

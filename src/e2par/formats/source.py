@@ -1,6 +1,5 @@
 """A user's file as lines of text, whatever saved it."""
 
-import json
 import os
 import re
 import reprlib
@@ -9,14 +8,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import webencodings
+
 from e2par.errors import InputError
 from e2par.puzzle.soundness import listed
 
 Notify = Callable[[str], None]
 MAX_BYTES = 1 << 20
 UNREADABLE = "\ufffd"  # in place of a character that is not in a Unicode encoding
-
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 @dataclass
@@ -70,15 +69,15 @@ def read_source(path: str | Path) -> Source:
 def decode(name: str, data: bytes) -> Source:
     if len(data) > MAX_BYTES:
         raise InputError(f"{name}: the file is too large; the limit is {MAX_BYTES >> 20} MiB")
-    if data.startswith(_WORKBOOKS):
-        raise InputError(f"{name}: this is a binary workbook or archive; save it as CSV or plain text")
     # Only ASCII carries meaning in these files, so a code page's other letters need not be known.
-    text = data.decode(json.detect_encoding(data), errors="replace")
+    text = webencodings.decode(data, "utf-8")[0]
     text = re.sub("\r\r?\n|[\r\f\x85\u2028\u2029]", "\n", text)
     # Joining files leaves byte order marks inside, and DOS editors end a file with Ctrl-Z.
     text = re.sub("\ufeff|\u200b|\xef\xbb\xbf", "", text).rstrip("\x1a")
     if re.search("[\x00-\x08\x0e-\x1a]", text):
-        raise InputError(f"{name}: this is a binary file, not text")
+        raise InputError(
+            f"{name}: this is a binary file, such as a workbook; save it as CSV or text, in UTF-8"
+        )
     return Source(name, text)
 
 
