@@ -268,6 +268,7 @@ def test_json_hints(saved):
     document = {"width": 16, "height": 16, "pieces": puzzle.tiles, "hints": hints}
     path = saved(json.dumps(document))
     assert load_puzzle(path) == load_puzzle(saved(tile_file(puzzle)), clues=path) == puzzle
+    assert set(load_board(replace(puzzle, clues=()), path)) == set(puzzle.clues)
     for change, cause in [
         ({"width": 15}, "width"),
         ({"pieces": [[0, 0, 1], *puzzle.tiles[1:]]}, "piece 0"),

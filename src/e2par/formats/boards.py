@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from e2par.formats import json_set
 from e2par.formats.layouts import LAYOUTS, read_placed
 from e2par.formats.readings import Request
 from e2par.formats.table import figures, uncommented
@@ -15,6 +16,8 @@ def read_boards(request: Request) -> list[Board]:
     puzzle, source = request.puzzle, request.source
     if holds_link(source.text):
         return read_links(puzzle, source)
+    if json_set.parse(source) is not None:  # its lines mean nothing
+        return [_board(request)]
     lines = {line: text.strip().rstrip(",; \t") for line, text in uncommented(source)[0]}
     if re.fullmatch(f"[a-z]{{{4 * len(puzzle.tiles)}}}", joined := "".join(lines.values())):
         lines = {min(lines): joined} if len(lines) < len(puzzle.tiles) else {}  # wrapped, or a cell a line
