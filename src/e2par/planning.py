@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from decimal import Decimal
+from secrets import randbits
 from typing import Any
 
 from e2par.errors import InputError
@@ -58,10 +59,8 @@ def settings_for(puzzle: Puzzle, *, by_corner: bool, start: Board | None = None,
     # An engine of scores makes its own order, and keeps it in its walk.
     order, cells = resolve_order(puzzle, order) if choices["goal"] is SOLVE else ("auto", ())
     seed, restart, symmetry = (choices.pop(name) for name in ("seed", "restart", "symmetry"))
-    if seed is None:  # shards must agree on it, with no network between them
-        seed = 0 if choices["shard"] else int.from_bytes(os.urandom(4))
     shares = choices["shard"].of if choices["shard"] else 1
-    settings = Settings(order, cells, seed, by_corner, shares=shares, start=start, **choices)
+    settings = Settings(order, cells, seed or 0, by_corner, shares=shares, start=start, **choices)
     if settings.corners == ():
         raise InputError("no corner placement was chosen")
     if not (settings.keep_solutions or settings.find_all):
@@ -75,6 +74,9 @@ def settings_for(puzzle: Puzzle, *, by_corner: bool, start: Board | None = None,
             settings = _meeting_clues_first(puzzle, settings)
     else:
         _refuse(SOLVE, {"--all": settings.find_all, "--order": named, "--restart": restart != "auto"})
+    # The shards of an exhaustive search keep 0: they must deal its trees alike, with no network between them.
+    if seed is None and (settings.in_passes or not settings.shard):
+        settings = replace(settings, seed=randbits(32))
     return replace(settings, symmetry=symmetry and not puzzle.clues and not settings.in_passes)
 
 

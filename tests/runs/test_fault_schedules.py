@@ -214,14 +214,14 @@ def test_a_budget_buys_the_same_passes_whatever_happens():
         ledger, expected = world.run(), []
         for account in ledger.searched:
             tree = account.tree
-            for number in range(account.pass_totals.passes):
+            for number in range(account.passes):
                 search = search_for(plan_of(tree), tree.pass_seed(number), KERNELS[0])
                 assert search.step(length, length) == length
                 profile = tuple(search.placements_by_depth)
                 expected.append((tree.id, number, tree.pass_seed(number), 4 + search.deepest, profile))
             assert rest <= account.placements - length * passes <= length * bool(rest), seed
-            assert account.pass_totals.passes == account.placements // length and not account.exhausted, seed
-        assert list(records.passes_of(world.rows(), 0)) == expected, seed
+            assert account.passes == account.placements // length and not account.exhausted, seed
+        assert list(records.record_of(None, ledger, world.rows()).passes) == expected, seed
 
 
 def test_a_budget_is_overshot_by_at_most_a_batch_a_worker_and_can_be_extended():

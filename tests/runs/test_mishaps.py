@@ -153,7 +153,7 @@ def test_a_killed_run_that_was_read_once_opens_on_read_only_media():
 
 def test_a_kept_solution_takes_little_memory():
     tracemalloc.start()
-    from e2par.runs.ledger import Solution
+    from e2par.runs.work import Solution
 
     solution = e2par.generate(16, 16, seed=1)[1]
     before = tracemalloc.get_traced_memory()[0]

@@ -68,8 +68,7 @@ def test_what_is_missing_is_left_to_search_and_no_part_counts_twice():
     assert_same(e2par.resume(short.run), whole)
     unfinished = merge([one, begun, three])
     assert unfinished.status == "stopped"
-    with pytest.raises(e2par.InputError, match="both worked on shard 2"):
-        merge([unfinished, two])
+    assert_same(merge([unfinished, two]), whole)
     assert_same(e2par.resume(unfinished.run, workers=3), whole)
 
 

@@ -51,14 +51,15 @@ def test_the_table_narrows_and_marks_the_corners_that_stand_out(comparison):
     assert "The corners differ beyond noise" in text
 
 
-def test_exhausted_and_derived_rows_are_exact_and_marked():
-    def exact(row):
-        own = {"placements": 1_234_567} if row.id == 1 else {"derived_from": 1}
-        return own | {"status": "exhausted", "solutions": 2}
+def exhausted_with_symmetry():
+    run = record(passes=0, restart=None, symmetry=True, find_all=True)
+    return with_rows(run, lambda row: {"status": "exhausted", "placements": 1_234_567})
 
-    text = stats_table(compare_corners(with_rows(record(passes=0, restart=None), exact)), 100)
+
+def test_exhausted_and_derived_rows_are_exact_and_marked():
+    text = stats_table(compare_corners(exhausted_with_symmetry()), 100)
     assert re.search(r"1,234,567 .* exhausted\n", text)
-    assert text.count("derived from 1") == 23
+    assert (text.count("exhausted\n"), text.count("derived from")) == (6, 18)
 
 
 def test_the_three_csvs_agree_with_the_record(comparison):
@@ -121,10 +122,8 @@ def test_a_report_replaces_only_an_earlier_report(tmp_path):
 
 
 def test_derived_corners_are_not_plotted_as_empty_trees():
-    derived = {"status": "exhausted", "derived_from": 2, "placements": 0}
-    run = with_rows(RUN, lambda row: {"status": "exhausted"} if row.id in (2, 5) else derived)
-    (axes,) = plots.exact_sizes(compare_corners(run)).axes
-    assert [label.get_text() for label in axes.get_xticklabels()] == ["2", "5"]
+    (axes,) = plots.exact_sizes(compare_corners(exhausted_with_symmetry())).axes
+    assert [label.get_text() for label in axes.get_xticklabels()] == list("123456")
 
 
 def test_throughput_does_not_end_in_a_cliff():

@@ -109,4 +109,5 @@ def test_the_command_raises_a_spent_budget_and_a_finished_run_has_none():
     assert ranking(run).command == ("e2par", "resume", "run-1", "--placements", str(8 * LENGTH))
     assert ranking(with_summary(run, status="solved")).command == ()
     assert ranking(with_rows(run, lambda row: {"status": "exhausted"})).command == ()
-    assert ranking(with_summary(run, settings=replace(run.summary.settings, by_corner=False))) is None
+    lone = with_summary(run, settings=replace(run.summary.settings, by_corner=False))
+    assert ranking(with_summary(replace(lone, work=run.work[:1]), corners=run.summary.corners[:1])) is None

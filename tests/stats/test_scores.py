@@ -54,7 +54,7 @@ def test_a_target_that_was_reached_is_raised():
 
 
 def test_json_and_csv_hold_the_scores(comparison):
-    stored = {walk["width"]: each.totals[5].by_worth for walk, each in RUN.series.items()}
+    stored = {each.walk["width"]: each.totals.by_worth for each in RUN.work if each.tree == 5}
     row = comparison.to_json()["corners"][4]
     assert {int(score): n for score, n in row["scores"].items()} == stored[1024]
     assert row["mean_score"]["estimate"] == pytest.approx(fmean(stored[1024].elements()))
@@ -97,7 +97,7 @@ def test_a_runs_table_and_its_verdict_use_one_walk_and_one_interval(passes, widt
 def test_no_full_board_has_no_score_and_a_score_of_0_is_shown():
     def compared(worth, best):
         run = with_rows(RUN, lambda row: {"worth": worth, "best_score": 0, "best": best})
-        return compare_corners(with_summary(replace(run, series={}), records=()), repeats=0)
+        return compare_corners(with_summary(replace(run, work=[]), records=()), repeats=0)
 
     empty, zero = compared(-1, SOLUTION[:3]), compared(0, SOLUTION)
     assert "no full board" in heading(empty) and "score 0" not in report_html(empty)

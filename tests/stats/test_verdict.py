@@ -108,8 +108,7 @@ def test_twins_that_differ_raise_a_warning():
 def test_one_lucky_pass_does_not_make_a_difference():
     run = record(passes=20)
     lucky = run.passes[0]._replace(placements_by_depth=(30_000,) * 32, max_placed=36)
-    series = {walk: each._replace(passes=(lucky, *each.passes[1:])) for walk, each in run.series.items()}
-    assert not verdict_of(replace(run, series=series)).differ
+    assert not verdict_of(with_passes(run, lambda one: lucky if one[:3] == lucky[:3] else one)).differ
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from operator import sub
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from e2par.engines.protocol import Course
 from e2par.puzzle.model import Board
 from e2par.runs.passes import Pass, PassTotals, add_counts
 from e2par.search.restart import UNLIMITED
-from e2par.search.trees import Tree
+from e2par.search.trees import Share, Tree
 from e2par.search.walk import Walk
 from e2par.system.clocks import monotonic
 from e2par.workers.driver import HOLD, Link
@@ -33,6 +33,7 @@ class Part(NamedTuple):
     snapshot: bytes | None = None  # None: the pass has not begun
     placements: int = 0  # of the pass so far
     held: int = 0  # of those, the ones that this part has yet to take back
+    share: Share | None = None  # by default, the tree's own seed
     seconds: float = 0.0  # Two clocks that a checkpoint does not keep: since the pass began,
     stalled: float = 0.0  # and since its last record
 
@@ -105,9 +106,8 @@ class _Tenure:
 
     def begin(self, part: Part) -> None:
         lease, self.part = self.lease, part
-        self.course = Course(
-            lease.tree, part.walk, part.pass_number, part.snapshot, lease.seconds, lease.board
-        )
+        tree = replace(lease.tree, seed=part.share.seed) if part.share else lease.tree
+        self.course = Course(tree, part.walk, part.pass_number, part.snapshot, lease.seconds, lease.board)
         self.walker = self.engine.start(self.course, self.link.processor)
         self.counted, self.record = self.walker.placements_by_depth, self.walker.worth
         now = monotonic()
@@ -183,7 +183,9 @@ class _Tenure:
                         Pass(part.corner, part.pass_number, self.course.seed, worth, tuple(profile))
                     )
             if (following := part.pass_number + self.lease.tree.stride) < part.end_pass:
-                result.remains = [Part(part.id, part.corner, part.walk, following, part.end_pass)]
+                result.remains = [
+                    Part(part.id, part.corner, part.walk, following, part.end_pass, share=part.share)
+                ]
                 return result.remains[0]
         else:
             part = part._replace(

@@ -1,44 +1,29 @@
 """The state of a run that outlasts a process: what is counted, what was found, and what is left to search."""
 
-from array import array
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from e2par.errors import InputError, RunError
-from e2par.puzzle.model import Board, Clue, Puzzle
+from e2par.puzzle.model import Board, Puzzle
 from e2par.runs.lease import Part, Result
 from e2par.runs.passes import Pass, PassTotals, add_counts
 from e2par.runs.summary import CornerSummary, Record, Status
+from e2par.runs.work import Solution, Work
 from e2par.search.goal import WORTHLESS, Find
 from e2par.search.settings import KEPT_PASSES, Settings
-from e2par.search.trees import Tree, trees_of
+from e2par.search.trees import Share, Tree, trees_of
 from e2par.search.walk import Walk
 
 TIMELINE_POINTS = 256
 
 
-@dataclass(init=False, slots=True)
-class Solution:
-    """Packed into 8 bytes a tile, since a run may keep very many."""
-
-    corner: int
-    _numbers: bytes
-
-    def __init__(self, corner: int, board: Board) -> None:
-        self.corner, self._numbers = corner, array("H", [n for clue in board for n in clue]).tobytes()
-
-    @property
-    def board(self) -> Board:
-        return tuple(map(Clue, *[iter(array("H", self._numbers))] * len(Clue._fields)))
-
-
 @dataclass
 class Track:
-    """One tree's passes of one walk."""
+    """One tree's passes of one walk, over all shares."""
 
-    next_pass: int = 0  # the first that no part has taken
     totals: PassTotals = field(default_factory=PassTotals)
     kept: int = 0  # singly
 
@@ -56,19 +41,21 @@ class Account:
     parts: dict[int, Part] = field(default_factory=dict)
     held: int = 0  # over all its parts
     tracks: defaultdict[Walk, Track] = field(default_factory=lambda: defaultdict(Track))
-    shares: frozenset[int] = frozenset()  # of the tree, that its parts and counts come from
+    work: dict[tuple[Walk, Share | None], Work] = field(default_factory=dict)  # its counts are their sums
+    boards: set[Solution] = field(default_factory=set)  # its solutions that the run keeps
+
+    @property
+    def shares(self) -> set[int]:
+        return {number for work in self.work.values() for number in work.share.numbers}
+
+    @property
+    def turns(self) -> int:
+        """The solutions of this tree that each one found stands for."""
+        return 1 + sum(copy.tree == self.tree.id for copy in self.tree.copies)
 
     @property
     def passes(self) -> int:
         return sum(track.totals.passes for track in self.tracks.values())
-
-    @property
-    def pass_totals(self) -> PassTotals:
-        """Over all walks, so not for statistics."""
-        totals = PassTotals()
-        for track in self.tracks.values():
-            totals.add(track.totals)
-        return totals
 
 
 @dataclass
@@ -147,11 +134,34 @@ class Ledger:
         self.active = [account for account in self.searched if account.tree.id in wanted]
 
     def new_passes(self, account: Account, walk: Walk, count: int) -> Part:
-        self.walks.setdefault(walk, len(self.walks))
-        track = account.tracks[walk]
-        first = track.next_pass or min(account.shares) - 1
-        track.next_pass = first + count * account.tree.stride
-        part = Part(self.next_part, account.tree.id, walk, first, track.next_pass)
+        tree = account.tree
+        own = Share(tree.seed, frozenset([min(self.settings.own_shares)]), tree.stride)
+        share = next((work.share for work in account.work.values() if work.share.seed == tree.seed), own)
+        work = account.work.get((walk, share)) or self.open(Work(tree.id, walk, share))
+        first = work.next_pass or min(share.numbers) - 1
+        work.next_pass = first + count * tree.stride
+        return self.add(Part(0, tree.id, walk, first, work.next_pass, share=share))
+
+    def open(self, work: Work) -> Work:
+        """Begin to count it, from its present counts."""
+        account = self.accounts[work.tree]
+        self.walks.setdefault(work.walk, len(self.walks))
+        account.work[work.walk, work.share] = work
+        account.tracks[work.walk].totals.add(work.totals)
+        self._count(account, work.placements_by_depth)
+        return work
+
+    def take_over(self, work: Work) -> None:
+        """Another run's work. Of its passes, only those that it had begun will be finished here."""
+        self.open(replace(work, totals=deepcopy(work.totals), parts=()))
+        self._keep_passes(self.accounts[work.tree], work.walk, work.passes)
+        for part in work.parts:
+            if part.snapshot or not work.walk.in_passes:
+                self.add(part._replace(end_pass=part.pass_number + 1))
+
+    def add(self, part: Part) -> Part:
+        """With an id of its own."""
+        part = part._replace(id=self.next_part)
         self.next_part += 1
         self.put(part)
         return part
@@ -167,71 +177,87 @@ class Ledger:
         account.held -= account.parts.pop(part.id).held
         self.changes.parts[part.id] = None
 
-    def drop_parts(self, account: Account) -> None:
-        for part in list(account.parts.values()):
-            self._remove(part)
-
     def book(self, part: Part, result: Result) -> list[Part]:
         """Count a returned lease, and return the parts that remain of it. A RunError changes no count."""
         account = self.accounts[part.corner]
         self.cpu_seconds += result.cpu_seconds
         if account.exhausted:  # another pass covered the tree meanwhile
             return []
-        self.credit(account, result, result.placements_by_depth)
-        self.add_passes(account, part.walk, result.pass_totals, result.passes)
+        self.credit(account, result)  # first, because it may refuse the boards
+        work, track = account.work[part.walk, part.share], account.tracks[part.walk]
+        work.placements_by_depth = add_counts(work.placements_by_depth, result.placements_by_depth)
+        self._count(account, result.placements_by_depth)
+        if result.solutions and not part.walk.in_passes:
+            work.solutions += result.solutions * account.turns
+            self.count_solutions(account)
+        work.totals.add(result.pass_totals)
+        track.totals.add(result.pass_totals)
+        self._keep_passes(account, part.walk, result.passes[: max(KEPT_PASSES - track.kept, 0)])
         self._remove(part)
-        remains = result.remains[:1]
-        for piece in result.remains[1:]:
-            remains.append(piece._replace(id=self.next_part))
-            self.next_part += 1
-        for piece in remains:
+        for piece in result.remains[:1]:
             self.put(piece)
+        remains = [*result.remains[:1], *map(self.add, result.remains[1:])]
         if result.covered is not None:
-            # Unfinished passes walked the same tree again. Leaving them out makes the count exact.
-            account.placements_by_depth = add_counts(account.pass_totals.placements_by_depth, result.covered)
-            account.placements = sum(account.placements_by_depth)
-            self.drop_parts(account)
-        searched = not (part.walk.in_passes or account.parts) and account.shares == self.settings.own_shares
-        account.exhausted = part.walk.complete and (searched or result.covered is not None)
+            work.placements_by_depth = add_counts(work.totals.placements_by_depth, result.covered)
+            self.cover(account, work)
+        elif not (part.walk.in_passes or account.parts):
+            account.exhausted = account.shares == self.settings.own_shares
         return remains
 
-    def credit(self, account: Account, finds: Result, placements_by_depth: list[int]) -> None:
-        self._book_finds(account, finds)  # first, because it may refuse them
-        self.changes.accounts.add(account.tree.id)
+    def cover(self, account: Account, covering: Work) -> None:
+        """A pass reached the end. Unfinished ones walked the same tree again, so they are left out."""
+        account.exhausted, account.placements_by_depth = True, [0] * len(account.placements_by_depth)
+        for work in account.work.values():
+            work.covered = work is covering
+            if not work.covered:
+                work.placements_by_depth = work.totals.placements_by_depth
+            self._count(account, work.placements_by_depth)
+        for part in list(account.parts.values()):
+            self._remove(part)
+
+    def _count(self, account: Account, placements_by_depth: list[int]) -> None:
         account.placements_by_depth = add_counts(account.placements_by_depth, placements_by_depth)
         account.placements = sum(account.placements_by_depth)
+        self.changes.accounts.add(account.tree.id)
 
-    def add_passes(self, account: Account, walk: Walk, totals: PassTotals, singly: list[Pass]) -> None:
-        track = account.tracks[walk]
-        track.totals.add(totals)
-        kept = singly[: KEPT_PASSES - track.kept]
-        track.kept += len(kept)
-        self.changes.passes += [(walk, one) for one in kept]
+    def _keep_passes(self, account: Account, walk: Walk, passes: Sequence[Pass]) -> None:
+        account.tracks[walk].kept += len(passes)
+        self.changes.passes += [(walk, one) for one in passes]
+
+    def count_solutions(self, account: Account, at_least: int = 0) -> None:
+        """Boards may be known from work that does not count. They add nothing when they are found again."""
+        searched = sum(work.solutions for work in account.work.values())
+        count = max(account.solutions, searched, len(account.boards), at_least)
+        for corner in (account.tree.id, *(copy.tree for copy in account.tree.copies)):
+            self.accounts[corner].solutions = count
+            self.changes.accounts.add(corner)
+
+    def keep_solutions(self, solutions: Iterable[Solution]) -> None:
+        for solution in solutions:
+            self.solutions.append(solution)
+            self.accounts[solution.corner].boards.add(solution)
 
     def to_beat(self, account: Account) -> int:
         """Of beams that tie, the least board is kept, so that it does not matter which returns first."""
         return account.best.worth - (self.settings.task == "score")
 
-    def _book_finds(self, account: Account, result: Result) -> None:
-        tree, count, boards = account.tree, result.solutions, result.boards
+    def credit(self, account: Account, result: Result) -> None:
+        """Recheck its boards, and keep those that are new."""
+        tree, boards = account.tree, result.boards
         awaited = result.best and not (boards or self.solutions or self.settings.find_all)
         if awaited and len(result.best) == len(self.puzzle.tiles) and self._solves(tree, result.best):
-            count, boards = 1, [result.best]  # a device that gives up work keeps its best, but not its counts
-        if self.settings.in_passes:  # two passes can reach one solution at the same moment
-            boards = [board for board in boards if Solution(tree.id, board) not in self.solutions]
-            count = len(boards)
+            boards = [result.best]  # a device that gives up work keeps its best, but not its counts
         room, solutions = self.settings.keep_solutions - len(self.solutions), list[Solution]()
         for board in boards:
-            if len(solutions) < room:
+            if len(solutions) < room and Solution(tree.id, board) not in account.boards:
                 solutions += [Solution(corner, find.board) for corner, find in self._rechecked(tree, board)]
         better = result.best and result.worth > self.to_beat(account)
         if result.worth == account.best.worth:
             better = better and result.best < account.best.board
         bests = self._rechecked(tree, result.best, result.worth) if better else []
-        self.solutions += solutions[:room]
-        for corner in [tree.id, *(copy.tree for copy in tree.copies)] if count else ():
-            self.accounts[corner].solutions += count
-            self.changes.accounts.add(corner)
+        if solutions:
+            self.keep_solutions(solutions[:room])
+            self.count_solutions(account, at_least=account.turns)
         for corner, find in reversed(bests):  # `solve` keeps its copies in the same account
             self.keep_best(corner, find)
 

@@ -1,196 +1,166 @@
-"""Joining shards and corner subsets into one run. What none of them has searched is left to search."""
+"""Joining runs, for `merge` and for `stats` alike. What none of them has searched is left to search."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import Any, NamedTuple
+from secrets import randbits
 
 from e2par.errors import InputError
+from e2par.puzzle.model import Board
 from e2par.runs.lease import Result
-from e2par.runs.ledger import Account, Ledger
-from e2par.runs.passes import Pass
-from e2par.runs.summary import Record
-from e2par.search.settings import Settings, first_difference
-from e2par.search.trees import trees_of
-from e2par.search.walk import Walk
+from e2par.runs.ledger import Ledger
+from e2par.runs.summary import Record, RunRecord
+from e2par.runs.work import Solution, Work, counted, covers, extent
+from e2par.search.settings import first_difference
+from e2par.search.trees import Tree, trees_of
+
+Source = RunRecord
 
 
-class Source(NamedTuple):
-    path: Path
-    ledger: Ledger
-    passes: Mapping[Walk, Sequence[Pass]]  # those kept singly
-
-
-class _Holding(NamedTuple):
-    """One run's work on one tree."""
-
-    source: Source
-    account: Account
-
-    @property
-    def done(self) -> bool:
-        """Nothing is left of its shares, though the run may lack others."""
-        return self.account.exhausted or not (self.source.ledger.settings.in_passes or self.account.parts)
-
-    @property
-    def extent(self) -> tuple[bool, int, int]:
-        return self.done, len(self.account.shares), self.account.placements
-
-
-def merged(sources: Sequence[Source]) -> Ledger:
-    """Where two runs hold the same work, the one that got further stands for both."""
-    if not sources:
-        raise InputError("no run was given")
-    first = sources[0]
-    for other in sources[1:]:
-        if name := first_difference(_traits(first.ledger), _traits(other.ledger)):
-            raise InputError(f"{other.path} cannot be merged with {first.path}: they differ in {name}")
-    holdings = _holdings(sources)
-    ledger = Ledger(first.ledger.puzzle, _settings([source.ledger.settings for source in sources], holdings))
-    for tree, chosen in holdings.items():
-        for holding in chosen:
-            _add(ledger, ledger.accounts[tree], holding)
-        _close(ledger, ledger.accounts[tree], chosen)
-    _keep_the_rest(ledger, [source.ledger for source in sources])
+def joined(runs: Sequence[RunRecord], corners: tuple[int, ...] | None = None) -> Ledger:
+    """The counts of runs of one experiment, each piece of work once. It holds no board."""
+    _check_alike(runs, lambda run: run.summary.settings.traits(run.summary.puzzle))
+    puzzle, each = runs[0].summary.puzzle, [run.summary.settings for run in runs]
+    settings = replace(
+        each[0],
+        corners=corners,
+        shard=None,
+        adopted=(),
+        symmetry=any(one.symmetry for one in each),
+        find_all=any(one.find_all for one in each),
+        keep_solutions=max(one.keep_solutions for one in each),
+        width=each[0].width if len({one.width for one in each}) == 1 else None,
+    )
+    chosen = _chosen(runs, trees_of(puzzle, settings))
+    if settings.in_passes:  # with passes of its own, it repeats nothing that its sources go on to do
+        settings = replace(settings, seed=randbits(32), shares=1)
+    else:
+        settings = replace(
+            settings, adopted=tuple((tree, work[0].share.seed) for tree, work in chosen.items())
+        )
+    ledger = Ledger(puzzle, settings)
+    for tree, work in chosen.items():
+        account = ledger.accounts[tree]
+        for piece in work:
+            ledger.take_over(piece)
+        account.exhausted = covers(work)
+        if covering := next((own for own in account.work.values() if own.covered), None):
+            ledger.cover(account, covering)
+    # Runs whose counts were passed over may have found what the others have yet to.
+    known = _solutions(runs, ledger)
+    for account in ledger.searched:
+        tree = account.tree.id
+        rows = [row for run in runs for row in run.summary.corners if _source(ledger, row.id) == tree]
+        found = len(known[tree]) * account.turns
+        ledger.count_solutions(account, at_least=max([found, *(row.solutions for row in rows)]))
     return ledger
 
 
-def _traits(ledger: Ledger) -> list[tuple[str, object]]:
-    settings = ledger.settings
+def merged(runs: Sequence[RunRecord]) -> Ledger:
+    """One run that can go on in place of these. Every board is rechecked."""
+    ledger = joined(runs)
+    _check_alike(runs, _fit_to_resume)
+    for tree, solutions in _solutions(runs, ledger).items():
+        ledger.credit(ledger.accounts[tree], Result(boards=[one.board for one in sorted(solutions)]))
+    for run in runs:
+        for row in run.summary.corners:
+            if row.derived_from is None and row.best != ledger.puzzle.clues:
+                (best,) = _turned(ledger, row.id, [row.best])
+                ledger.credit(ledger.accounts[_source(ledger, row.id)], Result(best=best, worth=row.worth))
+    ledger.extend(
+        placements=_limit(runs, ledger, "placements"),
+        passes=_limit(runs, ledger, "passes"),
+        target=max(run.summary.settings.target or 0 for run in runs) or None,
+    )
+    _keep_the_clocks(ledger, runs)
+    return ledger
+
+
+def _check_alike(runs: Sequence[RunRecord], traits: Callable[[RunRecord], list[tuple[str, object]]]) -> None:
+    if not runs:
+        raise InputError("no run was given")
+    for other in runs[1:]:
+        if name := first_difference(traits(runs[0]), traits(other)):
+            raise InputError(
+                f"{other.summary.run} cannot be merged with {runs[0].summary.run}: they differ in {name}"
+            )
+
+
+def _fit_to_resume(run: RunRecord) -> list[tuple[str, object]]:
+    """The shards of an exhaustive search must have dealt its trees alike, or all but one would be wasted."""
+    settings = run.summary.settings
+    dealt = settings.shares > 1 and not settings.in_passes
     return [
-        *settings.traits(ledger.puzzle),
         ("--all", settings.find_all),
-        ("use of symmetry", settings.symmetry),
-        ("--width", settings.width),
-        ("the number of shards", settings.shares),
-        ("seed", settings.seed if settings.shares > 1 else None),
-        ("search version", {walk.version for walk in ledger.walks if not walk.in_passes} or None),
+        ("the number of shards", dealt and settings.shares),
+        ("seed", dealt and settings.seed),
+        ("search version", {work.walk.version for work in run.work if not work.walk.in_passes}),
     ]
 
 
-def _holdings(sources: Sequence[Source]) -> dict[int, list[_Holding]]:
-    """Disjoint holdings of each tree. Of the placements that symmetry makes alike, only one is taken."""
-    every: dict[int, list[_Holding]] = {}
-    for source in sources:
-        for account in source.ledger.searched:
-            holding = _Holding(source, account)
-            if account.shares and (account.placements or holding.done):
-                every.setdefault(account.tree.id, []).append(holding)
-    chosen = {tree: _disjoint(holdings) for tree, holdings in every.items()}
-    ledger = sources[0].ledger
-    whole = trees_of(ledger.puzzle, replace(ledger.settings, corners=None, adopted=()))
-    classes = {tree.id: tree.derived_from or tree.id for tree in whole}
-
-    def extent(tree: int) -> tuple[int, int]:
-        held = chosen[tree]
-        return sum(len(h.account.shares) for h in held if h.done), sum(h.account.placements for h in held)
-
-    furthest = {classes[tree]: tree for tree in sorted(chosen, key=lambda tree: (extent(tree), -tree))}
+def _chosen(runs: Sequence[RunRecord], trees: Sequence[Tree]) -> dict[int, list[Work]]:
+    """By tree. Those that symmetry makes alike are one tree too, so only the furthest of them is taken."""
+    every = defaultdict[int, list[Work]](list)
+    for run in runs:
+        for work in run.work:
+            every[work.tree].append(work)
+    chosen = {tree: counted(work) for tree, work in every.items()}
+    classes = {tree.id: tree.derived_from or tree.id for tree in trees}
+    furthest = {classes[tree]: tree for tree in sorted(chosen, key=lambda t: (extent(chosen[t])[:3], -t))}
     return {tree: chosen[tree] for tree in sorted(furthest.values())}
 
 
-def _disjoint(holdings: list[_Holding]) -> list[_Holding]:
-    chosen: list[_Holding] = []
-    for holding in sorted(holdings, key=lambda holding: holding.extent, reverse=True):
-        ours = holding.account
-        rival = next((other for other in chosen if other.account.shares & ours.shares), None)
-        if rival is None:
-            chosen.append(holding)
-            continue
-        theirs, pair = rival.account, f"{holding.source.path} and {rival.source.path}"
-        if rival.done and ours.shares <= theirs.shares:
-            continue
-        if ours.tree.seed != theirs.tree.seed:
-            raise InputError(
-                f"{pair} both hold corner placement {ours.tree.id}, and differ in seed. "
-                "`e2par stats` can pool such runs"
-            )
-        if ours.shares != theirs.shares:
-            raise InputError(
-                f"{pair} have both worked on shard {min(ours.shares & theirs.shares)}, one of them after a "
-                "merge, so their counts cannot be told apart. Leave one out"
-            )
-    return chosen
+def _source(ledger: Ledger, tree: int) -> int:
+    return ledger.accounts[tree].tree.derived_from or tree
 
 
-def _settings(each: Sequence[Settings], holdings: Mapping[int, list[_Holding]]) -> Settings:
-    def limit(name: str) -> Any:
-        """Each shard of a corner brought a limit of its own."""
-        if not all(getattr(settings, name) for settings in each):
-            return None
-        sums = (sum(getattr(h.source.ledger.settings, name) for h in held) for held in holdings.values())
-        return max(sums, default=getattr(each[0], name))
-
-    return replace(
-        each[0],
-        corners=None,
-        shard=None,
-        adopted=tuple((tree, held[0].account.tree.seed) for tree, held in holdings.items()),
-        keep_solutions=max(settings.keep_solutions for settings in each),
-        placements=limit("placements"),
-        passes=limit("passes"),
-        target=max(settings.target or 0 for settings in each) or None,
-    )
-
-
-def _add(ledger: Ledger, account: Account, holding: _Holding) -> None:
-    theirs, source = holding.account, holding.source
-    ledger.credit(account, _finds(source.ledger, theirs), theirs.placements_by_depth)
-    account.shares |= theirs.shares
-    for walk, track in theirs.tracks.items():
-        ledger.walks.setdefault(walk, len(ledger.walks))
-        account.tracks[walk].next_pass = max(account.tracks[walk].next_pass, track.next_pass)
-        passes = [one for one in source.passes.get(walk, ()) if one.corner == account.tree.id]
-        ledger.add_passes(account, walk, track.totals, passes)
-    for part in theirs.parts.values():
-        ledger.put(part._replace(id=ledger.next_part))
-        ledger.next_part += 1
-
-
-def _finds(ledger: Ledger, account: Account) -> Result:
-    """As a lease would bring them: without the turns and copies, which booking makes again."""
-    tree, best = account.tree, account.best
-    group = 1 + sum(copy.tree == tree.id for copy in tree.copies)
-    boards = [solution.board for solution in ledger.solutions if solution.corner == tree.id][::group]
-    found = best.board if best.board != ledger.puzzle.clues else ()
-    return Result(solutions=account.solutions // group, boards=boards, best=found, worth=best.worth)
-
-
-def _turned(ledger: Ledger, finds: Result, corner: int, twin: int) -> Result:
-    """A corner placement's finds, as those of one that symmetry makes alike."""
+def _turned(ledger: Ledger, corner: int, boards: list[Board]) -> list[Board]:
+    """A corner placement's boards, as those of the one that the ledger derives it from."""
+    if (source := _source(ledger, corner)) == corner:
+        return boards
     trees = trees_of(ledger.puzzle, replace(ledger.settings, adopted=((corner, 0),)))
     tree = next(tree for tree in trees if tree.id == corner)
-    copy = next(copy for copy in tree.copies if copy.tree == twin)
-    boards = [tree.copied(board, copy) for board in finds.boards]
-    return replace(finds, boards=boards, best=finds.best and tree.copied(finds.best, copy))
+    copy = next(copy for copy in tree.copies if copy.tree == source)
+    return [tree.copied(board, copy) for board in boards]
 
 
-def _close(ledger: Ledger, account: Account, chosen: list[_Holding]) -> None:
-    done = [holding.done for holding in chosen]
-    if ledger.settings.in_passes:
-        account.exhausted = any(done)  # a pass covered the whole tree
-    else:
-        account.exhausted = all(done) and account.shares == ledger.settings.own_shares
-    if account.exhausted:
-        ledger.drop_parts(account)
+def _solutions(runs: Sequence[RunRecord], ledger: Ledger) -> dict[int, set[Solution]]:
+    """The distinct ones that were kept, by searched tree, without the copies that booking makes again."""
+    known: dict[int, set[Solution]] = {account.tree.id: set() for account in ledger.searched}
+    for run in runs:
+        for corner in (row.id for row in run.summary.corners if row.derived_from is None):
+            source = _source(ledger, corner)
+            own = [one for one in run.solutions if one.corner == corner][:: ledger.accounts[corner].turns]
+            if own and source != corner:
+                own = [Solution(source, b) for b in _turned(ledger, corner, [one.board for one in own])]
+            known[source].update(own)
+    return known
 
 
-def _keep_the_rest(ledger: Ledger, sources: Sequence[Ledger]) -> None:
-    """The clocks, and any find of a run whose counts were passed over."""
-    for source in sources:
-        for theirs in source.searched:
-            account, finds = ledger.accounts[theirs.tree.id], _finds(source, theirs)
-            if twin := account.tree.derived_from:
-                account, finds = ledger.accounts[twin], _turned(ledger, finds, theirs.tree.id, twin)
-            # A search for all solutions will come upon them again, and must not count them twice.
-            lone = not ledger.settings.find_all and not ledger.solutions
-            ledger.credit(account, finds if lone else replace(finds, solutions=0, boards=[]), [])
-    ledger.kernel = "+".join(sorted({name for source in sources for name in source.kernel.split("+")}))
-    ledger.seconds = max(source.seconds for source in sources)  # they ran side by side
-    ledger.cpu_seconds = sum(source.cpu_seconds for source in sources)
-    ledger.workers_lost = sum(source.workers_lost for source in sources)
+def _limit(runs: Sequence[RunRecord], ledger: Ledger, name: str) -> int | None:
+    """What is counted of a corner, and what each run that has a share in it had yet to do."""
+    limits: list[int] = [getattr(run.summary.settings, name) for run in runs]
+    if not all(limits):
+        return None
+    totals = {account.tree.id: getattr(account, name) for account in ledger.searched}
+    taken = {(w.tree, w.walk, w.share): w.placements for a in ledger.searched for w in a.work.values()}
+    for run, limit in zip(runs, limits, strict=True):
+        own = {key for w in run.work if taken.get(key := (w.tree, w.walk, w.share)) == w.placements}
+        for row in run.summary.corners:
+            if any(tree == row.id for tree, *_ in own):
+                totals[row.id] += limit - getattr(row, name)
+        taken = {key: placements for key, placements in taken.items() if key not in own}
+    return max(*limits, *totals.values())
+
+
+def _keep_the_clocks(ledger: Ledger, runs: Sequence[RunRecord]) -> None:
+    summaries = [run.summary for run in runs]
+    ledger.kernel = "+".join(sorted({name for each in summaries for name in each.kernel.split("+")}))
+    ledger.seconds = max(each.seconds for each in summaries)  # they ran side by side
+    ledger.cpu_seconds = sum(each.cpu_seconds for each in summaries)
+    ledger.workers_lost = sum(each.workers_lost for each in summaries)
     records: list[Record] = []
-    for record in sorted(record for source in sources for record in source.records):
+    for record in sorted(record for each in summaries for record in each.records):
         if not records or record.worth > records[-1].worth:
             records.append(record)
     ledger.records = records

@@ -14,7 +14,9 @@ from e2par.engines.protocol import Processor
 from e2par.runs.lease import Lease, Part, Result
 from e2par.runs.ledger import Account, Ledger
 from e2par.runs.passes import add_counts
+from e2par.runs.work import Work
 from e2par.search.restart import UNLIMITED
+from e2par.search.trees import Share
 
 # Subtrees differ widely in size, so a fair share is many small ones.
 PIECES_PER_SHARE = 32
@@ -26,19 +28,20 @@ def open_shares(ledger: Ledger) -> None:
     """Take up the shares that the run should search and has not yet. Passes are opened as they are lent."""
     settings, engine = ledger.settings, engine_for(ledger.settings)
     assert engine
-    for account in ledger.active:
-        missing = settings.own_shares - account.shares
-        if account.exhausted or not missing or (settings.in_passes and account.shares):
+    for account in () if settings.in_passes else ledger.active:
+        if account.exhausted or not (missing := settings.own_shares - account.shares):
             continue
-        if settings.in_passes:
-            account.shares = frozenset([min(missing)])
-            ledger.changes.accounts.add(account.tree.id)
-            continue
-        account.shares |= missing
-        root = ledger.new_passes(account, engine.walk(settings), 1)._replace(pass_number=0, end_pass=1)
-        ledger.put(root)
-        if settings.shares > 1:
-            ledger.book(root, _dealt(ledger, account, engine.name, root, missing))
+        tree, walk = account.tree, engine.walk(settings)
+        root = Part(0, tree.id, walk)
+        dealt = _dealt(ledger, account, engine.name, root) if settings.shares > 1 else None
+        for number in sorted(missing):
+            share = Share(tree.seed, frozenset([number]), settings.shares)
+            ledger.open(Work(tree.id, walk, share))
+            part = ledger.add(root._replace(share=share))
+            if dealt:
+                result = dealt[number - 1]
+                result.remains = [piece._replace(id=part.id, share=share) for piece in result.remains]
+                ledger.book(part, result)
 
 
 @dataclass(frozen=True)
@@ -54,8 +57,8 @@ class _Recalling:
         return UNLIMITED
 
 
-def _dealt(ledger: Ledger, account: Account, engine: str, root: Part, shares: frozenset[int]) -> Result:
-    """As if a lease had cut the tree into these shares' pieces. The work of cutting belongs to share 1."""
+def _dealt(ledger: Ledger, account: Account, engine: str, root: Part) -> list[Result]:
+    """As if a lease had cut the tree into each share's pieces. The work of cutting belongs to share 1."""
     tree, settings = account.tree, ledger.settings
     if settings.by_corner:
         wanted = min(PIECES_PER_SHARE * settings.shares, MAX_PIECES)
@@ -73,7 +76,7 @@ def _dealt(ledger: Ledger, account: Account, engine: str, root: Part, shares: fr
             top.best, top.worth = step.best, step.worth
         for piece in step.remains:
             heapq.heappush(pieces, (piece.placements, next(numbers), piece))
-    result = top if 1 in shares else Result()
-    in_turn = enumerate(sorted(pieces), tree.id)
-    result.remains = [piece for turn, (*_, piece) in in_turn if turn % settings.shares + 1 in shares]
-    return result
+    results = [top, *(Result() for _ in range(1, settings.shares))]
+    for turn, (*_, piece) in enumerate(sorted(pieces), tree.id):
+        results[turn % settings.shares].remains.append(piece)
+    return results

@@ -1,14 +1,15 @@
 """What a run reports: while it runs, when it ends, and when it is read back from its folder."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from e2par.puzzle.model import Board, Puzzle
 from e2par.runs.lease import LivePass
-from e2par.runs.passes import Pass, PassTotals
+from e2par.runs.passes import Pass
+from e2par.runs.work import Solution, Work
 from e2par.search.goal import SCORE
 from e2par.search.settings import Settings
 from e2par.search.walk import Walk
@@ -225,42 +226,19 @@ class Summary:
         }
 
 
-class Series(NamedTuple):
-    """A run's finished passes of one walk. Only those of equal walks may be pooled."""
-
-    passes: tuple[Pass, ...]  # at most KEPT_PASSES a corner, and none of a score run
-    totals: Mapping[int, PassTotals]  # by corner id
-
-    def __repr__(self) -> str:
-        return f"<Series passes={sum(totals.passes for totals in self.totals.values())}>"
-
-
 @dataclass(frozen=True)
 class RunRecord:
-    """All that a run folder holds for statistics, as of its last checkpoint."""
+    """All that a run folder holds for statistics and merging, as of its last checkpoint."""
 
     summary: Summary
-    series: Mapping[Walk, Series]
+    work: Collection[Work]
     timeline: tuple[tuple[float, int], ...]  # (seconds, placements), both cumulative
+    solutions: tuple[Solution, ...] = ()  # those that are kept
 
     def __repr__(self) -> str:
         return _short_repr(self, "summary")
 
     @property
     def passes(self) -> tuple[Pass, ...]:
-        """Of all walks."""
-        return tuple(one for series in self.series.values() for one in series.passes)
-
-    @property
-    def pass_totals(self) -> dict[int, PassTotals]:
-        """By corner id, over all walks."""
-        totals = {corner.id: PassTotals() for corner in self.summary.corners}
-        for series in self.series.values():
-            for corner, own in series.totals.items():
-                totals[corner].add(own)
-        return totals
-
-    @property
-    def search_version(self) -> int:
-        """Of the first walk."""
-        return next((walk.version for walk in self.series), 1)
+        """Those kept singly, of all walks. A score run has none."""
+        return tuple(sorted(one for work in self.work for one in work.passes))

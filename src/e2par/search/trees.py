@@ -28,6 +28,14 @@ class Copy(NamedTuple):
     corners: Board = ()
 
 
+class Share(NamedTuple):
+    """A shard's piece of a tree: every nth pass, or every nth subtree. An unsharded run has share 1 of 1."""
+
+    seed: int  # of the tree
+    numbers: frozenset[int]  # from 1. Only a merge of format 2 has several, which it counted together
+    of: int
+
+
 @dataclass(frozen=True)
 class Tree:
     id: int

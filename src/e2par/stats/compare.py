@@ -80,12 +80,9 @@ class Comparison:
         """What a reader must know about the data behind the figures."""
         notes = [self.walk_note] if self.walk_note else []
         if self.pool.overlapped:
-            notes.append("Runs that share a seed, or an exhausted corner, repeat work. It is counted once.")
-        kinds = {(run.summary.settings.seed, frozenset(run.series)) for run in self.pool.runs}
-        if len(kinds) > 1 and any(c.solutions > 1 and not c.exhausted for c in self.corners):
-            notes.append("Runs with different seeds or walks may have found the same solutions.")
+            notes.append("These runs repeat some of each other's work. It is counted once.")
         if self.pool.in_shards:
-            notes.append("A shard counts only its share of each tree. For the whole counts, use e2par merge.")
+            notes.append("A shard counts only its share of each tree. For the whole counts, list them all.")
         kept = sum(len(corner.kept_passes) for corner in self.corners)
         if kept < (passes := sum(corner.passes for corner in self.corners)) and not self.pool.scored:
             notes.append(f"The test and the intervals use the {kept:,} passes kept singly, of {passes:,}.")

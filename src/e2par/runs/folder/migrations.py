@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from itertools import zip_longest
 from typing import Any
 
 Row = dict[str, Any]
@@ -47,7 +48,38 @@ def _from_1(rows: Rows) -> Rows:
 
 
 def _from_2(rows: Rows) -> Rows:
-    return rows | {"run": [*rows["run"], {"name": "resources", "value": "{}"}]}
+    """Format 2 counted a corner's shares together, so they stay together: one track for each walk."""
+    settings = json.loads(next(row["value"] for row in rows["run"] if row["name"] == "settings"))
+    in_passes = bool(settings["restart"]) or settings.get("goal", "solve") != "solve"
+    places: dict[tuple[int, int], int] = {}  # of the tracks, by corner and walk
+    begun = {row["corner"] for row in rows["parts"]}
+
+    def corner(row: Row) -> Row:
+        counters, tracks = json.loads(row["counters"]), json.loads(row["tracks"])
+        if not (row["id"] in begun or row["exhausted"] or any(counters["placements_by_depth"])):
+            tracks = []  # or an exhaustive search would look finished
+        finished = zip_longest(counters["placements_by_depth"], *(t["placements_by_depth"] for t in tracks))
+        rest = [made - sum(filter(None, others)) for made, *others in finished]
+        for place, track in enumerate(tracks):
+            places[row["id"], track["walk"]] = place
+            track["share"] = [row["seed"], counters["shares"], settings.get("shares", 1)]
+            track["covered"] = bool(in_passes and row["exhausted"] and not place)
+            track["solutions"] = 0 if in_passes else counters["solutions"]
+            track["other_placements"] = [] if place else rest
+        return row | {
+            "tracks": json.dumps(tracks),
+            "counters": json.dumps({"solutions": counters["solutions"]}),
+        }
+
+    def part(row: Row) -> Row:
+        kept = {name: value for name, value in row.items() if name != "walk"}
+        return kept | {"track": places[row["corner"], row["walk"]]}
+
+    return rows | {
+        "run": [*rows["run"], {"name": "resources", "value": "{}"}],
+        "corners": [corner(row) for row in rows["corners"]],
+        "parts": [part(row) for row in rows["parts"]],
+    }
 
 
 _STEPS: tuple[Callable[[Rows], Rows], ...] = (_from_1, _from_2)

@@ -3,18 +3,19 @@
 import json
 import struct
 import zlib
-from collections import Counter
-from dataclasses import fields
+from collections import Counter, defaultdict
+from dataclasses import fields, replace
 from typing import Any
 
 from e2par.puzzle.model import Board, Clue, Puzzle
 from e2par.runs.folder.migrations import Row, Rows
 from e2par.runs.lease import Part
-from e2par.runs.ledger import Account, Changes, Ledger, Solution, Track
-from e2par.runs.merging import Source
-from e2par.runs.passes import Pass, PassTotals
-from e2par.runs.summary import Record, RunRecord, Series, Summary
+from e2par.runs.ledger import Account, Changes, Ledger
+from e2par.runs.passes import Pass, PassTotals, add_counts
+from e2par.runs.summary import Record, RunRecord, Summary
+from e2par.runs.work import Solution, Work
 from e2par.search.settings import Settings
+from e2par.search.trees import Share
 from e2par.search.walk import Walk
 
 _PROGRESS = ("kernel", "seconds", "cpu_seconds", "workers_lost", "next_part")
@@ -55,11 +56,7 @@ def changed_rows(ledger: Ledger, solutions_saved: int) -> Rows:
             walks=[walk.to_json() for walk in walks],
         ),
         "corners": [_corner_row(ledger.accounts[corner], walks) for corner in changes.accounts],
-        "parts": [
-            {column: getattr(part, name) for column, name in _PART.items()} | {"walk": walks[part.walk]}
-            for part in changes.parts.values()
-            if part
-        ],
+        "parts": [_part_row(ledger.accounts[part.corner], part) for part in changes.parts.values() if part],
         "passes": [
             {column: getattr(one, name) for column, name in _PASS.items()}
             | {"id": number, "walk": walks[walk], "profile": _packed(one.placements_by_depth)}
@@ -72,30 +69,43 @@ def changed_rows(ledger: Ledger, solutions_saved: int) -> Rows:
     }
 
 
+def _part_row(account: Account, part: Part) -> Row:
+    track = list(account.work).index((part.walk, part.share))
+    return {column: getattr(part, name) for column, name in _PART.items()} | {"track": track}
+
+
 def _corner_row(account: Account, walks: dict[Walk, int]) -> Row:
-    tracks = [
-        {
-            "walk": walks[walk],
-            "next_pass": track.next_pass,
-            "placements_by_depth": track.totals.placements_by_depth,
-            "passes_by_worth": sorted(track.totals.by_worth.items()),
-        }
-        for walk, track in account.tracks.items()
-    ]
     return {
         "id": account.tree.id,
         "seed": account.tree.seed,
         "exhausted": int(account.exhausted),
-        "tracks": _text(tracks),
-        "counters": _text(
-            {
-                "placements_by_depth": account.placements_by_depth,
-                "solutions": account.solutions,
-                "shares": sorted(account.shares),
-            }
-        ),
+        "tracks": _text([_track(work, walks[work.walk]) for work in account.work.values()]),
+        "counters": _text({"solutions": account.solutions}),
         "best": _text(account.best.board),
     }
+
+
+def _track(work: Work, walk: int) -> Row:
+    finished = work.totals.placements_by_depth
+    rest = add_counts(work.placements_by_depth, [-n for n in finished])
+    return {
+        "walk": walk,
+        "share": [work.share.seed, sorted(work.share.numbers), work.share.of],
+        "next_pass": work.next_pass,
+        "covered": work.covered,
+        "solutions": work.solutions,
+        "placements_by_depth": finished,
+        "other_placements": rest if any(rest) else [],
+        "passes_by_worth": sorted(work.totals.by_worth.items()),
+    }
+
+
+def _work(tree: int, walk: Walk, track: Row) -> Work:
+    seed, numbers, of = track["share"]
+    totals = PassTotals(track["placements_by_depth"], Counter(dict(track["passes_by_worth"])))
+    profile = add_counts(totals.placements_by_depth, track["other_placements"])
+    share = Share(seed, frozenset(numbers), of)
+    return Work(tree, walk, share, profile, track["solutions"], totals, track["next_pass"], track["covered"])
 
 
 def ledger_of(rows: Rows) -> Ledger:
@@ -114,50 +124,40 @@ def ledger_of(rows: Rows) -> Ledger:
         account, counters = ledger.accounts[row["id"]], json.loads(row["counters"])
         account.exhausted, account.solutions = bool(row["exhausted"]), counters["solutions"]
         account.best = ledger.settings.goal.appraise(ledger.puzzle, _board(json.loads(row["best"])))
-        account.placements_by_depth = counters["placements_by_depth"]
-        account.shares = frozenset(counters["shares"])
-        account.placements = sum(account.placements_by_depth)
         for track in json.loads(row["tracks"]):
-            totals = PassTotals(track["placements_by_depth"], Counter(dict(track["passes_by_worth"])))
-            account.tracks[walks[track["walk"]]] = Track(track["next_pass"], totals)
+            ledger.open(_work(row["id"], walks[track["walk"]], track))
     for row in rows["parts"]:
-        ledger.put(Part(walk=walks[row["walk"]], **{name: row[column] for column, name in _PART.items()}))
+        walk, share = list(ledger.accounts[row["corner"]].work)[row["track"]]
+        ledger.put(Part(walk=walk, share=share, **{name: row[column] for column, name in _PART.items()}))
     for (corner, walk), kept in Counter((row["corner"], row["walk"]) for row in rows["passes"]).items():
         ledger.accounts[corner].tracks[walks[walk]].kept = kept
-    ledger.solutions = [
+    ledger.keep_solutions(
         Solution(row["corner"], _board(json.loads(row["board"]))) for row in rows["solutions"]
-    ]
+    )
     ledger.changes = Changes()
     return ledger
 
 
 def record_of(summary: Summary, ledger: Ledger, rows: Rows) -> RunRecord:
-    series = {
-        walk: Series(
-            passes_of(rows, number),
-            {corner: a.tracks[walk].totals for corner, a in ledger.accounts.items() if walk in a.tracks},
+    passes = defaultdict[tuple[int, int], list[Pass]](list)
+    for row in rows["passes"]:
+        values = {name: row[column] for column, name in _PASS.items()}
+        passes[row["corner"], row["walk"]].append(
+            Pass(placements_by_depth=_unpacked(row["profile"]), **values)
         )
-        for walk, number in ledger.walks.items()
-    }
-    return RunRecord(summary, series, tuple(ledger.timeline))
-
-
-def source_of(summary: Summary, ledger: Ledger, rows: Rows) -> Source:
-    return Source(summary.run, ledger, {walk: passes_of(rows, n) for walk, n in ledger.walks.items()})
-
-
-def passes_of(rows: Rows, walk: int) -> tuple[Pass, ...]:
-    """Those of one walk, by its number."""
-    return tuple(
-        sorted(
-            Pass(
-                placements_by_depth=_unpacked(row["profile"]),
-                **{name: row[column] for column, name in _PASS.items()},
-            )
-            for row in rows["passes"]
-            if row["walk"] == walk
+    work = [
+        replace(
+            work,
+            parts=tuple(part for part in account.parts.values() if (part.walk, part.share) == key),
+            passes=tuple(filter(work.made, passes[work.tree, ledger.walks[work.walk]])),
         )
-    )
+        for account in ledger.searched
+        for key, work in account.work.items()
+    ]
+    return RunRecord(summary, work, tuple(ledger.timeline), tuple(ledger.solutions))
+
+
+source_of = record_of
 
 
 def _packed(profile: tuple[int, ...]) -> bytes:

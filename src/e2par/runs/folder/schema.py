@@ -8,7 +8,7 @@ TABLES = {
     ),
     "parts": (
         "id INTEGER PRIMARY KEY, corner INTEGER, pass INTEGER, end_pass INTEGER, snapshot BLOB,"
-        " placements INTEGER, held INTEGER, walk INTEGER"
+        " placements INTEGER, held INTEGER, track INTEGER"
     ),
     "passes": (
         "id INTEGER PRIMARY KEY, corner INTEGER, pass INTEGER, seed INTEGER, max_placed INTEGER,"

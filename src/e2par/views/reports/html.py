@@ -130,7 +130,7 @@ def _facts(run: RunRecord) -> dict[str, object]:
         "status": summary.status,
         "seed": summary.settings.seed,
         "kernel": summary.kernel,
-        "engines": ", ".join(sorted({f"{walk.engine} version {walk.version}" for walk in run.series}))
+        "engines": ", ".join(sorted({f"{w.walk.engine} version {w.walk.version}" for w in run.work}))
         or "none",
         "time": duration(summary.seconds),
         "CPU time": duration(summary.cpu_seconds),

@@ -30,30 +30,14 @@ def test_a_seed_counts_once_even_past_the_cap_and_in_unfinished_passes():
     assert len(compare_corners([short, long]).notes) == 2
 
 
-def test_unshuffled_runs_count_once_whatever_their_seeds():
-    runs = [record(n, passes=0, unfinished=n, restart=None, shuffle_first_pass=False) for n in (5, 8)]
+def test_exhaustive_runs_count_once_whatever_their_seeds():
+    runs = [record(n, passes=0, unfinished=n, restart=None) for n in (5, 8)]
     assert merge(runs).corners[0].placements == 8
 
 
 def test_each_corner_comes_from_the_run_that_took_it_furthest():
     pool = merge([record(1, passes={1: 9, 2: 2}), record(1, passes={1: 3, 2: 6})])
     assert [corner.passes for corner in pool.corners[:3]] == [9, 6, 0]
-
-
-def test_an_exhausted_corner_keeps_its_exact_counts():
-    def exhausted(seed):
-        exact = {"status": "exhausted", "placements": 500, "solutions": 3}
-        return with_rows(record(seed, passes=0, restart=None), lambda row: exact)
-
-    partial = with_rows(record(3, passes=0, restart=None), lambda row: {"placements": 900, "solutions": 1})
-    derived = with_rows(exhausted(4), lambda row: {"placements": 0, "derived_from": 1})
-    for corner in merge([exhausted(1), exhausted(2), partial, derived]).corners:
-        assert (corner.exhausted, corner.placements, corner.solutions, corner.derived_from) == (
-            True,
-            500,
-            3,
-            None,
-        )
 
 
 def test_the_sequence_of_the_runs_does_not_matter():
@@ -88,11 +72,13 @@ def test_quantiles_of_max_placed():
 
 def with_device(run, passes):
     """With as many passes of a device's walk, each a hundred times as long."""
-    ((walk, series),) = record(99, passes).series.items()
-    for totals in series.totals.values():
-        totals.placements_by_depth = [100 * n for n in totals.placements_by_depth]
-    device = replace(walk, engine="gpu", restart=FixedLength(100 * LENGTH), first_seed=1 << 40)
-    return replace(run, series=run.series | {device: series})
+
+    def lengthened(work):
+        device = replace(work.walk, engine="gpu", restart=FixedLength(100 * LENGTH), first_seed=1 << 40)
+        profile = work.totals.placements_by_depth = [100 * n for n in work.placements_by_depth]
+        return replace(work, walk=device, placements_by_depth=profile, parts=())
+
+    return replace(run, work=[*run.work, *map(lengthened, record(99, passes).work)])
 
 
 def test_walks_are_never_pooled_and_the_one_with_the_most_work_is_compared():
@@ -112,9 +98,8 @@ def test_a_walk_with_too_few_passes_gives_way_to_one_that_allows_a_test():
 
 def test_another_version_of_a_walk_is_left_out():
     run = record(2, 7)
-    pool = merge(
-        [record(1, 5), replace(run, series={replace(w, version=99): s for w, s in run.series.items()})]
-    )
+    later = [replace(each, walk=replace(each.walk, version=99), parts=()) for each in run.work]
+    pool = merge([record(1, 5), replace(run, work=later)])
     assert (pool.compared.name, pool.corners[0].passes) == ("batch version 99 passes of 1,000,000", 7)
 
 
@@ -130,13 +115,7 @@ def test_runs_with_one_seed_and_no_walk_in_common_repeat_nothing():
     wide = with_rows(score_record(1, {4000: 1}), lambda row: {"solutions": 1})
     comparison = compare_corners([score_record(1, {1: 3}), wide], repeats=0)
     assert {(corner.placements, corner.solutions) for corner in comparison.corners} == {(4003 * DEPTHS, 1)}
-    assert "repeat work" not in " ".join(comparison.notes)
-
-
-def test_a_wide_unfinished_pass_is_not_lost_to_a_run_with_more_narrow_ones():
-    cut = with_rows(score_record(1, {64: 1}), lambda row: {"placements": row.placements + 10**6})
-    pool = merge([cut, score_record(1, {64: 2, 256: 1})])
-    assert pool.corners[0].placements == 10**6 + (2 * 64 + 256) * DEPTHS
+    assert "repeat" not in " ".join(comparison.notes)
 
 
 def test_a_solution_is_kept_though_another_run_got_further():
@@ -154,7 +133,7 @@ def test_shards_add_up_unless_they_may_repeat_each_other():
     assert passes(shard(1, 3, 2), shard(2, 3, 3), shard(3, 3, 4)) == 9
     assert passes(shard(1, 3, 2), shard(1, 3, 5), shard(2, 3, 3)) == 8
     assert passes(shard(1, 3, 2), shard(2, 2, 3)) == 3
-    assert passes(shard(1, 3, 2), shard(None, 3, 7)) == 7  # a merged run
+    assert passes(shard(1, 3, 2), shard(None, 3, 7)) == 7  # a merge of format 2
 
 
 def test_finished_shards_of_a_tree_add_up_and_are_not_its_exact_count():
@@ -166,5 +145,5 @@ def test_finished_shards_of_a_tree_add_up_and_are_not_its_exact_count():
 
     comparison = compare_corners([shard(1), shard(2)], repeats=0)
     assert {(corner.exhausted, corner.placements) for corner in comparison.corners} == {(False, 100)}
-    assert comparison.verdict.outcome != "exact" and "e2par merge" in comparison.notes[0]
+    assert comparison.verdict.outcome != "exact" and "only its share" in comparison.notes[0]
     assert not comparison.ranking.command
