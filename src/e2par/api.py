@@ -2,14 +2,16 @@
 
 import threading
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
+from e2par.errors import InputError
 from e2par.inputs.boards import BoardLike, fit_to_improve
-from e2par.inputs.resolve import PuzzleLike, load_puzzle, resolve
+from e2par.inputs.resolve import PuzzleKeywords, PuzzleLike, load_puzzle, resolve
 from e2par.invocation import Invocation, PathLike, read_path
 from e2par.options import chosen
 from e2par.planning import Order, check_goal, resolve_order, settings_for
-from e2par.puzzle.soundness import as_board
+from e2par.puzzle.model import Puzzle
 from e2par.runs.folder.holding import UnwritableError
 from e2par.runs.folder.reading import read_run, read_source
 from e2par.runs.folder.store import Store
@@ -44,6 +46,8 @@ class ResumeOptions(TypedDict, total=False):
 
 
 class SearchOptions(ResumeOptions, total=False):
+    clues: str | Path | None
+    notify: Callable[[str], None] | None
     out: PathLike | None
     goal: Literal["solve", "score"]
     width: float | Literal["auto"]
@@ -60,12 +64,12 @@ def sweep(
     puzzle: PuzzleLike, *, corners: Iterable[int] | None = None, **options: Unpack[SearchOptions]
 ) -> Summary:
     """Search every placement of the corner tiles, or those numbered in `corners`, and return the totals."""
-    return _start(puzzle, by_corner=True, corners=corners, **options)
+    return _search(puzzle, by_corner=True, corners=corners, **options)
 
 
 def solve(puzzle: PuzzleLike, **options: Unpack[SearchOptions]) -> Summary:
     """Search the puzzle as one tree, shared among the workers, and return the totals."""
-    return _start(puzzle, by_corner=False, **options)
+    return _search(puzzle, by_corner=False, **options)
 
 
 def improve(
@@ -76,8 +80,11 @@ def improve(
     **options: Unpack[SearchOptions],
 ) -> Summary:
     """Fill the gaps of a board, or of a run's best, and look for a better one near it. It is a score run."""
-    loaded, [laid] = resolve(puzzle, as_board(board) if board is None else board, {})
-    start, given = fit_to_improve(loaded, laid, keep), dict[str, Any](options)
+    if board is None:
+        raise InputError("improve needs a board")
+    given = dict[str, Any](options)
+    loaded, [laid] = resolve(puzzle, board, _reading(given), for_score=True)
+    start = fit_to_improve(loaded, laid, keep)
     if keep and len(start) == len(loaded.tiles):  # nothing can change
         given["passes"] = 1
     if all(given.get(limit) is None for limit in ("seconds", *LIMITS)):
@@ -94,8 +101,18 @@ def merge(runs: Iterable[PathLike], *, out: PathLike | None = None) -> Summary:
         return store.summary()
 
 
-def _start(given: PuzzleLike, **options: Any) -> Summary:
-    puzzle, invocation = load_puzzle(given), Invocation.taken_from(options)
+def _reading(options: dict[str, Any]) -> PuzzleKeywords:
+    """Removes these keywords from `options`."""
+    return {"clues": options.pop("clues", None), "notify": options.pop("notify", None)}
+
+
+def _search(given: PuzzleLike, **options: Any) -> Summary:
+    puzzle, _ = resolve(given, None, _reading(options), for_score=str(options.get("goal")) == "score")
+    return _start(puzzle, **options)
+
+
+def _start(puzzle: Puzzle, **options: Any) -> Summary:
+    invocation = Invocation.taken_from(options)
     return invocation.start(puzzle, settings_for(puzzle, **options))
 
 

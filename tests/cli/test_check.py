@@ -10,7 +10,7 @@ from e2par.errors import InputError
 from e2par.formats.e2rs import clues_text, tiles_text
 from e2par.formats.viewer import viewer_link
 from e2par.puzzle.generate import generate
-from e2par.views.reports.check import clue_lines
+from e2par.views.clues import clue_lines
 
 PUZZLE, SOLUTION = generate(5, 5, seed=1, clues=1)
 APP = typer.Typer()
@@ -67,7 +67,7 @@ def test_the_notice_goes_to_standard_error():
 
 def test_the_clues_as_they_were_understood():
     clue = SOLUTION[0]
-    first, *_, more, _ = clue_lines(replace(PUZZLE, clues=SOLUTION))
+    _, first, *_, more, _ = map(str.strip, clue_lines(replace(PUZZLE, clues=SOLUTION)))
     colours = " ".join(map(str, PUZZLE.edges(clue)))
     assert first == f"tile {clue.tile} at column 1, row 1, rotation {clue.rotation}: N E S W show {colours}"
     assert more == "and 17 more"

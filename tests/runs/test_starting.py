@@ -1,5 +1,7 @@
 """Starting a search from a saved board or a run."""
 
+import shutil
+
 import pytest
 from runs.support import ENDLESS, SMALL, puzzle_file
 
@@ -14,14 +16,15 @@ def started(start, **options):
     return puzzle.clues, " ".join(told)
 
 
-@pytest.mark.parametrize("order", ["rows", "rows-bottom-left"])
-def test_a_run_gives_its_first_tiles_and_a_file_warns_when_it_cannot(order):
+@pytest.mark.parametrize("order", ["rows", "rows-bottom-left", "columns", "columns-top-right"])
+def test_the_first_tiles_are_those_that_the_search_placed_first(order):
     run = e2par.sweep(ENDLESS, corners=[1], order=order, placements=1e5, seed=1)
     clues, told = started(run.run, first=60)
     assert {ENDLESS.cell(clue) for clue in clues} == set(run.settings.cells[:60]) and not told
     assert set(clues) <= set(run.best)
-    clues, told = started(run.best_board, first=60)
-    assert clues == run.best[:60] and ("warning" in told) == (order != "rows")
+    assert started(run.best_board, first=60) == (clues, "")
+    copied, told = started(shutil.copy(run.best_board, "copy.clues"), first=60)
+    assert set(copied) == set(clues) and bool(told) == (order != "rows")
 
 
 def test_a_rectangle_and_the_tiles_beside_breaks_are_left_free():

@@ -17,9 +17,9 @@ from e2par.runs.summary import DeviceUse, RunRecord
 from e2par.search.settings import Shard
 from e2par.views.boards.svg import run_svg
 from e2par.views.boards.terminal import board_text
+from e2par.views.clues import clue_lines
 from e2par.views.live.log_lines import Events, Log
 from e2par.views.live.outlook import Outlook
-from e2par.views.reports.check import clue_lines
 from e2par.views.reports.summary import Link, summary_text
 from e2par.views.terminal import Terminal
 
@@ -34,7 +34,7 @@ def test_exhausted_says_what_it_covers():
     assert "only corner placements 1, 5, and only boards that hold the 5 clues" in text
     assert "the puzzle has" not in text
     assert all(line in text for line in clue_lines(summary_of(clues=5).puzzle))
-    assert "as they were understood" not in result(summary_of(clues=5, status="stopped"))
+    assert "as they were understood" in result(summary_of(clues=5, status="stopped"))
 
 
 def test_an_exhausted_shard_claims_only_its_share():

@@ -18,8 +18,8 @@ def check(
 ) -> None:
     """Say what a puzzle is and whether it is sound, and score a board.
 
-    Exits with 1 if the tiles cannot have a solution, or if the board repeats or invents a tile. A board
-    with gaps or mismatches passes.
+    Exits with 1 if the tiles cannot have a solution, or if the board repeats or invents a tile or
+    contradicts a clue. A board with gaps or mismatches passes.
 
     \b
     Example:

@@ -14,6 +14,7 @@ from e2par.formats.e2rs import clues_text
 from e2par.puzzle.corners import corner_placements
 from e2par.puzzle.model import Puzzle
 from e2par.puzzle.soundness import clue_faults
+from e2par.views.clues import clue_lines, clues_json
 from e2par.views.text import aligned
 
 
@@ -49,4 +50,7 @@ def corners(
             files[f"board-{placement.id:02}.txt"] = board_text(cornered)
     if out is not None:
         save({out / name: text for name, text in files.items()}, force)
-    print(json.dumps({"corners": listing}) if as_json else aligned(header, rows))
+    if as_json:
+        print(json.dumps({"corners": listing, "clues": clues_json(puzzle)}))
+    else:
+        print(aligned(header, rows), *clue_lines(puzzle) * any(each["clash"] for each in listing), sep="\n")

@@ -6,6 +6,7 @@ from typing import Any
 from e2par.cli.options import takes
 from e2par.cli.puzzle_options import notice, reads_puzzle
 from e2par.puzzle.model import Puzzle
+from e2par.views.clues import clue_lines, clues_json
 from e2par.views.text import plain
 
 
@@ -32,4 +33,9 @@ def estimate(puzzle: Puzzle, options: dict[str, Any], as_json: bool) -> None:
 
     with progress_bar() as show:
         result = api.estimate(puzzle, progress=progress, **options)
-    print(json.dumps(result.to_json()) if as_json else estimate_text(result))
+    if as_json:
+        print(json.dumps(result.to_json() | {"clues": clues_json(puzzle)}))
+    else:
+        print(
+            estimate_text(result), *clue_lines(puzzle) * (result.seconds_to_first_solution is None), sep="\n"
+        )

@@ -26,12 +26,13 @@ Start = Annotated[
 def improve(puzzle: Unread, start: Start, options: dict[str, Any], as_json: bool) -> None:
     """Fill a board's gaps, and then look for a better board near it.
 
-    It frees regions and rebuilds them, and never returns a worse board. `e2par resume` goes on.
+    It frees regions and rebuilds them, and never returns a worse board. A run's clues stay in place, and
+    so do the official clues that a board holds. `e2par resume` goes on.
 
     \b
     Example:
-      e2par improve e2.txt e2par-runs/20260301-091500 --clues centre --time 5m
+      e2par improve e2.txt e2par-runs/20260301-091500 --time 5m
     """
-    loaded, [board] = resolve(puzzle.path, start, puzzle.keywords)
+    loaded, [board] = resolve(puzzle.path, start, puzzle.keywords, for_score=True)
     with Watch(options) as watch:
         watch.finish(api.improve(loaded, board, **watch.controls, **options), as_json)

@@ -35,7 +35,9 @@ class Unread(NamedTuple):
 
 BoardArgument = Annotated[
     str | None,
-    typer.Argument(metavar="BOARD", help="A board in any layout, a viewer link or a file of links."),
+    typer.Argument(
+        metavar="BOARD", help="A board in any layout, a viewer link, a file of links, or a run for its best."
+    ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace files that exist.")]

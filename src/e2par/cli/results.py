@@ -12,6 +12,7 @@ from e2par.runs.folder.reading import read_run
 from e2par.runs.summary import Summary
 from e2par.system.console import descriptor, drawable
 from e2par.views.boards.svg import run_svg
+from e2par.views.clues import clues_json
 from e2par.views.reports.summary import Link, summary_text
 
 
@@ -31,7 +32,12 @@ def _link(summary: Summary) -> str | None:
 
 
 def as_json(summary: Summary, picture: Path | None) -> str:
-    return json.dumps(summary.to_json() | {"picture": picture and str(picture), "viewer": _link(summary)})
+    more = {
+        "clues": clues_json(summary.puzzle),
+        "picture": picture and str(picture),
+        "viewer": _link(summary),
+    }
+    return json.dumps(summary.to_json() | more)
 
 
 def as_text(summary: Summary, picture: Path | None) -> str:

@@ -11,6 +11,8 @@ import typer
 from e2par.cli.puzzle_options import Json, notice
 from e2par.runs.folder.reading import DEFAULT_PARENT, ListedRun, list_runs, newest_run
 from e2par.search.goal import SCORE
+from e2par.views.clues import clue_count, clues_json
+from e2par.views.given import given_score, only_given
 from e2par.views.text import aligned, plain
 from e2par.views.units import count, duration
 
@@ -18,7 +20,7 @@ RunOrNewest = Annotated[
     Path | None, typer.Argument(metavar="[RUN]", help="A run folder. Default: the newest in e2par-runs.")
 ]
 
-_HEADER = ("run", "status", "puzzle", "best", "solutions", "placements", "run time", "saved")
+_HEADER = ("run", "status", "puzzle", "clues", "best", "solutions", "placements", "run time", "saved")
 _TOTALS = ("status", "goal", "placements", "solutions", "max_placed", "best_score", "best_board", "seconds")
 
 
@@ -38,7 +40,7 @@ def runs(
     if as_json:
         print(json.dumps({"runs": [_json(one) for one in listed]}))
     elif listed:
-        print(aligned(_HEADER, map(_row, listed), left=_HEADER[:4]))
+        print(aligned(_HEADER, map(_row, listed), left=_HEADER[:5]))
     else:
         notice(f"There is no run in {plain(folder or DEFAULT_PARENT)}. `e2par sweep` starts one.")
     for one in listed:
@@ -55,24 +57,32 @@ def named_or_newest(run: Path | None) -> Path:
 
 def _json(one: ListedRun) -> dict[str, Any]:
     saved = datetime.fromtimestamp(one.saved).astimezone().isoformat(timespec="seconds")
-    about = {"run": str(one.run), "saved": saved}
+    about: dict[str, Any] = {"run": str(one.run), "saved": saved}
     if one.summary is None:
         return about | dict.fromkeys(_TOTALS) | {"status": "unreadable", "placements": 0, "error": one.error}
     totals = one.summary.to_json()
-    return about | {name: totals[name] for name in _TOTALS} | {"puzzle": one.summary.puzzle.name}
+    about |= {"puzzle": one.summary.puzzle.name, "clues": clues_json(one.summary.puzzle)}
+    about |= {"given_score": given_score(one.summary), "best_is_given": only_given(one.summary)}
+    return about | {name: totals[name] for name in _TOTALS}
 
 
 def _row(one: ListedRun) -> list[str]:
     saved = f"{duration(round(time.time() - one.saved))} ago"
     if (summary := one.summary) is None:
-        return [plain(one.run), "unreadable", *[""] * 5, saved]
+        return [plain(one.run), "unreadable", *[""] * 6, saved]
     scored = summary.settings.goal is SCORE
     score = f"score {summary.best_score}" if summary.best_corner.worth >= 0 else "no full board"
+    best = score if scored else f"{summary.max_placed} tiles"
+    if only_given(summary):
+        best = f"none (given {best})"
+    elif scored and (given := given_score(summary)):
+        best += f" (given {given})"
     return [
         plain(one.run),
         summary.status,
         plain(summary.puzzle.name),
-        score if scored else f"{summary.max_placed} tiles",
+        clue_count(summary.puzzle),
+        best,
         f"{summary.solutions:,}",
         count(summary.placements),
         duration(summary.seconds),

@@ -4,7 +4,7 @@ from typing import Any
 
 from e2par import api
 from e2par.cli.options import SEARCH, takes
-from e2par.cli.puzzle_options import reads_puzzle
+from e2par.cli.puzzle_options import notice, reads_puzzle
 from e2par.cli.watching import Watch
 from e2par.puzzle.model import Puzzle
 
@@ -19,4 +19,4 @@ def solve(puzzle: Puzzle, options: dict[str, Any], as_json: bool) -> None:
       e2par solve puzzle.txt --all
     """
     with Watch(options) as watch:
-        watch.finish(api.solve(puzzle, **watch.controls, **options), as_json)
+        watch.finish(api.solve(puzzle, notify=notice, **watch.controls, **options), as_json)

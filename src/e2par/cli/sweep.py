@@ -28,12 +28,12 @@ def sweep(puzzle: Puzzle | None, options: dict[str, Any], as_json: bool) -> None
 
     \b
     Example:
-      e2par sweep e2.txt --clues official --time 2h
+      e2par sweep e2.txt --goal score --time 2h
     """
     if warning := symmetry_warning(puzzle or stand_in(), options):
         notice(warning)
     with Watch(options, note="" if puzzle else STAND_IN) as watch:
-        watch.finish(api.sweep(puzzle or stand_in(), **watch.controls, **options), as_json)
+        watch.finish(api.sweep(puzzle or stand_in(), notify=notice, **watch.controls, **options), as_json)
 
 
 def symmetry_warning(puzzle: Puzzle, options: dict[str, Any]) -> str:

@@ -14,6 +14,7 @@ from e2par.cli.exit_codes import EXIT_CLOSED_PIPE, EXIT_INTERRUPTED
 from e2par.cli.puzzle_options import notice
 from e2par.runs.summary import Summary
 from e2par.system.signals import on_stop, on_suspend
+from e2par.views.goal_advice import goal_advice
 from e2par.views.live.keys import PAUSE, QUIT
 from e2par.views.text import plain
 
@@ -79,7 +80,7 @@ class Watch:
 
     def progress(self, summary: Summary) -> None:
         if self._ours and not self._introduced:  # this summary comes before the workers have started
-            self._introduced = True
+            self._introduced, self._note = True, self._note or goal_advice(summary)
             with suppress(OSError):
                 notice("\n".join(filter(None, (f"Run folder: {plain(summary.run)}", self._note))))
             return

@@ -26,8 +26,9 @@ class BoardKeywords(TypedDict, total=False):
 class FileKeywords(BoardKeywords, total=False):
     clues: Annotated[
         str | Path | None,
-        "FILE|official|centre",
-        "A clue file, Eternity II's five clues, or its centre clue.",
+        "FILE|official|centre|none",
+        "A clue file, Eternity II's five clues, its centre clue, or none. Default: those that come with the "
+        "tiles, a run or a board; and for a score on the official tiles, the centre clue.",
     ]
     board: Annotated[str | Path | None, "FILE", "An E2C board file, for its size and clues."]
     size: Annotated[str | Shape | None, "12x6", "Columns x rows, where the tile file does not say."]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -9,6 +10,7 @@ from e2par.errors import InputError
 from e2par.formats import e2c, json_set
 from e2par.formats.boards import read_boards
 from e2par.formats.conventions import AXES, Convention, Listed, Settings, described
+from e2par.formats.corroboration import Witness, corroborated
 from e2par.formats.dialect import parse_sides, parse_size, settle
 from e2par.formats.inference import choose
 from e2par.formats.keywords import FileKeywords
@@ -20,7 +22,7 @@ from e2par.formats.table import read_table
 from e2par.formats.tile_file import Shape, TileFile, read_tiles
 from e2par.formats.viewer import holds_link
 from e2par.puzzle.model import MAX_TILES, Board, Puzzle
-from e2par.puzzle.official import recognise
+from e2par.puzzle.official import official_clues, recognise
 from e2par.puzzle.soundness import check_form, clue_faults, form_faults, listed, tile_faults
 from e2par.puzzle.typos import some, suspects
 from e2par.search.order import order_faults
@@ -47,7 +49,7 @@ class Loader:
         self._sources.append(source)
         return source
 
-    def puzzle(self, path: str | Path) -> Puzzle:
+    def puzzle(self, path: str | Path, witness: Witness) -> Puzzle:
         """A tile file in any dialect, with the clues of its own, of an E2C board and of `clues`."""
         given = self._keywords
         clues, board, size = given.get("clues"), given.get("board"), given.get("size")
@@ -74,19 +76,32 @@ class Loader:
         if coded:
             puzzle = _with_e2c_clues(puzzle, source, coded)
         if file.clues and clues is None:
-            puzzle = _with_clues(puzzle, file.source, _clues_beside_tiles(puzzle, file, self._stated))
+            request = Request(puzzle, file.source, self._stated, as_clues=True)
+            beside = corroborated(request, partial(_clues_beside_tiles, file), witness)
+            puzzle = _with_clues(puzzle, file.source, beside)
         elif file.clues:
             file.source.note("--clues replaces the clues beside the tiles")
-        if isinstance(clues, str) and clues.lower() in _KEYWORDS:
+        if clues is None:
+            note_departures(puzzle, source)
+        return self.with_chosen_clues(puzzle, witness, file.numbered_from)
+
+    def with_chosen_clues(self, puzzle: Puzzle, witness: Witness, numbered_from: int | None = None) -> Puzzle:
+        """As the keyword `clues` says."""
+        if (clues := self._keywords.get("clues")) is None:
+            return puzzle
+        puzzle, word = replace(puzzle, clues_chosen=True), clues.lower() if isinstance(clues, str) else ""
+        if word == "none":
+            return replace(puzzle, clues=(), borrowed=())
+        if word in _KEYWORDS:
             source = self.heed(Source(f"--clues {clues}", ""))
-            puzzle = _with_clues(puzzle, source, _official_clues(puzzle, file.source, clues.lower()))
-        elif clues is not None:
+            listed = [(0, clue) for clue in _official_clues(puzzle, source, witness)[: _KEYWORDS[word]]]
+        else:
             source = self.heed(read_source(clues))
             if holds_link(source.text):
                 raise source.error("this is a viewer link; --start-from makes clues of a board's tiles")
-            request = Request(puzzle, source, self._stated, as_clues=True, numbered_from=file.numbered_from)
-            puzzle = _with_clues(puzzle, source, read_placed(request))
-        note_departures(puzzle, source)
+            request = Request(puzzle, source, self._stated, as_clues=True, numbered_from=numbered_from)
+            listed = corroborated(request, read_placed, witness)
+        note_departures(puzzle := _with_clues(puzzle, source, listed), source)
         return puzzle
 
     def boards(self, puzzle: Puzzle, source: Source) -> list[Board]:
@@ -96,7 +111,7 @@ class Loader:
 
 
 def load_puzzle(path: str | Path, **keywords: Unpack[FileKeywords]) -> Puzzle:
-    puzzle = (loader := Loader(keywords)).puzzle(path)
+    puzzle = (loader := Loader(keywords)).puzzle(path, lambda _: ())
     loader.tell()
     return puzzle
 
@@ -198,14 +213,15 @@ def _with_e2c_clues(puzzle: Puzzle, source: Source, coded: Listed) -> Puzzle:
     return _with_clues(puzzle, source, coded)
 
 
-def _clues_beside_tiles(puzzle: Puzzle, file: TileFile, stated: Settings) -> Listed:
+def _clues_beside_tiles(file: TileFile, request: Request) -> Listed:
     """A JSON file's hints, or three more columns on each tile: column, row and rotation."""
+    puzzle, stated = request.puzzle, request.stated
     if file.convention:
         return [(entry.line, file.convention.clue(puzzle, entry)) for entry in file.clues]
     unsettled = ("zero_based", "clockwise", "row_first")
     flagged = any(stated.get(name) for name in unsettled)
     found = readings(
-        Request(puzzle, file.source, stated, as_clues=True),
+        request,
         file.clues,
         Convention() if flagged else Convention(zero_based=True, clockwise=True),
         unsettled,
@@ -213,16 +229,21 @@ def _clues_beside_tiles(puzzle: Puzzle, file: TileFile, stated: Settings) -> Lis
     )
     refuse_misread(puzzle, file.source, file.clues, [each.listed for each in found if each.documented])
     chosen = choose(found)
-    file.source.note(
+    request.source.note(
         f"the last three columns hold {len(file.clues)} clues, with {described(chosen.settings)}"
     )
     return chosen.listed
 
 
-def _official_clues(puzzle: Puzzle, source: Source, keyword: str) -> Listed:
-    if official := recognise(puzzle):
-        return [(0, clue) for clue in official.clues[: _KEYWORDS[keyword]]]
-    raise source.error(f"--clues {keyword} is for the official Eternity II tiles, and this is another set")
+def _official_clues(puzzle: Puzzle, source: Source, witness: Witness) -> Board:
+    """A board that is turned as a whole holds them turned."""
+    if not (upright := official_clues(puzzle)):
+        raise source.error(f"{printable(puzzle.name)} is another set than the official Eternity II tiles")
+    turned = official_clues(puzzle, board := witness(puzzle))
+    if turned == upright or turned[0] not in board:
+        return upright
+    source.note("turned as the board is")
+    return turned
 
 
 def board_source(path_or_link: str | Path) -> Source:

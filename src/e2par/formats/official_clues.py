@@ -7,7 +7,7 @@ from e2par.formats.conventions import Convention, Entry, Listed, flags
 from e2par.formats.e2rs import CLUE_HEADER
 from e2par.formats.source import Source
 from e2par.puzzle.model import Puzzle
-from e2par.puzzle.official import PRINTED_NUMBERS, recognise
+from e2par.puzzle.official import PRINTED_NUMBERS, official_clues, recognise
 from e2par.puzzle.soundness import placing
 
 MISCOPIED = (
@@ -27,7 +27,8 @@ def refuse_misread(puzzle: Puzzle, source: Source, entries: Sequence[Entry], ask
         return
     tiles = {clue.tile for clue in official.clues}
     for listed in asked:
-        if (given := {clue for _, clue in listed if clue.tile in tiles}) and given <= {*official.clues}:
+        given = tuple(clue for _, clue in listed if clue.tile in tiles)
+        if given and {*given} <= {*official_clues(puzzle, given)}:
             return
     numbered = [entry for entry in entries if entry.tile in tiles]
     right = {line for listed in asked for line, clue in listed if clue in official.clues}
@@ -48,10 +49,11 @@ def miscopied(puzzle: Puzzle, listed: Listed) -> int | None:
         return None
     own = [clue.tile for clue in official.clues]
     cells = [(clue.column, clue.row) for clue in official.clues]
+    right = official_clues(puzzle, tuple(clue for _, clue in listed))
     flipped = [(17 - column, row) for column, row in cells]
     for numbers in (own, PRINTED_NUMBERS, [tile - 1 for tile in PRINTED_NUMBERS]):
         rows = [(line, clue) for line, clue in listed if clue.tile in numbers]
-        wrong = [line for line, clue in rows if clue not in official.clues]
+        wrong = [line for line, clue in rows if clue not in right]
         for places in (cells, flipped):
             if wrong and all(places[numbers.index(clue.tile)] == clue[1:3] for _, clue in rows):
                 return wrong[0]
@@ -60,10 +62,10 @@ def miscopied(puzzle: Puzzle, listed: Listed) -> int | None:
 
 def note_departures(puzzle: Puzzle, source: Source) -> None:
     """Say where a puzzle's clues differ from the official ones."""
-    if (official := recognise(puzzle)) and puzzle.clues:
+    if (official := official_clues(puzzle, puzzle.clues)) and puzzle.clues:
         given = {clue.tile for clue in puzzle.clues}
-        if official.clues[0].tile not in given:
+        if official[0].tile not in given:
             source.note("the clues lack the official set's mandatory centre clue")
-        for clue in official.clues:
+        for clue in official:
             if clue.tile in given and clue not in puzzle.clues:
                 source.note(f"the official clue is {placing(clue)}, rotation {clue.rotation}, not as here")

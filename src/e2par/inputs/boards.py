@@ -9,7 +9,9 @@ from e2par.formats.load import Loader, board_source, only_board
 from e2par.formats.source import Source, printable
 from e2par.puzzle.model import SIDES, Board, Clue, Puzzle, in_row_order
 from e2par.puzzle.score import check_board
-from e2par.puzzle.soundness import as_board
+from e2par.puzzle.soundness import as_board, placing
+from e2par.runs.folder.checkpoints import DATABASE
+from e2par.runs.folder.reading import read_summary
 from e2par.runs.summary import Summary
 from e2par.search.trees import trees_of
 
@@ -21,11 +23,8 @@ class GivenBoard:
 
     def __init__(self, given: BoardLike, loader: Loader) -> None:
         if isinstance(given, str | os.PathLike) and os.path.isdir(given):
-            from e2par.runs.folder.reading import read_summary
-
             given = read_summary(Path(given))
-        self._loader, self._tiles = loader, None
-        self.run = given if isinstance(given, Summary) else None
+        self._loader, self._given, self._tiles = loader, given, None
         if isinstance(given, Summary):
             self.source, self._tiles = Source(printable(str(given.run)), ""), given.best
         elif isinstance(given, str | os.PathLike):
@@ -34,17 +33,49 @@ class GivenBoard:
             self.source, self._tiles = Source("the board", ""), as_board(given)
 
     def boards(self, puzzle: Puzzle) -> list[Board]:
-        if self.run and (theirs := self.run.puzzle) and replace(theirs, clues=puzzle.clues) != puzzle:
-            raise InputError(f"{self.source.name} is a run of another puzzle: {printable(theirs.name)}")
-        self._loader.heed(self.source)
+        if isinstance(self._given, Summary):
+            self.run(puzzle)
         return self._loader.boards(puzzle, self.source) if self._tiles is None else [self._tiles]
 
     def board(self, puzzle: Puzzle) -> Board:
         return only_board(self.source, self.boards(puzzle))
 
+    def glimpse(self, puzzle: Puzzle) -> Board:
+        """The first board, with no note made. Empty if it cannot be read before the clues are known."""
+        if self._tiles is not None:
+            return self._tiles
+        try:
+            return self._loader.boards(puzzle, replace(self.source, notes=[]))[0]
+        except InputError:
+            return ()
 
-def as_filled(run: Summary) -> Board:
-    """The run's best board, in the order that the run filled its cells."""
+    def run(self, puzzle: Puzzle) -> Summary | None:
+        """The run that was given, or else the one that wrote this file in its folder."""
+        given = self._given
+        if isinstance(given, Summary):
+            if not _same_tiles(puzzle, given.puzzle):
+                name = printable(given.puzzle.name)
+                raise InputError(f"{self.source.name} is a run of another puzzle: {name}")
+            return given
+        if not (isinstance(given, str | os.PathLike) and os.path.isfile(given)):
+            return None
+        for folder in Path(given).resolve().parents[:2]:
+            try:
+                run = read_summary(folder) if os.path.isfile(folder / DATABASE) else None
+            except InputError:  # the file may be all that is left of the run
+                self.source.note("its run cannot be read, so give the run's clues with --clues")
+                return None
+            if run and _same_tiles(puzzle, run.puzzle) and {*run.puzzle.clues} <= {*self.glimpse(run.puzzle)}:
+                return run
+        return None
+
+
+def _same_tiles(ours: Puzzle, theirs: Puzzle) -> bool:
+    return (ours.columns, ours.rows, ours.tiles) == (theirs.columns, theirs.rows, theirs.tiles)
+
+
+def as_filled(run: Summary, board: Board) -> Board:
+    """In the order that the run filled its cells."""
     puzzle, depths = run.puzzle, {cell: depth for depth, cell in enumerate(_fill_order(run))}
 
     def depth(clue: Clue) -> int:
@@ -52,7 +83,7 @@ def as_filled(run: Summary) -> Board:
         around = (puzzle.neighbour(puzzle.cell(clue), side) for side in SIDES)
         return depths.get(puzzle.cell(clue), min((depths[c] for c in around if c in depths), default=0))
 
-    return tuple(sorted(run.best, key=depth))
+    return tuple(sorted(board, key=depth))
 
 
 def _fill_order(run: Summary) -> tuple[int, ...]:
@@ -71,12 +102,10 @@ def fit_to_improve(puzzle: Puzzle, board: Board, keep: bool) -> Board:
         raise InputError(f"the board uses tile {check.repeated[0]} twice")
     if check.foreign:
         raise InputError(f"the board has a tile that does not fit this puzzle: {tuple(check.foreign[0])}")
-    for clue in check.broken_clues:
-        if any(laid.tile == clue.tile or laid[1:3] == clue[1:3] for laid in check.tiles):
-            raise InputError(
-                f"the board does not hold the clue of tile {clue.tile} at column {clue.column}, "
-                f"row {clue.row}; give the clues that it was made with"
-            )
+    for clue in check.contradicted_clues:
+        raise InputError(
+            f"the board does not hold the clue of {placing(clue)}; give the clues that it was made with"
+        )
     faulty = [clue for clue, _ in check.border_faults]
     if keep and faulty:
         raise InputError(

@@ -2,18 +2,23 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated, Any, Unpack, cast
 
 from e2par.errors import InputError
 from e2par.formats.keywords import BoardKeywords, FileKeywords
 from e2par.formats.load import Loader
+from e2par.formats.source import Source, printable
 from e2par.inputs.boards import BoardLike, GivenBoard, as_filled
-from e2par.inputs.start import Rectangle, started, warn_if_backwards
+from e2par.inputs.clues import with_centre_clue, with_held_clues, with_run_clues
+from e2par.inputs.start import Rectangle, as_likely_filled, started
 from e2par.options import instance
 from e2par.puzzle.model import Board, Puzzle
 from e2par.puzzle.soundness import validate
+from e2par.runs.summary import Summary
 
-PuzzleLike = Puzzle | str | os.PathLike[str]
+PathLike = str | os.PathLike[str]
+PuzzleLike = Puzzle | PathLike
 
 
 class PuzzleKeywords(FileKeywords, total=False):
@@ -21,7 +26,7 @@ class PuzzleKeywords(FileKeywords, total=False):
         BoardLike | None, "BOARD|RUN", "Take the tiles of a saved board, or a run's best, as clues."
     ]
     first: Annotated[
-        int | None, "N", "Take only its first N tiles: in the run's own order, or a file's by rows."
+        int | None, "N", "Take only its first N tiles: in a run's own order, or from a file's sound end."
     ]
     free: Annotated[
         Rectangle | None, "1,13-16,16", "Leave this rectangle of it free: two opposite cells, as column,row."
@@ -37,22 +42,34 @@ def load_puzzle(path: PuzzleLike, **keywords: Unpack[PuzzleKeywords]) -> Puzzle:
     return resolve(path, None, keywords)[0]
 
 
-def load_board(puzzle: Puzzle, path_or_link: BoardLike, **keywords: Unpack[BoardKeywords]) -> Board:
-    """Read one board in any layout, or a viewer link. The keywords settle what the board leaves open.
+def load_board(puzzle: Puzzle, path_or_link: PathLike | Summary, **keywords: Unpack[BoardKeywords]) -> Board:
+    """Read one board in any layout, a viewer link, or a run's best. The keywords settle what it leaves open.
 
     The board is not judged: check_board does that. Colours that are on no tile come back as tile 0.
     """
     _refuse_unknown(keywords, BoardKeywords)
+    if not isinstance(path_or_link, str | os.PathLike | Summary):
+        raise InputError(f"expected a file's name, a link or a run, not {path_or_link!r:.60}")
     loader = Loader(cast(FileKeywords, keywords))
-    board = GivenBoard(path_or_link, loader).board(puzzle)
+    given = GivenBoard(path_or_link, loader)
+    loader.heed(given.source)
+    board = given.board(puzzle)
     loader.tell()
     return board
 
 
 def resolve(
-    given: PuzzleLike, board: BoardLike | None, keywords: PuzzleKeywords, *, several: bool = False
+    given: PuzzleLike,
+    board: BoardLike | None,
+    keywords: PuzzleKeywords,
+    *,
+    for_score: bool = False,
+    several: bool = False,
 ) -> tuple[Puzzle, list[Board]]:
-    """The puzzle with all its clues, and the board if one is given. Its file may hold `several`."""
+    """The puzzle with all its clues, and the board if one is given. Its file may hold `several`.
+
+    The board is only to be looked at, unless a search `for_score` starts from it.
+    """
     _refuse_unknown(keywords, PuzzleKeywords)
     start_from, first, free = keywords.get("start_from"), keywords.get("first"), keywords.get("free")
     if [str(each) for each in (given, board, *keywords.values())].count("-") > 1:
@@ -60,24 +77,49 @@ def resolve(
     if start_from is None and (first is not None or free is not None):
         raise InputError(f"{'--free' if first is None else '--first'} needs --start-from")
     loader = Loader(keywords)
+    laid, start = (None if each is None else GivenBoard(each, loader) for each in (board, start_from))
+
+    def witness(puzzle: Puzzle) -> Board:
+        return known.glimpse(puzzle) if (known := laid or start) else ()
+
     if isinstance(given, str | os.PathLike):
-        puzzle = loader.puzzle(os.fspath(given))
+        puzzle = loader.puzzle(os.fspath(given), witness)
     else:
-        puzzle = instance("the puzzle", "a Puzzle or a file's name", lambda it: isinstance(it, Puzzle))(given)
-        validate(puzzle)
-    if start_from is not None:
-        start = GivenBoard(start_from, loader)
-        tiles = start.board(puzzle)
-        if not start.run:
-            warn_if_backwards(puzzle, start.source, tiles, first)
-        puzzle = started(puzzle, start.source, as_filled(start.run) if start.run else tiles, first, free)
-    loader.tell()
-    if board is None:
-        return puzzle, []
-    laid = GivenBoard(board, loader)
-    boards = laid.boards(puzzle) if several else [laid.board(puzzle)]
-    loader.tell()
+        validate(
+            instance("the puzzle", "a Puzzle or a file's name", lambda it: isinstance(it, Puzzle))(given)
+        )
+        puzzle = loader.with_chosen_clues(given, witness)
+    boards = []
+    try:
+        if start:
+            loader.heed(start.source)
+            puzzle = _started_from(puzzle, start, first, free)
+        if laid:
+            loader.heed(laid.source)
+            if run := laid.run(puzzle):
+                puzzle = with_run_clues(puzzle, laid.source, run.puzzle, strict=for_score)
+            boards = laid.boards(puzzle) if several else [laid.board(puzzle)]
+            if for_score:
+                puzzle = with_held_clues(puzzle, laid.source, boards[0])
+        if for_score:
+            source = loader.heed(Source(printable(puzzle.name), ""))
+            puzzle = with_centre_clue(puzzle, source, boards[0] if boards else ())
+    finally:  # how the puzzle was read may be why its board is refused
+        loader.tell()
     return puzzle, boards
+
+
+def _started_from(puzzle: Puzzle, start: GivenBoard, first: int | None, free: Rectangle | None) -> Puzzle:
+    if run := start.run(puzzle):
+        theirs = run.puzzle
+        if first is not None or free is not None:  # these decide afresh about an earlier start's tiles
+            theirs = replace(theirs, clues=tuple(c for c in theirs.clues if c not in theirs.borrowed))
+        puzzle = with_run_clues(puzzle, start.source, theirs, strict=True)
+    board = start.board(puzzle)
+    puzzle = with_held_clues(puzzle, start.source, board)
+    if first is not None:
+        board = as_filled(run, board) if run else as_likely_filled(puzzle, start.source, board)
+    return started(puzzle, start.source, board, first, free)
 
 
 def _refuse_unknown(keywords: Mapping[str, Any], known: type) -> None:

@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import product
+from statistics import fmean
 
 from e2par.errors import InputError
 from e2par.formats.source import Source, quoted
@@ -25,23 +28,30 @@ def started(
         many = f"the {len(broken)} tiles beside its breaks are"
         source.note(f"{many if len(broken) > 1 else 'the tile beside a break is'} left free")
     try:
-        return pinned(puzzle, tuple(clue for clue in kept if clue not in broken))
+        extended = pinned(puzzle, tuple(clue for clue in kept if clue not in broken))
     except InputError as error:
         raise source.error(f"{error}; take fewer with --first or --free") from None
+    return replace(extended, borrowed=(*puzzle.borrowed, *extended.clues[len(puzzle.clues) :]))
 
 
-def warn_if_backwards(puzzle: Puzzle, source: Source, board: Board, first: int | None) -> None:
-    """A search ends where its gaps and breaks are. The tiles to keep are those at the other end."""
-    if not (first and 0 < first < len(board)):
-        return
-    filled = {puzzle.cell(clue) for clue in (*board, *puzzle.clues)}
-    passed = sum(cell not in filled for cell in range(puzzle.cell(board[first - 1])))
-    kept, dropped = (len(_beside_breaks(puzzle, part)) for part in (board[:first], board[first:]))
-    if 2 * passed > len(puzzle.tiles) - len(filled) or kept > dropped:
-        source.note(
-            "warning: --first counts from the top left, where this board has its gaps or breaks, so it "
-            "keeps the tiles that were placed last. Give --start-from the run's folder, or use --free"
-        )
+def as_likely_filled(puzzle: Puzzle, source: Source, board: Board) -> Board:
+    """A search ends where its gaps and breaks are, so it began at the side that is furthest from them."""
+    broken = _beside_breaks(puzzle, board)
+    sound = {clue[1:3] for clue in (*board, *puzzle.clues) if clue not in broken}
+    late = {*product(range(1, puzzle.columns + 1), range(1, puzzle.rows + 1))} - sound
+    if not (sound and late):
+        return board
+    # How far the late cells lie to the right of the others, and below them, as shares of the board.
+    right, below = (
+        (fmean(cell[axis] for cell in late) - fmean(cell[axis] for cell in sound)) / length
+        for axis, length in enumerate((puzzle.columns, puzzle.rows))
+    )
+    if 2 * below >= abs(right):  # nearly every solver starts at the top, so that has the benefit of a doubt
+        return board
+    leads = {"bottom": -below, "left": right, "right": -right}
+    side = max(leads, key=leads.__getitem__)
+    source.note(f"--first counts from the {side}, since the board's gaps and breaks are at the other end")
+    return tuple(sorted(board, key=lambda c: {"bottom": -c.row, "left": c.column, "right": -c.column}[side]))
 
 
 def _beside_breaks(puzzle: Puzzle, board: Board) -> set[Clue]:

@@ -75,12 +75,16 @@ class Puzzle:
     tiles: tuple[Edges, ...]
     clues: tuple[Clue, ...] = ()
     name: str = field(default="puzzle", compare=False)
+    # Where the clues came from, which matters only to a later search that takes them over.
+    clues_chosen: bool = field(default=False, compare=False)  # by the user, so no default adds to them
+    borrowed: Board = field(default=(), compare=False)  # the clues that are only a starting board's tiles
 
     def __repr__(self) -> str:
         return f"<Puzzle {self.name!r} {self.columns}x{self.rows} clues={len(self.clues)}>"
 
     def __post_init__(self) -> None:
         plain = {"tiles": fours(self.tiles, tuple), "clues": fours(self.clues, Clue)}
+        plain["borrowed"] = fours(self.borrowed, Clue)
         with suppress(TypeError):
             plain |= {"columns": index(self.columns), "rows": index(self.rows)}
         self.__dict__.update(plain)

@@ -7,6 +7,7 @@ from functools import lru_cache
 from hashlib import sha256
 
 from e2par.puzzle.model import GREY, SIDES, Board, Clue, Edges, Puzzle, turned
+from e2par.puzzle.symmetry import turn_board
 from e2par.puzzle.tiles import colour_counts, mirrored, recoloured, upright
 
 # Digests of the relabelled, upright tiles: sorted, and in the order of their printed numbers.
@@ -32,6 +33,14 @@ class Official:
 def recognise(puzzle: Puzzle) -> Official | None:
     """Whether these are Eternity II's tiles, however they are coloured, ordered, turned or mirrored."""
     return _recognise(puzzle.tiles) if puzzle.columns == puzzle.rows == 16 else None
+
+
+def official_clues(puzzle: Puzzle, tiles: Board = ()) -> Board:
+    """The five clues, the centre first, with the board turned as most of `tiles` have it. Or none."""
+    if not (official := recognise(puzzle)):
+        return ()
+    ways = [tuple(turn_board(puzzle, (clue,), turns)[0] for clue in official.clues) for turns in range(4)]
+    return max(ways, key=lambda clues: (len({*clues} & {*tiles}), clues[0] in tiles))
 
 
 def has_official_counts(tiles: Sequence[Edges]) -> bool:

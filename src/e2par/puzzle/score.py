@@ -42,6 +42,12 @@ class BoardCheck:
         return not (self.repeated or self.foreign)
 
     @property
+    def contradicted_clues(self) -> Board:
+        """The broken clues that filling the gaps cannot mend: their tile or their cell is taken."""
+        tiles, cells = {laid.tile for laid in self.tiles}, {laid[1:3] for laid in self.tiles}
+        return tuple(clue for clue in self.broken_clues if clue.tile in tiles or clue[1:3] in cells)
+
+    @property
     def flawless(self) -> bool:
         """Nothing is wrong, though cells may be empty."""
         return self.legal and not (self.mismatches or self.border_faults or self.broken_clues)

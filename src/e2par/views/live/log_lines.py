@@ -3,6 +3,8 @@
 from e2par.runs.summary import Summary
 from e2par.search.goal import WORTHLESS
 from e2par.views.boards.terminal import board_text
+from e2par.views.clues import clue_lines
+from e2par.views.given import only_given
 from e2par.views.live.progress import Sizes, run_progress
 from e2par.views.scores import scores_by_walk, scoring, worth_text
 from e2par.views.text import plain
@@ -49,12 +51,15 @@ def _of_a_score(summary: Summary) -> list[str]:
 
 
 class Events:
-    """A line for each new incident and each better score, and one for the first solution."""
+    """A line for each new incident and each better score, and one for the first solution.
+
+    The first tree that is exhausted with no solution brings the clues, since a long run goes on from there.
+    """
 
     def __init__(self) -> None:
         self._incidents: tuple[str, ...] = ()
         self._lost = 0
-        self._solved = False
+        self._solved = self._barren = False
         self._score = WORTHLESS
 
     def lines(self, summary: Summary) -> list[str]:
@@ -66,7 +71,11 @@ class Events:
         self._incidents, self._lost = new, summary.workers_lost
         if scoring(summary) and summary.best_board and summary.best_corner.worth > self._score:
             self._score = summary.best_score
-            texts.append(f"score {worth_text(summary, summary.best_corner)}: {summary.best_board}")
+            given = " (as given)" * only_given(summary)
+            texts.append(f"score {worth_text(summary, summary.best_corner)}{given}: {summary.best_board}")
+        if not self._barren and any(c.status == "exhausted" and not c.solutions for c in summary.corners):
+            self._barren = True
+            texts += clue_lines(summary.puzzle)
         # A solution is announced only once it is rechecked and on disk.
         if not self._solved and summary.solution_files:
             self._solved = True

@@ -6,17 +6,20 @@ from typing import Any
 from e2par.formats.identify import FOREIGN
 from e2par.puzzle.corners import corner_placements
 from e2par.puzzle.model import GREY, Clue, Puzzle
-from e2par.puzzle.official import recognise
+from e2par.puzzle.official import official_clues, recognise
 from e2par.puzzle.score import BoardCheck, full_score
 from e2par.puzzle.soundness import SIDE_NAMES, listed, placing, tile_faults
 from e2par.puzzle.tiles import KINDS, colour_counts, kind, rim_counts, twins
 from e2par.puzzle.typos import some, suspects
+from e2par.views.clues import clues_json, described
 from e2par.views.text import many, plain
 
 
 def passes(puzzle: Puzzle, results: Sequence[BoardCheck]) -> bool:
-    """The puzzle is sound, and no board repeats or invents a tile. Gaps and mismatches pass."""
-    return not any(tile_faults(puzzle)) and all(result.legal for result in results)
+    """The puzzle is sound, and no board repeats or invents a tile or contradicts a clue."""
+    return not any(tile_faults(puzzle)) and all(
+        each.legal and not each.contradicted_clues for each in results
+    )
 
 
 def check_json(puzzle: Puzzle, results: Sequence[BoardCheck]) -> dict[str, Any]:
@@ -29,7 +32,7 @@ def check_json(puzzle: Puzzle, results: Sequence[BoardCheck]) -> dict[str, Any]:
         "colours": len(colour_counts(puzzle.tiles)),
         "faults": faults,
         "suspects": list(suspects(puzzle).tiles) if faults else [],
-        "clues": [clue._asdict() for clue in puzzle.clues],
+        "clues": clues_json(puzzle),
         "board": _board_json(puzzle, results[0]) if results else None,
     }
     if len(results) > 1:
@@ -63,7 +66,8 @@ def _board_json(puzzle: Puzzle, result: BoardCheck) -> dict[str, Any]:
         ],
         "repeated": list(result.repeated),
         "foreign": [{"column": clue.column, "row": clue.row} for clue in result.foreign],
-        "clues_held": [clue.tile for clue in _clues_of_interest(puzzle) if clue in result.tiles],
+        "clues_held": [clue.tile for clue in _clues_of_interest(puzzle, result) if clue in result.tiles],
+        "clues_contradicted": [clue.tile for clue in result.contradicted_clues],
     }
 
 
@@ -84,7 +88,7 @@ def _puzzle_lines(puzzle: Puzzle) -> Iterator[tuple[str, str]]:
     colours, frame = colour_counts(puzzle.tiles), set().union(*rim_counts(puzzle.tiles))
     yield "Colours", f"{len(colours)}: {len(frame)} along the rim and {len(colours) - len(frame)} others"
     for clue in puzzle.clues:
-        yield "Clue", _described(clue) + " (official)" * bool(official and clue in official.clues)
+        yield "Clue", described(clue) + " (official)" * (clue in official_clues(puzzle, puzzle.clues))
     if not puzzle.clues:
         yield "Clues", "none" + "; --clues official or --clues centre adds them" * bool(official)
     for fault in faults:
@@ -116,34 +120,15 @@ def _board_lines(puzzle: Puzzle, result: BoardCheck, label: str) -> Iterator[tup
     for clue in result.foreign:
         what = "the tile" if clue.tile == FOREIGN else f"tile {clue.tile}"
         yield "Foreign", f"{what} at column {clue.column}, row {clue.row} is not one of the puzzle's"
-    for clue in _clues_of_interest(puzzle):
+    for clue in _clues_of_interest(puzzle, result):
         verdict = "holds" if clue in result.tiles else "does not hold"
+        verdict += ", and is contradicted" * (clue in result.contradicted_clues)
         yield (
             "Clue",
-            f"{verdict}: {_described(clue)}" + " (official, not asked for)" * (clue not in puzzle.clues),
+            f"{verdict}: {described(clue)}" + " (official, not asked for)" * (clue not in puzzle.clues),
         )
 
 
-def _clues_of_interest(puzzle: Puzzle) -> list[Clue]:
+def _clues_of_interest(puzzle: Puzzle, result: BoardCheck) -> list[Clue]:
     """The puzzle's clues and, since records are classed by them, the official ones on the official set."""
-    official = recognise(puzzle)
-    return list(dict.fromkeys([*puzzle.clues, *(official.clues if official else ())]))
-
-
-def clue_lines(puzzle: Puzzle, limit: int = 8) -> list[str]:
-    """The clues as they were understood, for a user to compare with what they meant."""
-    lines = [
-        f"{_described(clue)}: N E S W show {' '.join(map(str, puzzle.edges(clue)))}"
-        for clue in puzzle.clues[:limit]
-    ]
-    if len(puzzle.clues) > limit:
-        lines.append(f"and {len(puzzle.clues) - limit} more")
-    return (
-        [*lines, "Tiles and cells count from 1 at the top left, and rotations are anticlockwise."]
-        if lines
-        else []
-    )
-
-
-def _described(clue: Clue) -> str:
-    return f"{placing(clue)}, rotation {clue.rotation}"
+    return list(dict.fromkeys([*puzzle.clues, *official_clues(puzzle, puzzle.clues or result.tiles)]))

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from e2par.runs.summary import Summary
 from e2par.views.boards.terminal import board_text
+from e2par.views.clues import clue_count, clue_lines
+from e2par.views.given import only_given
+from e2par.views.goal_advice import goal_advice
 from e2par.views.means import corner_means
-from e2par.views.reports.check import clue_lines
 from e2par.views.scores import breaks, scores_by_walk, scoring, worth_text
 from e2par.views.terminal import hyperlink
 from e2par.views.text import aligned, many, plain, shell_word
@@ -30,7 +32,11 @@ def summary_text(summary: Summary, *, picture: Path | None, link: Link | None) -
     if link:
         file = plain(link.file)
         facts.append(f"{'Viewer link':<{_LABEL}}{hyperlink(file, link.url) if link.url else file}")
-    blocks = [_table(summary), board, [verdict(summary)], suspects(summary), facts, _how_to_go_on(summary)]
+    said = [[verdict(summary)], suspects(summary)]
+    if summary.status != "exhausted":
+        said.reverse()
+    advice = [line for line in (goal_advice(summary), *_how_to_go_on(summary)) if line]
+    blocks = [_table(summary), board, *said, facts, advice]
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
@@ -39,9 +45,8 @@ def verdict(summary: Summary) -> str:
 
 
 def suspects(summary: Summary) -> list[str]:
-    """A misread clue is the usual cause of a search that ends with no solution."""
-    lines = clue_lines(summary.puzzle) if summary.status == "exhausted" and not summary.solutions else []
-    return ["The clues, as they were understood:", *(f"  {line}" for line in lines)] if lines else []
+    """The clues, if the verdict is that there is no solution."""
+    return [] if scoring(summary) or summary.solutions else clue_lines(summary.puzzle)
 
 
 def _score_verdict(summary: Summary) -> str:
@@ -75,7 +80,7 @@ def _labelled(entries: list[tuple[str, str]]) -> list[str]:
 def totals(summary: Summary) -> list[tuple[str, str]]:
     """Labels and values. An empty label goes on from the last, and an empty value is not to be shown."""
     puzzle, settings = summary.puzzle, summary.settings
-    lost, clues = summary.workers_lost, many(len(puzzle.clues), "clue", zero="no")
+    lost, clues = summary.workers_lost, clue_count(puzzle)
     speed = f" ({rate(summary.placements / summary.seconds)})" if summary.seconds else ""
     if scoring(summary):
         chosen = f"{'goal score' if settings.start is None else 'improve a board'}, seed {settings.seed}"
@@ -112,6 +117,8 @@ def _listed(label: str, values: list[str]) -> list[tuple[str, str]]:
 def _record(summary: Summary) -> str:
     if not (summary.best_board and summary.records):
         return ""
+    if only_given(summary):
+        return f"{summary.best_score}, the score of the board that was given"
     where = f", in corner {summary.best_corner.id}" if summary.settings.by_corner else ""
     return f"{summary.best_score}, found at {duration(summary.records[-1].seconds)}{where}"
 
