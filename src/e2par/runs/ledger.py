@@ -277,8 +277,9 @@ class Ledger:
         for corner, each in [(tree.id, board), *((c.tree, tree.copied(board, c)) for c in tree.copies)]:
             find = self.settings.goal.appraise(self.accounts[corner].tree.puzzle, each)
             if not (find.solved if worth is None else find.worth == worth):
+                source = f" from corner {tree.id}" if self.settings.by_corner else ""
                 raise RunError(
-                    f"a board from corner {tree.id} failed its recheck, so its lease was not counted. "
+                    f"a board{source} failed its recheck, so its lease was not counted. "
                     "Suspect the machine's memory or overclocking, or try --kernel portable"
                 )
             finds.append((corner, find))

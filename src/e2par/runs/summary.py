@@ -22,8 +22,10 @@ BEST = "best"
 _HEADLINES = ("placements", "solutions", "max_placed", "best_score")
 
 
-def best_path(run: Path, corner: int, by_corner: bool = True) -> Path:
-    return run / BEST / f"corner-{corner:02}.clues"
+def best_path(run: Path, tree: int, by_corner: bool) -> Path:
+    """`solve` has one tree, or two on a rectangle with symmetry."""
+    name = f"corner-{tree:02}" if by_corner else "board" if tree == 1 else f"board-{tree}"
+    return run / BEST / f"{name}.clues"
 
 
 def _pooled(tallies: Iterable[Mapping[int, int]]) -> dict[int, int]:
@@ -172,7 +174,8 @@ class Summary:
     def best_board(self) -> Path | None:
         """The file that holds `best`, once the run has found anything."""
         corner = self.best_corner
-        return best_path(self.run, corner.id) if corner.best != self.puzzle.clues else None
+        found = corner.best != self.puzzle.clues
+        return best_path(self.run, corner.id, self.settings.by_corner) if found else None
 
     @property
     def passes_by_worth(self) -> dict[int, int]:
