@@ -4,7 +4,7 @@ from math import exp
 from random import Random
 
 import pytest
-from stats.records import LENGTH, PUZZLE, record, with_rows, with_summary
+from stats.records import LENGTH, PUZZLE, record, score_record, with_rows, with_summary
 from stats.trees import by_rows, exact_sizes
 
 from e2par.estimates.intervals import Interval
@@ -15,6 +15,9 @@ from e2par.options import numbers
 from e2par.puzzle.generate import generate, stand_in
 from e2par.search.trees import trees_of
 from e2par.stats.compare import compare_corners
+from e2par.views.reports.html import report_html
+from e2par.views.reports.notebook import comparison_html
+from e2par.views.reports.stats_table import short_form, stats_table
 
 
 def ranked(sizes, error=0.05, better=(), exhausted=(), solutions=None):
@@ -89,11 +92,25 @@ def test_narrow_trees_have_their_solutions_counted():
 
 
 def test_a_runs_ranking_follows_the_true_sizes_and_repeats():
-    run, sizes = record(passes=0), exact_sizes(PUZZLE)
+    run, sizes = record(passes=0, restart=None), exact_sizes(PUZZLE)
     ranking = compare_corners(run).ranking
     assert min(sizes, key=sizes.get) in ranking.back and max(sizes, key=sizes.get) not in ranking.back
     assert ranking.command == ("e2par", "resume", "run-1", "--corners", ranges(ranking.back))
-    assert compare_corners(run).ranking == ranking
+    assert compare_corners(run).ranking == ranking and "too few" not in compare_corners(run).verdict.text
+
+
+@pytest.mark.parametrize("run", [record(passes=2), score_record(passes={64: 2}, bonus={3: 9})])
+def test_no_corner_is_backed_while_there_are_too_few_passes(run):
+    comparison = compare_corners(run, repeats=32)
+    ranking = comparison.to_json()["ranking"]
+    assert ranking["back"] == list(range(1, 25)) and "--corners" not in ranking["command"]
+    for text in (
+        stats_table(comparison, 200),
+        report_html(comparison),
+        comparison_html(comparison),
+        short_form(run),
+    ):
+        assert "too few passes" in text and "Back corner" not in text and "--corners" not in text
 
 
 def test_a_count_of_all_solutions_backs_every_corner():

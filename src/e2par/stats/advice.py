@@ -11,9 +11,10 @@ from e2par.runs.summary import Summary
 from e2par.search.order import scan
 from e2par.search.trees import trees_of
 from e2par.stats.merge import Pool, PooledCorner
+from e2par.stats.verdict import Verdict
 
 
-def ranking_of(pool: Pool, observed: Observed, repeats: int) -> Ranking | None:
+def ranking_of(pool: Pool, verdict: Verdict, observed: Observed, repeats: int) -> Ranking | None:
     """Of the corners that are searched, if there are two. With no repeats, trees are not sized."""
     corners = [corner for corner in pool.corners if corner.derived_from is None]
     if len(corners) < 2 or not pool.settings.by_corner:
@@ -30,9 +31,11 @@ def ranking_of(pool: Pool, observed: Observed, repeats: int) -> Ranking | None:
         )
     if not ranking.back:
         return ranking
+    left = tuple(corner.id for corner in corners if not corner.exhausted)
     if pool.settings.find_all:
-        left = tuple(corner.id for corner in corners if not corner.exhausted)
         ranking = replace(ranking, back=left, advice="A count of all solutions needs every corner, so go on.")
+    elif verdict.outcome == "too few passes" and len(ranking.back) < len(left):
+        ranking = replace(ranking, back=left, advice="It is too early to choose corners, so search them all.")
     fullest = max(summaries, key=lambda summary: sum(row.id in ranking.back for row in summary.corners))
     return replace(ranking, command=_resume(fullest, ranking.back))
 

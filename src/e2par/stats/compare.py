@@ -62,7 +62,7 @@ class Comparison:
         else:
             meaning = f"Deep arrivals: boards of {self.threshold} tiles, per billion placements."
             observed = Observed("deep_arrivals_per_billion", meaning, self.arrivals_per_billion, better)
-        return ranking_of(self.pool, observed, self.repeats)
+        return ranking_of(self.pool, self.verdict, observed, self.repeats)
 
     @property
     def walk_note(self) -> str:

@@ -18,8 +18,6 @@ from e2par.stats.walks import MIN_PASSES, enough
 Outcome = Literal["differ", "alike", "exact", "too few passes", "no passes", "one tree"]
 Groups = Mapping[int, Group]  # by corner id
 
-_TOO_FEW = "There are too few passes to tell whether the corners differ."
-
 
 @dataclass(frozen=True)
 class Twins:
@@ -61,12 +59,16 @@ def judge(pool: Pool, depth: int | None) -> Verdict:
     if not pool.settings.in_passes:
         how = "Set resetafter in the E2C config" if by_e2c(pool.settings) else "Sweep with --restart"
         why = f"Without restarts, a corner's counts measure one random opening. {how}."
-        return Verdict("no passes", _TOO_FEW, (why,))
+        return Verdict(
+            "no passes", "With no passes, only the sizes of their trees can rank the corners.", (why,)
+        )
     groups = groups_to_test(pool, depth)
     if not enough(len(groups), unfinished):
         passes = f"{MIN_PASSES} finished passes{' of one width' if pool.scored else ''}"
         why = f"A corner needs {passes}; {len(groups)} of {len(pool.corners)} have them."
-        return Verdict("too few passes", _TOO_FEW, (why,))
+        return Verdict(
+            "too few passes", "There are too few passes to tell whether the corners differ.", (why,)
+        )
     return _tested(pool, depth, groups)
 
 
