@@ -4,13 +4,16 @@ import random
 
 import pytest
 from beam.test_beam import checked_score, finished, optimum, scrambled
+from beam.test_optimum import HARD_ENDINGS, STRIP, pinned, tiny
 
 import e2par
+from e2par.engines.beam.odds import NAT
 from e2par.engines.beam.plan import make_plan
 from e2par.engines.gpu_beam import launcher, search, sizes
 from e2par.engines.gpu_beam.search import DeviceBeam
 from e2par.engines.gpu_beam.tables import tables_of
 from e2par.engines.opencl import DeviceError
+from e2par.puzzle.corners import corner_placements
 from e2par.puzzle.generate import stand_in
 
 HARD = e2par.generate(10, 10, seed=1, clues=2)[0]
@@ -33,6 +36,13 @@ def test_an_unlimited_width_finds_the_optimum(device, columns, rows, holes):
     for colours in (2, 4, 9):
         puzzle = scrambled(columns, rows, colours, holes, seed=colours)
         assert checked_score(puzzle, on_device(device, puzzle, 200_000)) == optimum(puzzle)
+
+
+def test_the_best_board_is_not_lost_at_the_last_cell(device, monkeypatch):
+    monkeypatch.setattr(search, "OPTIMISM", -20 * NAT)  # however poorly a break's gain is estimated
+    for puzzle in (pinned(STRIP, corner_placements(STRIP)[19]), *map(tiny, HARD_ENDINGS)):
+        score = checked_score(puzzle, on_device(device, puzzle, 200_000))
+        assert score == optimum(puzzle, score)
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -142,7 +142,8 @@ class DeviceBeam:
         device.fill(device.counters, 0)
         yield from device.expand(launch, boards)
         probed, gains = device.read(device.counters, 4, "i4")[[PROBED, GAINS]].tolist()
-        reach = gains // probed + OPTIMISM if probed else _ALWAYS
+        last = self._depth + 1 == len(self._widths)  # only the best full board is kept, so all are ranked
+        reach = gains // probed + OPTIMISM if probed and not last else _ALWAYS
         launch["reach"] = 0, reach, reach - self._plan.price + OPTIMISM
 
     def _sample(self, launch: NDArray[Any], wanted: float) -> Generator[None, None, _Ranks]:
