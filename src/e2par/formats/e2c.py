@@ -2,7 +2,7 @@
 
 from e2par.errors import InputError
 from e2par.formats.conventions import Listed
-from e2par.formats.table import Table
+from e2par.formats.table import Table, whole
 from e2par.puzzle.model import GREY, SIDES, Board, Clue, Puzzle, in_row_order
 
 _CLUE_TYPE = 3
@@ -49,7 +49,7 @@ def e2o_text(puzzle: Puzzle, board: Board) -> str:
 def read_board(table: Table) -> tuple[int, Listed]:
     """The size and the clues in a board file."""
     source = table.source
-    (line, size), *cells = _numbers(table)
+    (line, size), *cells = numbers(table)
     if not 2 <= size <= 16:
         raise source.error(f"an E2C board file starts with its size, from 2 to 16, not {size}", line)
     if len(cells) == size * size:
@@ -63,36 +63,18 @@ def read_board(table: Table) -> tuple[int, Listed]:
     # The types repeat what the size says, so a wrong one shows a shifted row or a lost minus sign.
     for cell, ((line, value), expected) in enumerate(zip(cells, _cell_types(size), strict=True)):
         if value < 0:
-            clues.append((line, _decoded(table, line, -value, cell, size)))
+            clues.append((line, decoded(table, line, -value, cell, size)))
         elif value != expected:
             place = f"column {cell % size + 1}, row {cell // size + 1}"
             raise source.error(f"{place} must be {expected} or a clue's negative code, not {value}", line)
     return size, clues
 
 
-def read_e2o(puzzle: Puzzle, table: Table) -> Listed:
-    """The tiles in a grid of codes, under its size or without it. 0 is an empty cell."""
-    cells, count = _numbers(table), len(puzzle.tiles)
-    if len(table.rows[0].filled) == 1 or len(cells) == count + 1:
-        (line, size), *cells = cells
-        if (size, size) != (puzzle.columns, puzzle.rows):
-            cause = f"the board is {size}x{size}, but the puzzle is {puzzle.columns}x{puzzle.rows}"
-            raise table.source.error(cause, line)
-    if len(cells) != count:
-        odd = next((row for row in table.rows[1:] if len(row.filled) != puzzle.columns), table.rows[-1])
-        raise table.source.error(f"the board needs {count} codes, not {len(cells)}", odd.line)
-    return [
-        (line, _decoded(table, line, value, cell, puzzle.columns))
-        for cell, (line, value) in enumerate(cells)
-        if value
-    ]
+def numbers(table: Table) -> list[tuple[int, int]]:
+    return [(row.line, whole(table.source, cell, row.line)) for row in table.rows for cell in row.filled]
 
 
-def _numbers(table: Table) -> list[tuple[int, int]]:
-    return [(row.line, table.value(cell, row.line)) for row in table.rows for cell in row.filled]
-
-
-def _decoded(table: Table, line: int, value: int, cell: int, size: int) -> Clue:
+def decoded(table: Table, line: int, value: int, cell: int, size: int) -> Clue:
     if not 1 <= value <= 1024:
         raise table.source.error(f"a tile's code is from 1 to 1024, not {value}", line)
     turns, index = divmod(value - 1, 256)

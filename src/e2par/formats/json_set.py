@@ -2,15 +2,17 @@
 
 import json
 import re
+from itertools import islice
 from typing import Any, TypeGuard
 
 from e2par.formats.conventions import Convention, Entry
+from e2par.formats.readings import Reading, Request, exact
 from e2par.formats.source import Source
 from e2par.formats.table import number
 from e2par.formats.tile_file import TileFile
 from e2par.puzzle.model import MAX_TILES
 
-HINTS = Convention(zero_based=True, tiles_from=0, clockwise=True)
+_HINTS = Convention(zero_based=True, tiles_from=0, clockwise=True)
 
 
 def parse(source: Source) -> dict[str, Any] | None:
@@ -40,11 +42,20 @@ def read_set(source: Source, document: dict[str, Any]) -> TileFile:
                 f'"width" and "height" must be whole numbers that multiply to {len(pieces)} pieces'
             )
         shape = width, height
-    hints = tuple(hint_entries(source, document))
-    return TileFile(source, list(map(tuple, pieces)), lines, shape, clues=hints, convention=HINTS)
+    hints = tuple(_hints(source, document))
+    return TileFile(source, list(map(tuple, pieces)), lines, shape, clues=hints, convention=_HINTS)
 
 
-def hint_entries(source: Source, document: dict[str, Any]) -> list[Entry]:
+def read_hints(request: Request) -> list[Reading]:
+    """The layout of a JSON file that is given as clues or as a board."""
+    if (document := parse(request.source)) is None:
+        return []
+    if not (entries := _hints(request.source, document)):
+        raise request.source.error("the file has no hints")
+    return exact(request, [(entry.line, _HINTS.clue(request.puzzle, entry)) for entry in entries])
+
+
+def _hints(source: Source, document: dict[str, Any]) -> list[Entry]:
     hints = document.get("hints") or []
     if not isinstance(hints, list) or len(hints) > MAX_TILES:
         raise source.error(f'"hints" must be a list of up to {MAX_TILES} hints')
@@ -63,7 +74,5 @@ def _is_whole(value: object) -> TypeGuard[int]:
 def _lines(source: Source, key: str, item: str, count: int) -> list[int]:
     """The lines of the items that follow a key, which the json module does not keep. 0 where not found."""
     found = re.compile(item).finditer(source.text, max(source.text.find(key), 0))
-    lines = [
-        source.text.count("\n", 0, match.start()) + 1 for _, match in zip(range(count), found, strict=False)
-    ]
+    lines = [source.text.count("\n", 0, match.start()) + 1 for match in islice(found, count)]
     return lines + [0] * (count - len(lines))

@@ -39,6 +39,8 @@ _ROLES = {
     for word in words.split()
 }
 
+Numbers = list[tuple[int, list[int]]]  # each row's line, and its numbers
+
 
 class Row(NamedTuple):
     line: int
@@ -47,6 +49,10 @@ class Row(NamedTuple):
     @property
     def filled(self) -> list[str]:
         return [cell for cell in self.cells if cell]
+
+    def at(self, column: int) -> str:
+        """Editors trim the empty fields at a row's end."""
+        return self.cells[column] if column < len(self.cells) else ""
 
 
 class Header(NamedTuple):
@@ -61,16 +67,10 @@ class Table:
     titles: list[Row]
     comments: list[Row]  # whole-line ones, each as a single cell
 
-    def value(self, cell: str, line: int) -> int:
-        if (found := number(cell)) is None:
-            cause = f"{quoted(cell)} is not a whole number" if cell else "a field is empty"
-            raise self.source.error(cause, line)
-        return found
-
     def values(self, row: Row) -> list[int]:
         """A row's numbers, less any empty fields at its ends."""
         used = [index for index, cell in enumerate(row.cells) if cell]
-        return [self.value(cell, row.line) for cell in row.cells[used[0] : used[-1] + 1]]
+        return [whole(self.source, cell, row.line) for cell in row.cells[used[0] : used[-1] + 1]]
 
     def columns(self, rows: list[Row], least: int) -> tuple[list[int], int]:
         """The columns that hold numbers, and how many fields a row has. Ragged rows are refused.
@@ -86,7 +86,7 @@ class Table:
         for row, indexes in zip(rows, numeric, strict=True):
             for index, cell in enumerate(row.cells):
                 if cell and index in kept:
-                    self.value(cell, row.line)
+                    whole(self.source, cell, row.line)
             if (indexes and indexes[-1] >= width) or (len(row.cells) <= kept[-1] and not gaps):
                 expected = f"expected {max(len(kept), least)} numbers"
                 raise self.source.error(f"{expected}, not {quoted(' '.join(row.filled))}", row.line)
@@ -112,14 +112,12 @@ class Table:
                     return Header(line, run)
         return None
 
-    def named(
-        self, roles: tuple[str, ...], *, legend: bool = True
-    ) -> tuple[list[tuple[int, list[int]]], list[str]]:
-        """Each row's line and its numbers in the order of `roles`, and the roles in the file's order."""
+    def named(self, roles: tuple[str, ...], *, legend: bool = True) -> tuple[Numbers, list[str]]:
+        """The rows' numbers in the order of `roles`, and the roles in the file's order."""
         kept, width = self.columns(self.rows, len(roles))
         if "rotation" in roles and (header := self.header({"rotation"}, width)):
             for row in self.rows:
-                if not (row.cells + [""] * width)[header.roles.index("rotation")]:
+                if not row.at(header.roles.index("rotation")):
                     raise self.source.error(NO_TURNS, row.line)
         names, line = [""] * len(kept), 0
         if header := self.header({"column", "row", "cell"} & set(roles) or set(roles), width):
@@ -140,22 +138,14 @@ class Table:
                 f"line {line} gives the columns as {', '.join(name or 'ignored' for name in names)}"
             )
         order = [kept[names.index(role)] for role in roles]
-        padded = [(row.line, row.cells + [""] * width) for row in self.rows]
-        return [(at, [self.value(cells[index], at) for index in order]) for at, cells in padded], names
+        rows = [(row.line, [whole(self.source, row.at(i), row.line) for i in order]) for row in self.rows]
+        return rows, names
 
     def uncounted(self) -> "Table":
         """Without a first line that gives the number of the others."""
         top, *below = self.rows
         if below and top.filled == [str(len(below))]:
             self.source.note(f"took line {top.line} for the number of lines below it")
-            return replace(self, rows=below)
-        return self
-
-    def shapeless(self, puzzle: Puzzle) -> "Table":
-        """Without a first line that gives the puzzle's shape."""
-        top, *below = self.rows
-        if below and len(top.filled) <= 2:
-            self.confirm_shape(top, puzzle)
             return replace(self, rows=below)
         return self
 
@@ -172,6 +162,12 @@ def number(cell: str) -> int | None:
         return None
     value = Decimal(cell)
     return int(value) if value == int(value) else None
+
+
+def whole(source: Source, cell: str, line: int) -> int:
+    if (found := number(cell)) is None:
+        raise source.error(f"{quoted(cell)} is not a whole number" if cell else "a field is empty", line)
+    return found
 
 
 def read_table(source: Source, what: str, *, width: int = 4, skip: int = 0, counted: bool = False) -> Table:
@@ -211,34 +207,6 @@ def read_table(source: Source, what: str, *, width: int = 4, skip: int = 0, coun
         raise source.error(cause + alien, titles[0].line if titles else None)
     source.note_text([title.line for title in titles], what)
     return Table(source, rows, titles, comments)
-
-
-def table_of_width(source: Source, what: str, width: int) -> Table | None:
-    """The file's table, if more of its numbers stand in rows of that width than of any other."""
-    held: Counter[int] = Counter()
-    for _, text in uncommented(source)[0]:
-        cells = fields(text)
-        numeric = [index for index, cell in enumerate(cells) if number(cell) is not None]
-        if numeric:
-            held[numeric[-1] - numeric[0] + 1] += len(numeric)
-    if not held or held[width] != max(held.values()):
-        return None
-    table = read_table(source, what, width=width)
-    if width < 4:
-        _suspect_lost_turns(table, width)
-    return table
-
-
-def _suspect_lost_turns(table: Table, width: int) -> None:
-    """Without its turns, a list has the width of another layout, whose faults would mislead."""
-    rows = [row for row in table.rows if len(row.filled) == width] or table.rows
-    blank = all("" in row.cells for row in rows)
-    too_large = sum((number(row.filled[-1]) or 0) > 3 for row in rows)  # to be turns
-    lost = blank and 4 * too_large > len(rows) and not table.header({"rotation"}, width)
-    if lost or ((header := table.header({"rotation"}, width + 1)) and all(header.roles)):
-        raise table.source.error(NO_TURNS, rows[0].line)
-    if blank or 4 * too_large > len(rows):
-        table.source.hint = f"; or else {NO_TURNS}"
 
 
 def uncommented(source: Source, skip: int = 0) -> tuple[list[tuple[int, str]], list[Row]]:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from e2par.errors import InputError
 from e2par.formats.conventions import Convention, Entry
 from e2par.formats.source import Source, quoted
-from e2par.formats.table import NO_TURNS, Row, Table, number, read_table
+from e2par.formats.table import NO_TURNS, Row, Table, number, read_table, whole
 from e2par.formats.tile_lines import letters_as_numbers, one_tile_a_row, with_trailing_greys
 from e2par.puzzle.model import MAX_TILES
 from e2par.puzzle.soundness import listed
@@ -51,12 +51,11 @@ def read_tiles(source: Source, skip: int = 0) -> TileFile:
             f"{len(rows)} lines of tiles; the limit is {MAX_TILES} tiles", rows[MAX_TILES].line
         )
     kept, width = table.columns(rows, 4)
-    rows = [Row(line, cells + [""] * width) for line, cells in rows]
     numbering, sides, extra, order = _layout(table, rows, kept, width)
     if numbering is not None:
         rows = _by_number(table, rows, numbering, quietly=len(kept) == 6)
 
-    words = [row.cells[index] for row in rows for index in sides if row.cells[index]]
+    words = [row.at(index) for row in rows for index in sides if row.at(index)]
     digits = [str(number(word)) for word in words]
     binary = max(map(len, words), default=0) > 3 and not "".join(digits).strip("01") and len(set(digits)) > 2
     if binary:
@@ -65,19 +64,19 @@ def read_tiles(source: Source, skip: int = 0) -> TileFile:
     def colour(cell: str) -> int | None:
         return int(str(number(cell)), 2) if cell and binary else number(cell)
 
-    placings = [[table.value(row.cells[index] or "0", row.line) for index in extra] for row in rows]
+    placings = [[whole(source, row.at(index) or "0", row.line) for index in extra] for row in rows]
     beside = [Entry(rows[i].line, i + 1, (v[0], v[1]), v[2]) for i, v in enumerate(placings) if any(v)]
     zeros = any("0" in row.cells for row in rows)  # else a spreadsheet may have hidden them
     for row, placing in zip(rows, placings, strict=True):
-        if zeros and any(placing) and not row.cells[extra[2]]:
+        if zeros and any(placing) and not row.at(extra[2]):
             raise source.error(NO_TURNS, row.line)
-    first = None if numbering is None else number(rows[0].cells[numbering])
+    first = None if numbering is None else number(rows[0].at(numbering))
     commented = _commented_clues(source)
     if beside and commented:
         raise source.error("there are clues both in comments and beside the tiles", commented[0].line)
     return TileFile(
         source,
-        tiles=[tuple(colour(row.cells[index]) for index in sides) for row in rows],
+        tiles=[tuple(colour(row.at(index)) for index in sides) for row in rows],
         lines=[row.line for row in rows],
         shape=shape,
         sides=order,
@@ -127,10 +126,7 @@ def _shape_lines(table: Table) -> tuple[Shape | None, list[Row]]:
     rows = rows[len(head) :]
     if not rows:
         raise source.error("found no tiles: no line has four sides", head[0].line)
-    if not head:
-        return None, rows
-
-    return _stated_shape(table, head, rows), rows
+    return _stated_shape(table, head, rows) if head else None, rows
 
 
 def _flags_line(table: Table) -> Shape | None:
@@ -246,11 +242,11 @@ def _layout(
 
 def _is_type(rows: list[Row], column: int) -> bool:
     """Corner, edge, inner and clue."""
-    return len({number(row.cells[column]) for row in rows}) <= 4
+    return len({number(row.at(column)) for row in rows}) <= 4
 
 
 def _is_numbering(rows: list[Row], column: int) -> bool:
-    found = {number(row.cells[column]) for row in rows}
+    found = {number(row.at(column)) for row in rows}
     return found in (set(range(len(rows))), set(range(1, len(rows) + 1)))
 
 
@@ -258,7 +254,7 @@ def _by_number(table: Table, rows: list[Row], column: int, quietly: bool) -> lis
     source = table.source
     numbered: dict[int, Row] = {}
     for row in rows:
-        tile = table.value(row.cells[column], row.line)
+        tile = whole(source, row.at(column), row.line)
         if tile in numbered:
             raise source.error(f"tile number {tile} is on line {numbered[tile].line} too", row.line)
         numbered[tile] = row

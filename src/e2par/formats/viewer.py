@@ -40,11 +40,9 @@ def viewer_link(puzzle: Puzzle, board: Board) -> str:
     for cause in filter(None, (range_fault(puzzle, clue) for clue in board)):
         raise InputError(f"a viewer link cannot show this board: {cause}")
     official = recognise(puzzle)
-    letters = (
-        {own: _MOTIFS[""].index(e2rs) for own, e2rs in official.colours.items()}
-        if official
-        else _dense(puzzle)
-    )
+    letters = _dense(puzzle)
+    if official:
+        letters = {own: _MOTIFS[""].index(e2rs) for own, e2rs in official.colours.items()}
     if max(letters.values(), default=0) > _MAX_MOTIF:
         raise InputError(
             f"the viewer has motifs for {_MAX_MOTIF} colours, and this puzzle has {len(letters)}"
@@ -68,11 +66,8 @@ def viewer_link(puzzle: Puzzle, board: Board) -> str:
 def _dense(puzzle: Puzzle) -> dict[int, int]:
     """Colours past the viewer's motifs are renumbered 1, 2, 3 and so on. If none is, they all stay."""
     colours = sorted(colour_counts(puzzle.tiles))
-    return (
-        {colour: rank for rank, colour in enumerate(colours, 1)}
-        if max(colours, default=0) > _MAX_MOTIF
-        else {}
-    )
+    past = max(colours, default=0) > _MAX_MOTIF
+    return {colour: rank for rank, colour in enumerate(colours, 1) if past}
 
 
 def holds_link(text: str) -> bool:
@@ -113,17 +108,14 @@ def _unwrapped(puzzle: Puzzle, lines: list[tuple[int, str]]) -> Iterator[tuple[i
             start, endings = line, [word]
             continue
         start = start if "board_" in link else line
-        doubtful = len(word) <= _LONGEST_WORD and not re.search("[&%=]", word) and _in_letters(link)
+        doubtful = len(word) <= _LONGEST_WORD and not re.search("[&%=]", word)
+        doubtful = doubtful and bool(re.search("board_edges=[a-z]+$", _last_field(link)))
         endings = [*(endings[:_MOST_ENDINGS] if doubtful else ()), link + word]
     yield start, endings
 
 
 def _last_field(link: str) -> str:
     return unquote(link).rpartition("&")[2].rpartition("#")[2]
-
-
-def _in_letters(link: str) -> bool:
-    return bool(re.search("board_edges=[a-z]+$", _last_field(link)))
 
 
 def _continues(puzzle: Puzzle, link: str, word: str) -> bool:
@@ -198,18 +190,17 @@ def _read_link(puzzle: Puzzle, source: Source, line: int, link: str) -> Board:
         own = {e2rs: colour for colour, e2rs in official.colours.items()}
         colours = dict.fromkeys(range(26), -1) | {at: own[e2rs] for at, e2rs in enumerate(_MOTIFS[order])}
         cells = [recoloured(edges, colours) for edges in cells]
-        return _identified(
-            puzzle, source, _flipped(list(map(mirrored, cells))) if official.mirrored else cells
-        )
-
+        cells, pieces = _flipped(list(map(mirrored, cells))) if official.mirrored else cells, ""
     if pieces and (len(pieces) != 3 * count or not pieces.isdigit()):
         raise source.error(f"the link's board_pieces needs {3 * count} digits, not {len(pieces)}", line)
     numbers = [int(pieces[at : at + 3]) for at in range(0, len(pieces), 3)]
-    if dense := _dense(puzzle):  # as e2par writes such a puzzle's links; other tools keep its own colours
+    if not official and (dense := _dense(puzzle)):  # as e2par writes them; other tools keep the colours
         own = dict.fromkeys(range(1, 26), -1) | {rank: colour for colour, rank in dense.items()}
         restored = [recoloured(edges, own) for edges in cells]
         cells = min(restored, cells, key=lambda each: _misses(puzzle, each, numbers))
-    board = _identified(puzzle, source, cells, numbers)
+    if (renumbered := in_own_colours(puzzle, cells)) != cells:
+        source.note(RENUMBERED)
+    board = identify(puzzle, renumbered, numbers)
     if numbers and any(clue.tile != numbers[puzzle.cell(clue)] for clue in board):
         source.note("the link's tile numbers are not the tile file's, so tiles are known by their colours")
     return board
@@ -220,12 +211,6 @@ def _misses(puzzle: Puzzle, cells: Sequence[Edges], numbers: Sequence[int]) -> t
     board = identify(puzzle, cells, numbers)
     others = sum(clue.tile != numbers[puzzle.cell(clue)] for clue in board) if numbers else 0
     return strangers(puzzle, cells), others
-
-
-def _identified(puzzle: Puzzle, source: Source, cells: Sequence[Edges], numbers: Sequence[int] = ()) -> Board:
-    if (own := in_own_colours(puzzle, cells)) != cells:
-        source.note(RENUMBERED)
-    return identify(puzzle, own, numbers)
 
 
 def _flipped(cells: Sequence[T]) -> list[T]:

@@ -12,21 +12,8 @@ from e2par.errors import InputError
 from e2par.formats.conventions import Listed, described
 from e2par.formats.e2rs import CLUE_HEADER
 from e2par.formats.inference import choose, plausible
-from e2par.formats.layouts import (
-    cells,
-    clues,
-    codes,
-    compass,
-    edges,
-    grid,
-    hints,
-    letters,
-    placements,
-    positions,
-    row,
-    sections,
-    tile_turns,
-)
+from e2par.formats.json_set import read_hints
+from e2par.formats.layouts import clues, codes, compass, edges, grid, letters, lists, row, sections
 from e2par.formats.readings import Reading, Request
 from e2par.puzzle.model import Clue, Puzzle
 from e2par.puzzle.soundness import listed
@@ -41,16 +28,16 @@ class Layout(NamedTuple):
 
 # By their names for --layout, the most particular forms first: the first to claim a file explains its faults.
 LAYOUTS = {
-    "json": Layout("JSON hints", hints.read),
+    "json": Layout("JSON hints", read_hints),
     "grid": Layout("a grid of tile/turns", grid.read),
     "sections": Layout("headed lists of placements", sections.read),
-    "tile-turns": Layout("a tile and its turns for each cell", tile_turns.read, holds_clues=False),
-    "positions": Layout("a position and turns for each tile", positions.read, holds_clues=False),
-    "cells": Layout("a list of cell, tile and turns", cells.read),
+    "tile-turns": Layout("a tile and its turns for each cell", lists.tile_turns, holds_clues=False),
+    "positions": Layout("a position and turns for each tile", lists.positions, holds_clues=False),
+    "cells": Layout("a list of cell, tile and turns", lists.cells),
     "edges": Layout("the edges on each cell", edges.read, holds_clues=False),
     "e2c": Layout("E2C's codes", codes.read, holds_clues=False),
     "clues": Layout("a clue list", clues.read),
-    "placements": Layout("a list of position, tile and turns", placements.read),
+    "placements": Layout("a list of position, tile and turns", lists.placements),
     "compass": Layout("a line of tiles and their top sides", compass.read, on_line=compass.on_line),
     "letters": Layout("a link's letters", letters.read, on_line=letters.on_line),
     "row": Layout("a row of each tile's cell, then its turns", row.read, on_line=row.on_line),
@@ -81,11 +68,8 @@ def _candidates(request: Request) -> list[str]:
     """The layouts of whole files. `formats.boards` finds the boards that take a line each."""
     if CLUE_HEADER in request.source.text:
         return ["clues"]
-    return [
-        name
-        for name, each in LAYOUTS.items()
-        if not each.on_line and (each.holds_clues or not request.as_clues)
-    ]
+    whole = [name for name, layout in LAYOUTS.items() if not layout.on_line]
+    return [name for name in whole if LAYOUTS[name].holds_clues or not request.as_clues]
 
 
 def _sideways(request: Request, names: list[str]) -> Reading | None:
@@ -105,10 +89,9 @@ def _chosen(request: Request, names: list[str]) -> Reading:
     damage = None
     formats = listed(names if request.as_clues else [*LAYOUTS, "viewer links"])
     for name in names:
-        try:  # each has notes of its own
-            readings = LAYOUTS[name].read(
-                replace(request, source=replace(request.source, notes=[], formats=formats))
-            )
+        source = replace(request.source, notes=[], formats=formats)  # each has notes of its own
+        try:
+            readings = LAYOUTS[name].read(replace(request, source=source))
         except InputError as error:
             damage = damage or (None if found else error)
             continue

@@ -1,9 +1,9 @@
-"""E2C's codes: an .E2O file's grid of them, or the clues in a board file."""
+"""E2C's codes: an .E2O file's grid of them, in which 0 is an empty cell, or the clues in a board file."""
 
 from e2par.formats import e2c
 from e2par.formats.conventions import Convention, Entry
 from e2par.formats.readings import Reading, Request, exact, readings
-from e2par.formats.table import number, read_table
+from e2par.formats.table import Row, number, read_table
 
 
 def read(request: Request) -> list[Reading]:
@@ -17,5 +17,13 @@ def read(request: Request) -> list[Reading]:
     grid = len(values) == len(puzzle.tiles) and (len(rows) == size == puzzle.rows or (head and all(values)))
     if not grid and (len(rows[-1]) < 5 or None in rows[-1] or len(rows[-1]) == 4 * size != len(puzzle.tiles)):
         return []
-    entries = [Entry(line, clue.tile, clue[1:3], clue.rotation) for line, clue in e2c.read_e2o(puzzle, table)]
+    codes, count = e2c.numbers(table), len(puzzle.tiles)
+    if len(table.rows[0].filled) == 1 or len(codes) == count + 1:
+        table.confirm_shape(Row(table.rows[0].line, table.rows[0].filled[:1]), puzzle)
+        del codes[0]
+    if len(codes) != count:
+        odd = next((row for row in table.rows[1:] if len(row.filled) != size), table.rows[-1])
+        raise table.source.error(f"the board needs {count} codes, not {len(codes)}", odd.line)
+    clues = [(at, e2c.decoded(table, at, code, cell, size)) for cell, (at, code) in enumerate(codes) if code]
+    entries = [Entry(line, clue.tile, clue[1:3], clue.rotation) for line, clue in clues]
     return readings(request, entries, Convention(), (), documented=True)

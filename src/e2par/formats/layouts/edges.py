@@ -21,13 +21,13 @@ def read(request: Request) -> list[Reading]:
     rows = _below_heading(request, table)
     if not rows:
         return []
-    kept, width = table.columns(rows, 4)
+    kept, _ = table.columns(rows, 4)
     if len(rows) > len(puzzle.tiles):
         cause = f"{len(rows)} tiles are too many for {len(puzzle.tiles)} cells"
         raise request.source.error(cause, rows[len(puzzle.tiles)].line)
     if len(rows) < len(puzzle.tiles):
         request.source.note(f"read as a solution that stops after {len(rows)} cells")
-    cells: list[Sides] = [tuple(number((row.cells + [""] * width)[index]) for index in kept) for row in rows]
+    cells: list[Sides] = [tuple(number(row.at(index)) for index in kept) for row in rows]
     legend = table.legend(set("NESW"))
     return _readings(request, cells, [row.line for row in rows], "".join(legend.roles) if legend else "NESW")
 
@@ -98,9 +98,7 @@ def _order(ring: str, turns: int) -> str:
 
 def _listed(request: Request, cells: list[Edges], lines: list[int], bottom_up: bool) -> Listed:
     puzzle = request.puzzle
-    laid, line_of = [EMPTY] * len(puzzle.tiles), {}
-    for index, edges in enumerate(cells):
-        row, column = divmod(index, puzzle.columns)
-        cell = (puzzle.rows - 1 - row if bottom_up else row) * puzzle.columns + column
-        laid[cell], line_of[cell] = edges, lines[index]
-    return [(line_of[puzzle.cell(clue)], clue) for clue in identify(puzzle, laid)]
+    rows = range(0, len(puzzle.tiles), puzzle.columns)[:: -1 if bottom_up else 1]
+    order = [start + column for start in rows for column in range(puzzle.columns)]  # in the file, by cell
+    board = identify(puzzle, [cells[at] if at < len(cells) else EMPTY for at in order])
+    return [(lines[order[puzzle.cell(clue)]], clue) for clue in board]

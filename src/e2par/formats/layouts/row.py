@@ -2,7 +2,7 @@
 
 from e2par.formats.conventions import Convention, Entry
 from e2par.formats.readings import Reading, Request, readings
-from e2par.formats.table import Table, fields, number
+from e2par.formats.table import fields, number, whole
 from e2par.puzzle.model import Puzzle
 
 _USUAL = Convention(zero_based=True, bottom_up=True)
@@ -20,7 +20,7 @@ def on_line(puzzle: Puzzle, text: str) -> bool:
 def read(request: Request) -> list[Reading]:
     source, count = request.source, len(request.puzzle.tiles)
     [(line, text)] = source.lines()
-    values = [Table(source, [], [], []).value(field, line) for field in fields(text, tabs=True)[2:]]
+    values = [whole(source, field, line) for field in fields(text, tabs=True)[2:]]
     if len(values) != 2 * count:
         cause = f"expected a name, a number, {count} cells and {count} turns, not {len(values) + 2} fields"
         raise source.error(cause, line)
