@@ -23,7 +23,7 @@ from runs.support import ENDLESS, MEDIUM, SMALL, counts, posix_only
 import e2par
 from e2par.runs.folder import checkpoints, database, reading
 from e2par.runs.folder.store import save_picture
-from e2par.system.held_folder import HeldFolder
+from e2par.system.locked_folder import LockedFolder
 
 pytestmark = pytest.mark.usefixtures("eager")
 
@@ -81,13 +81,13 @@ def test_the_cost_of_a_checkpoint_does_not_grow_with_the_history(monkeypatch):
             database.entries({"passes": [row | {"id": 1000 + n, "profile": bytes(4000)} for n in range(300)]})
         )
         DATABASE.write_bytes(bytes(image))
-    sizes, write = [], HeldFolder.write
+    sizes, write = [], LockedFolder.write
 
     def counted(self, name, data, **options):
         sizes.extend([len(data)] * str(name).endswith(".sqlite"))
         write(self, name, data, **options)
 
-    monkeypatch.setattr(HeldFolder, "write", counted)
+    monkeypatch.setattr(LockedFolder, "write", counted)
     e2par.resume(RUN, placements=2500)
     assert max(sizes) > 20 * small and sum(sizes[:-1]) < 3 * small * len(sizes) and len(sizes) > 30
 
@@ -99,9 +99,9 @@ def test_a_file_that_a_reader_holds_on_windows_stops_no_checkpoint(long_history,
             raise PermissionError
         real(self, name, data, **options)
 
-    real = HeldFolder.write
+    real = LockedFolder.write
     e2par.sweep(SMALL, out=RUN, corners=[1, 2, 3], placements=50, **PLAIN)
-    monkeypatch.setattr(HeldFolder, "write", write)
+    monkeypatch.setattr(LockedFolder, "write", write)
     assert_finishes_exactly()
     assert e2par.read_run(RUN).summary.status == "exhausted"
 
@@ -164,7 +164,7 @@ def test_the_lock_of_format_1_is_seen_and_respected_both_ways(unfinished):
         assert reading.is_running(RUN)
         with pytest.raises(e2par.InputError, match="another e2par process"):
             e2par.resume(RUN)
-    with HeldFolder(RUN, checkpoints.LOCK):
+    with LockedFolder(RUN, checkpoints.LOCK):
         assert b"database is locked" in subprocess.run(line, input=b"", capture_output=True).stderr
 
 

@@ -71,7 +71,7 @@ def test_a_migration_that_fails_leaves_the_old_run_whole(expected, monkeypatch):
         raise OSError("the disk is full")
 
     before = stored_format()
-    monkeypatch.setattr(checkpoints.HeldFolder, "write", full_disk)
+    monkeypatch.setattr(checkpoints.LockedFolder, "write", full_disk)
     with pytest.raises(e2par.RunError, match="disk is full"):
         e2par.resume(RUN, **limits(expected))
     assert_reports(expected["before"])

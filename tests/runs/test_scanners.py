@@ -13,7 +13,7 @@ from runs.support import SMALL
 
 import e2par
 from e2par.runs.folder import checkpoints, store
-from e2par.system import files, held_folder
+from e2par.system import files, locked_folder
 
 pytestmark = pytest.mark.skipif(sys.platform != "win32", reason="elsewhere an open file hinders nobody")
 
@@ -49,7 +49,7 @@ def test_a_run_outwaits_a_scanner_that_opens_every_new_file(inline, monkeypatch)
         files.write_draft(draft, *arguments, **options)
         threading.Timer(0.03, draft.open("rb").close).start()
 
-    monkeypatch.setattr(held_folder, "write_draft", write_draft)
+    monkeypatch.setattr(locked_folder, "write_draft", write_draft)
     summary = e2par.sweep(SMALL, out=RUN, seed=1)
     assert e2par.read_run(RUN).summary.solutions == len(summary.solution_files) > 0
 

@@ -19,7 +19,7 @@ from e2par.runs.folder.database import Contents, Image
 from e2par.runs.folder.migrations import FORMAT_VERSION, Rows
 from e2par.runs.folder.schema import HISTORY
 from e2par.system.files import sqlite_uri
-from e2par.system.held_folder import HeldFolder
+from e2par.system.locked_folder import LockedFolder
 
 DATABASE, LATEST, LOCK = "run.sqlite", "latest.sqlite", "run.lock"
 LOGS = (f"{DATABASE}-wal", f"{DATABASE}-journal")  # SQLite's own, which format 1 used
@@ -102,9 +102,9 @@ def _stored_format(path: Path) -> int:
 
 
 class Writer:
-    """Keeps the run's rows in memory, and writes checkpoints to a held folder."""
+    """Keeps the run's rows in memory, and writes checkpoints to a locked folder."""
 
-    def __init__(self, folder: HeldFolder, start: Checkpoint) -> None:
+    def __init__(self, folder: LockedFolder, start: Checkpoint) -> None:
         self.whole = Image(start.rows)
         self._latest = Image(start.rows | {table: start.recent.get(table, []) for table in HISTORY})
         self._folder, self._base, self._recovered = folder, start.base, start.recovered

@@ -10,7 +10,7 @@ from e2par.formats.viewer import viewer_link
 from e2par.runs.ledger import Ledger
 from e2par.runs.summary import best_path
 from e2par.system.files import patiently
-from e2par.system.held_folder import HeldFolder
+from e2par.system.locked_folder import LockedFolder
 
 SOLUTIONS, PICTURE, LINK = "solutions", "best.svg", "best-link.txt"
 
@@ -19,7 +19,7 @@ def solution_path(run: Path, number: int) -> Path:
     return run / SOLUTIONS / f"solution-{number:04}.txt"
 
 
-def write_text(folder: HeldFolder, name: str | Path, text: str) -> None:
+def write_text(folder: LockedFolder, name: str | Path, text: str) -> None:
     """It does not wait for the disk: the database holds every find, and `resume` writes them again."""
     data, path = text.encode(), folder.path / name
     with suppress(OSError):
@@ -31,7 +31,7 @@ def write_text(folder: HeldFolder, name: str | Path, text: str) -> None:
 class Finds:
     """Keeps a folder's files in step with a ledger. The first `write` restores any that are missing."""
 
-    def __init__(self, folder: HeldFolder, ledger: Ledger) -> None:
+    def __init__(self, folder: LockedFolder, ledger: Ledger) -> None:
         self._folder, self._ledger = folder, ledger
         self.solutions = 0  # that are written
         self._bests = dict.fromkeys(ledger.accounts, ledger.puzzle.clues)

@@ -15,17 +15,17 @@ from e2par.runs.folder.reading import DEFAULT_PARENT, folder_of, load
 from e2par.runs.ledger import Ledger
 from e2par.runs.summary import BEST
 from e2par.system.files import cause_of, patiently
-from e2par.system.held_folder import CannotLockError, HeldError, HeldFolder
+from e2par.system.locked_folder import CannotLockError, LockedError, LockedFolder
 
 
 class UnwritableError(InputError):
     """The run may still be read."""
 
 
-def hold(path: Path) -> HeldFolder:
+def lock_run(path: Path) -> LockedFolder:
     try:
-        return HeldFolder(path, LOCK)
-    except HeldError:
+        return LockedFolder(path, LOCK)
+    except LockedError:
         raise InputError(f"{path}: another e2par process is running this run") from None
     except CannotLockError as error:
         raise UnwritableError(
@@ -35,7 +35,7 @@ def hold(path: Path) -> HeldFolder:
         raise UnwritableError(f"{path}: cannot write to the run folder: {cause_of(error)}") from None
 
 
-def establish(path: Path | None, image: Image) -> tuple[Path, HeldFolder]:
+def create_run(path: Path | None, image: Image) -> tuple[Path, LockedFolder]:
     """Make a folder, by default under e2par-runs/, with a first checkpoint that appears whole."""
     try:
         if path is None:
@@ -45,7 +45,7 @@ def establish(path: Path | None, image: Image) -> tuple[Path, HeldFolder]:
     except (OSError, ValueError) as error:
         raise InputError(f"{path or DEFAULT_PARENT}: cannot make the run folder: {cause_of(error)}") from None
     _refuse_existing(path)
-    folder = hold(path)
+    folder = lock_run(path)
     try:
         _refuse_existing(path)  # again, now that no rival can be creating it
         patiently(lambda: folder.write(DATABASE, bytes(image), durable=True))
@@ -61,7 +61,7 @@ def back_up(run: str | os.PathLike[str], out: str | os.PathLike[str]) -> Path:
     """Copy a run, live or not, to a new folder that resumes from its last checkpoint. Returns the folder."""
     checkpoint, ledger = load(folder_of(Path(run)))
     with closing(Image(checkpoint.rows)) as image:
-        path, folder = establish(Path(out), image)
+        path, folder = create_run(Path(out), image)
     try:
         with folder:
             finds.Finds(folder, ledger).write(last=True)
@@ -76,7 +76,7 @@ def rescue(old: Path, image: Image, ledger: Ledger) -> Path | None:
         path = None
         try:
             path = _new_folder(Path(place()), f"{old.name[:50]}-rescued")
-            _, folder = establish(path, image)
+            _, folder = create_run(path, image)
         except (OSError, InputError):
             if path:
                 with suppress(OSError):

@@ -12,7 +12,7 @@ from e2par.runs.ledger import Ledger
 from e2par.runs.merging import Source
 from e2par.runs.summary import RunRecord, Summary
 from e2par.system.files import cause_of
-from e2par.system.held_folder import is_held
+from e2par.system.locked_folder import is_locked
 
 DEFAULT_PARENT = Path("e2par-runs")
 
@@ -56,7 +56,7 @@ def read_summary(path: Path) -> Summary:
 
 
 def is_running(path: Path) -> bool:
-    return is_held(_unchecked_folder(path) / LOCK)
+    return is_locked(_unchecked_folder(path) / LOCK)
 
 
 def saved_at(path: Path) -> float:

@@ -12,13 +12,13 @@ from e2par.formats.e2rs import clues_text, solution_text
 from e2par.runs.folder import finds, records
 from e2par.runs.folder.checkpoints import Checkpoint, Writer
 from e2par.runs.folder.database import Image
-from e2par.runs.folder.holding import establish, hold, rescue
+from e2par.runs.folder.holding import create_run, lock_run, rescue
 from e2par.runs.folder.migrations import FORMAT_VERSION
 from e2par.runs.folder.reading import folder_of, load, summarise
 from e2par.runs.ledger import Changes, Ledger
 from e2par.runs.summary import Summary
 from e2par.system.files import cause_of, is_in_use, patiently
-from e2par.system.held_folder import HeldFolder
+from e2par.system.locked_folder import LockedFolder
 
 PRINTED_SOLUTIONS = 2  # at most, when they can be saved nowhere
 BLOCKED_SECONDS = 300  # that a run goes on with no checkpoint, while other programs hold its databases open
@@ -27,7 +27,7 @@ BLOCKED_SECONDS = 300  # that a run goes on with no checkpoint, while other prog
 class Store:
     """Use it as a context."""
 
-    def __init__(self, path: Path, folder: HeldFolder, ledger: Ledger, start: Checkpoint) -> None:
+    def __init__(self, path: Path, folder: LockedFolder, ledger: Ledger, start: Checkpoint) -> None:
         self.ledger = ledger
         self._named, self._absolute, self._folder = path, os.path.abspath(path), folder
         self._start = start
@@ -45,14 +45,14 @@ class Store:
         rows["run"] += records.defining_rows(ledger)
         with closing(Image(rows)) as image:
             start = Checkpoint(rows, image.seal, FORMAT_VERSION, recent={})
-            path, folder = establish(path, image)
+            path, folder = create_run(path, image)
         ledger.changes = Changes()
         return cls(path, folder, ledger, start)
 
     @classmethod
     def open(cls, path: Path) -> Self:
         path = folder_of(path)
-        folder = hold(path)
+        folder = lock_run(path)
         try:
             start, ledger = load(path)
             parts = (part for account in ledger.searched for part in account.parts.values())
@@ -171,7 +171,7 @@ def save_picture(summary: Summary, svg: str) -> Path | None:
         if path.read_bytes() == svg.encode():
             return path
     try:
-        with hold(folder_of(summary.run)) as folder:
+        with lock_run(folder_of(summary.run)) as folder:
             _, ledger = load(folder.path, brief=True)
             if (ledger.seconds, ledger.best.board) != (summary.seconds, summary.best):
                 return None

@@ -24,7 +24,7 @@ def _drop_locks() -> None:
 native.after_fork(_drop_locks)
 
 
-class HeldError(OSError):
+class LockedError(OSError):
     """Someone else holds the folder."""
 
 
@@ -32,7 +32,7 @@ class CannotLockError(OSError):
     """The file system has no locks."""
 
 
-def is_held(lock_file: Path) -> bool:
+def is_locked(lock_file: Path) -> bool:
     """Changes nothing, and makes no holder fail."""
     try:
         with lock_file.open("rb") as file:
@@ -41,7 +41,7 @@ def is_held(lock_file: Path) -> bool:
         return False
 
 
-class HeldFolder:
+class LockedFolder:
     """Every change is a rename out of, or into, a subfolder of drafts whose name only this holder knows.
 
     If the folder's name comes to mean another folder, that subfolder is not in it, and the rename fails. The
@@ -65,14 +65,14 @@ class HeldFolder:
             raise
 
     def _take_lock(self) -> None:
-        for pause in PAUSES[:5]:  # long enough to outlast `is_held`, or a holder that is just dying
+        for pause in PAUSES[:5]:  # long enough to outlast `is_locked`, or a holder that is just dying
             try:
                 if native.lock(self._lock):
                     return
             except OSError as error:
                 raise CannotLockError(error.errno, error.strerror) from None
             time.sleep(pause)
-        raise HeldError
+        raise LockedError
 
     def __enter__(self) -> Self:
         return self
