@@ -1,5 +1,6 @@
 """What may happen round a live run: its folder is moved, replaced, copied, read or left behind."""
 
+import gc
 import os
 import re
 import shutil
@@ -158,6 +159,7 @@ def test_a_kept_solution_takes_little_memory():
     solution = e2par.generate(16, 16, seed=1)[1]
     before = tracemalloc.get_traced_memory()[0]
     kept = [Solution(1, tuple(clue._replace() for clue in solution)) for _ in range(50)]
+    gc.collect()  # which empties the interpreter's free lists
     each = (tracemalloc.get_traced_memory()[0] - before) / len(kept)
     tracemalloc.stop()
     assert each < 3000 and kept[0].board == solution
