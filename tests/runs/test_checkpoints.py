@@ -21,7 +21,7 @@ from runs.folders import (
 from runs.support import ENDLESS, MEDIUM, SMALL, counts, posix_only
 
 import e2par
-from e2par.runs.folder import checkpoints, database, reading
+from e2par.runs.folder import checkpoints, reading
 from e2par.runs.folder.store import save_picture
 from e2par.system.locked_folder import LockedFolder
 
@@ -77,9 +77,7 @@ def test_the_cost_of_a_checkpoint_does_not_grow_with_the_history(monkeypatch):
     e2par.sweep(ENDLESS, out=RUN, placements=640, **PASSES)
     with closing(image := checkpoints.Image(checkpoints.read(RUN).rows)):
         small, row = image.size, checkpoints.read(RUN).rows["passes"][0]
-        image.update(
-            database.entries({"passes": [row | {"id": 1000 + n, "profile": bytes(4000)} for n in range(300)]})
-        )
+        image.update({"passes": [row | {"id": 1000 + n, "profile": bytes(4000)} for n in range(300)]})
         DATABASE.write_bytes(bytes(image))
     sizes, write = [], LockedFolder.write
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from e2par.errors import InputError
 from e2par.runs.folder import database
-from e2par.runs.folder.database import Contents, Image
+from e2par.runs.folder.database import Contents, Image, Key
 from e2par.runs.folder.migrations import FORMAT_VERSION, Rows
 from e2par.runs.folder.schema import HISTORY
 from e2par.system.files import sqlite_uri
@@ -74,7 +74,7 @@ def _read(folder: Path, brief: bool) -> Checkpoint:
 
 def _read_base(folder: Path, brief: bool) -> tuple[Contents, bytes | None]:
     path, logs = folder / DATABASE, [name for name, (_, size, _) in stamps(folder, LOGS).items() if size]
-    try:
+    with database.refusing(path):
         if not logs or _stored_format(path) != 1:
             contents, recovered = database.read(path, brief=brief), None
         else:
@@ -86,10 +86,6 @@ def _read_base(folder: Path, brief: bool) -> tuple[Contents, bytes | None]:
                     connection.executescript("PRAGMA synchronous = OFF; PRAGMA wal_checkpoint(TRUNCATE);")
                 contents = database.read(copy, brief=brief, name=path)
                 recovered = None if brief else copy.read_bytes()
-    except sqlite3.Error as error:
-        raise InputError(f"{path}: the run is damaged or unreadable: {error}") from None
-    except OSError as error:
-        raise InputError(f"{path}: cannot read the run: {error}") from None
     if contents.follows:
         raise InputError(f"{path}: this is a {LATEST}, which holds only part of a run")
     return contents, recovered
@@ -113,8 +109,10 @@ class Writer:
         self._written = 0 if start.version == FORMAT_VERSION else self.whole.size
 
     @property
-    def undisturbed(self) -> bool:
-        """Whether run.sqlite is as this writer left it."""
+    def in_place(self) -> bool:
+        """Whether the folder is where it was, with run.sqlite as this writer left it."""
+        if not self._folder.in_place:
+            return False
         if (now := stamps(self._folder.path, [DATABASE])) != self._stamps:
             try:
                 if read(self._folder.path, brief=True).base != self._base:
@@ -124,10 +122,9 @@ class Writer:
             self._stamps = now
         return True
 
-    def update(self, rows: Rows, finished_parts: list[int]) -> None:
-        changed = database.entries(rows)
+    def update(self, rows: Rows, deleted: list[Key]) -> None:
         for image in (self.whole, self._latest):
-            image.update(changed, finished_parts)
+            image.update(rows, deleted)
 
     def write(self) -> None:
         """Rewriting run.sqlite waits until the small file has cost as much, so the mean cost is flat."""

@@ -5,8 +5,8 @@ docs/run-folder.md gives the format.
 
 import json
 import sqlite3
-from collections.abc import Iterable
-from contextlib import closing
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 from functools import reduce
 from hashlib import blake2b
 from operator import xor
@@ -24,6 +24,8 @@ _COLUMNS = {table: [column.split()[0] for column in text.split(",")] for table, 
 # What a brief read takes of the history.
 _BRIEF = {"passes": "* FROM passes WHERE 0", "solutions": "number, corner, '[]' AS board FROM solutions"}
 
+Key = tuple[str, Any]  # a table, and a row's first column
+
 
 class Contents(NamedTuple):
     rows: Rows  # in the present format
@@ -37,19 +39,19 @@ def _digest(table: str, values: Iterable[Any]) -> int:
     return int.from_bytes(blake2b(text.encode(), digest_size=16).digest())
 
 
-def _values(table: str, row: Row) -> list[Any]:
-    return [row[column] for column in _COLUMNS[table]]
-
-
-class Entry(NamedTuple):
-    table: str
-    values: list[Any]  # the key first
-    digest: int
-
-
-def entries(rows: Rows) -> list[Entry]:
-    listed = ((table, _values(table, row)) for table in rows for row in rows[table])
-    return [Entry(table, values, _digest(table, values)) for table, values in listed]
+@contextmanager
+def refusing(name: Path) -> Iterator[None]:
+    """Turn whatever goes wrong in reading this file into a refusal."""
+    try:
+        yield
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(f"{name}: cannot read the run: {cause_of(error)}") from None
+    except (sqlite3.Error, UnicodeError) as error:
+        raise InputError(f"{name}: the run is damaged or unreadable: {error}") from None
+    except (LookupError, TypeError, ValueError) as error:
+        raise InputError(f"{name}: the run is damaged: {error!r}") from None
 
 
 def read(path: Path, *, brief: bool = False, name: Path | None = None) -> Contents:
@@ -57,18 +59,10 @@ def read(path: Path, *, brief: bool = False, name: Path | None = None) -> Conten
 
     A brief read leaves out the passes and the solutions' boards, and checks only the rest.
     """
-    try:
+    with refusing(name or path):
         patiently(lambda: path.open("rb").close())  # SQLite does not say why it cannot open a file
         with closing(sqlite3.connect(sqlite_uri(path, mode="ro", immutable="1"), uri=True)) as connection:
             return _contents(connection, name or path, brief)
-    except OSError as error:
-        raise InputError(f"{name or path}: cannot read the run: {cause_of(error)}") from None
-    except (sqlite3.Error, UnicodeError) as error:
-        raise InputError(f"{name or path}: the run is damaged or unreadable: {error}") from None
-    except InputError:
-        raise
-    except (LookupError, TypeError, ValueError) as error:
-        raise InputError(f"{name or path}: the run is damaged: {error!r}") from None
 
 
 def _contents(connection: sqlite3.Connection, name: Path, brief: bool) -> Contents:
@@ -100,7 +94,7 @@ def _contents(connection: sqlite3.Connection, name: Path, brief: bool) -> Conten
     if not sound:
         raise InputError(f"{name}: the run was edited or is damaged: its rows do not match their checksum")
     rows = migrated(rows, version)
-    rows = {t: [dict(zip(_COLUMNS[t], _values(t, row), strict=True)) for row in rows[t]] for t in TABLES}
+    rows = {t: [{column: row[column] for column in _COLUMNS[t]} for row in rows[t]] for t in TABLES}
     return Contents(rows, seals[0]["digest"], version, seals[0].get("follows"))
 
 
@@ -108,45 +102,45 @@ class Image:
     """A database in memory. Its seal is the XOR of all rows' digests, so a lost row shows."""
 
     def __init__(self, rows: Rows) -> None:
-        self._digests: dict[tuple[str, Any], int] = {}  # by table and key, but for the history
-        self._history = 0
         self._connection = sqlite3.connect(":memory:")
         if not hasattr(self._connection, "serialize"):
             raise InputError(f"e2par needs SQLite 3.36 or later; this Python has {sqlite3.sqlite_version}")
         self._connection.executescript(
             f"PRAGMA auto_vacuum = FULL; PRAGMA application_id = {APPLICATION_ID};"
             f"PRAGMA user_version = {FORMAT_VERSION};"
-            "CREATE TABLE seal (digest TEXT, state TEXT, follows TEXT); INSERT INTO seal DEFAULT VALUES;"
+            "CREATE TABLE seal (digest TEXT, state TEXT, follows TEXT); INSERT INTO seal VALUES (0, 0, NULL);"
             + "".join(f"CREATE TABLE {table} ({columns});" for table, columns in TABLES.items())
         )
-        self.update(entries(rows))
+        self.update(rows)
 
-    def update(self, changed: list[Entry], finished_parts: Iterable[int] = ()) -> None:
+    def update(self, rows: Rows, deleted: Iterable[Key] = ()) -> None:
         """One transaction, so the image is a whole checkpoint wherever an exception lands."""
-        history, digests = self._history, dict(self._digests)
+        changes: dict[Key, Row | None] = {(t, row[_COLUMNS[t][0]]): row for t in rows for row in rows[t]}
         with self._connection as connection:
-            for table, values, digest in changed:
-                connection.execute(f"REPLACE INTO {table} VALUES ({', '.join('?' * len(values))})", values)
-                if table in HISTORY:
-                    history ^= digest
-                else:
-                    digests[table, values[0]] = digest
-            for part in finished_parts:
-                digests.pop(("parts", part), None)
-                connection.execute("DELETE FROM parts WHERE id = ?", (part,))
-            state = reduce(xor, digests.values(), 0)
-            seal = f"{state ^ history:032x}", f"{state:032x}"
-            connection.execute("UPDATE seal SET digest = ?, state = ?", seal)
-        self._history, self._digests = history, digests
+            whole, state = (
+                int(text, 16) for text in connection.execute("SELECT digest, state FROM seal").fetchone()
+            )
+            for (table, key), row in (changes | dict.fromkeys(deleted)).items():
+                columns, change = _COLUMNS[table], 0
+                for old in connection.execute(
+                    f"DELETE FROM {table} WHERE {columns[0]} = ? RETURNING *", [key]
+                ):
+                    change ^= _digest(table, old)
+                if row:
+                    values = [row[column] for column in columns]
+                    connection.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(values))})", values)
+                    change ^= _digest(table, values)
+                whole, state = whole ^ change, state if table in HISTORY else state ^ change
+            connection.execute("UPDATE seal SET digest = ?, state = ?", (f"{whole:032x}", f"{state:032x}"))
 
     def follow(self, seal: str) -> None:
         with self._connection as connection:
             connection.execute("UPDATE seal SET follows = ?", (seal,))
 
     def forget_history(self) -> None:
-        self._connection.executescript("".join(f"DELETE FROM {table};" for table in HISTORY))
-        self._history = 0
-        self.update([])
+        self._connection.executescript(
+            "".join(f"DELETE FROM {t};" for t in HISTORY) + "UPDATE seal SET digest = state"
+        )
 
     @property
     def seal(self) -> str:

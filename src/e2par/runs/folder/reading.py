@@ -8,6 +8,7 @@ from typing import NamedTuple
 from e2par.errors import InputError
 from e2par.runs.folder import checkpoints, finds, records
 from e2par.runs.folder.checkpoints import DATABASE, LATEST, LOCK, Checkpoint
+from e2par.runs.folder.database import refusing
 from e2par.runs.ledger import Ledger
 from e2par.runs.merging import Source
 from e2par.runs.summary import RunRecord, Summary
@@ -118,10 +119,8 @@ def _solution_files(folder: Path, ledger: Ledger) -> tuple[Path, ...]:
 def load(folder: Path, *, brief: bool = False) -> tuple[Checkpoint, Ledger]:
     """A brief ledger is only fit to summarise."""
     checkpoint = checkpoints.read(folder, brief=brief)
-    try:
+    with refusing(folder / DATABASE):
         return checkpoint, records.ledger_of(checkpoint.rows)
-    except (LookupError, TypeError, ValueError) as error:
-        raise InputError(f"{folder / DATABASE}: the run is damaged: {error!r}") from None
 
 
 def _unchecked_folder(path: Path) -> Path:

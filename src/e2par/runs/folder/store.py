@@ -4,7 +4,7 @@ import math
 import os
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Self
+from typing import NoReturn, Self
 
 from e2par.engines import engine_named
 from e2par.errors import InputError, RunError
@@ -22,6 +22,7 @@ from e2par.system.locked_folder import LockedFolder
 
 PRINTED_SOLUTIONS = 2  # at most, when they can be saved nowhere
 BLOCKED_SECONDS = 300  # that a run goes on with no checkpoint, while other programs hold its databases open
+UNWRITABLE = "cannot write to the run folder: {}. The last checkpoint is still good."
 
 
 class Store:
@@ -74,7 +75,7 @@ class Store:
     def __exit__(self, *_: object) -> None:
         with self._folder:
             if self._writer:
-                self._writer.close(fold=not self._failure and self._in_place())
+                self._writer.close(fold=not self._failure and self._writer.in_place)
 
     @property
     def path(self) -> Path:
@@ -93,34 +94,38 @@ class Store:
         """Write a checkpoint, and then the finds as files. After a failure, nothing more is written."""
         if self._failure:
             raise self._failure
-        ledger = self.ledger
-        found = bool(ledger.changes.bests) or len(ledger.solutions) > self._solutions_saved
-        writer, saved, blocked, cause = self._update(), False, False, ""
+        found = bool(self.ledger.changes.bests) or len(self.ledger.solutions) > self._solutions_saved
+        writer = self._update()
+        self._check_place()
         try:
-            if self._in_place():
-                patiently(writer.write) if last else writer.write()
-                saved, self._blocked_at = True, math.inf
-                self._finds.write(last=last)
-                return
+            patiently(writer.write) if last else writer.write()
         except OSError as error:
-            blocked, cause = is_in_use(error), cause_of(error)
-        if not (cause and self._in_place()):
-            self._finds.solutions = 0
-            message = f"{self.path}: the run folder was moved or deleted, or replaced, while the run went on."
-            self._failure = self._rescued(writer, message)
-        elif (found or blocked) and not saved:
-            with suppress(OSError):  # there may be room for small files
-                self._finds.write(last=False)
-            self._blocked_at = min(self._blocked_at, ledger.seconds)
-            if blocked and not last and ledger.seconds < self._blocked_at + BLOCKED_SECONDS:
-                return  # the writer keeps the rows for the next checkpoint
-            self._failure = self._rescued(writer, self._unwritable(cause))
+            self._check_place()
+            unsaved = found or is_in_use(error)
+            if unsaved:
+                with suppress(OSError):  # there may be room for small files
+                    self._finds.write(last=False)
+            self._blocked_at = min(self._blocked_at, self.ledger.seconds)
+            # If it is put off, the writer keeps the rows for the next checkpoint.
+            if last or not is_in_use(error) or self.ledger.seconds >= self._blocked_at + BLOCKED_SECONDS:
+                self._fail(UNWRITABLE.format(cause_of(error)), rescuing=unsaved)
         else:
-            self._failure = RunError(self._unwritable(cause) + self._solutions())
-        raise self._failure
+            self._blocked_at = math.inf
+            self.write_finds(last=last)
 
-    def _in_place(self) -> bool:
-        return self._folder.in_place and (self._writer is None or self._writer.undisturbed)
+    def write_finds(self, *, last: bool = True) -> None:
+        """Bring the plain files up to date. After a crash, this restores any that are missing."""
+        try:
+            self._finds.write(last=last)
+        except OSError as error:
+            self._check_place()
+            self._fail(UNWRITABLE.format(cause_of(error)), rescuing=False)
+
+    def _check_place(self) -> None:
+        if self._writer and not self._writer.in_place:
+            self._finds.solutions = 0
+            message = "the run folder was moved or deleted, or replaced, while the run went on."
+            self._fail(message, rescuing=True)
 
     def _update(self) -> Writer:
         ledger = self.ledger
@@ -130,25 +135,23 @@ class Store:
             self._writer = Writer(self._folder, self._start)
             del self._start
             rows["run"] += records.defining_rows(ledger)  # the limits may have changed
-        self._writer.update(rows, [part for part, left in ledger.changes.parts.items() if left is None])
+        self._writer.update(rows, [("parts", n) for n, left in ledger.changes.parts.items() if left is None])
         ledger.changes, self._solutions_saved = Changes(), len(ledger.solutions)
         return self._writer
 
-    def write_finds(self) -> None:
-        """Bring the plain files up to date. After a crash, this restores any that are missing."""
-        try:
-            self._finds.write(last=True)
-        except OSError as error:
-            raise RunError(self._unwritable(cause_of(error)) + self._solutions()) from None
-
-    def _unwritable(self, cause: str) -> str:
-        return f"{self.path}: cannot write to the run folder: {cause}. The last checkpoint is still good."
-
-    def _rescued(self, writer: Writer, message: str) -> RunError:
-        if saved := rescue(self._folder.path, writer.whole, self.ledger):
-            return RunError(f"{message}\nThe whole run, with its finds, is saved in {saved}, ready to resume")
-        best = f"\nThe best board, as clues:\n{clues_text(self.ledger.best.board).rstrip()}"
-        return RunError(message + (self._solutions() or best))
+    def _fail(self, cause: str, *, rescuing: bool) -> NoReturn:
+        """`rescuing` says that the folder lacks something which must not be lost."""
+        if not (rescuing and self._writer):
+            rest = self._solutions()
+        elif saved := rescue(self._folder.path, self._writer.whole, self.ledger):
+            rest = f"\nThe whole run, with its finds, is saved in {saved}, ready to resume"
+        else:
+            rest = (
+                self._solutions()
+                or f"\nThe best board, as clues:\n{clues_text(self.ledger.best.board).rstrip()}"
+            )
+        self._failure = RunError(f"{self.path}: {cause}{rest}")
+        raise self._failure from None
 
     def _solutions(self) -> str:
         """An error takes the place of the run's summary, so it must not hide a solution."""
