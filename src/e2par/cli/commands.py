@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 from e2par.cli import print_version
-from e2par.cli.conversion import Command, Group
 
 COMMANDS = (
     *("sweep", "solve", "improve", "resume", "watch", "runs", "backup", "merge", "stats"),
@@ -36,7 +35,6 @@ def e2par(
 
 def build_app(commands: tuple[str, ...] = COMMANDS) -> typer.Typer:
     app = typer.Typer(
-        cls=Group,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
@@ -44,7 +42,7 @@ def build_app(commands: tuple[str, ...] = COMMANDS) -> typer.Typer:
     )
     app.callback()(e2par)
     for name in commands:
-        app.command(name, cls=Command)(getattr(import_module(f"e2par.cli.{name}"), name))
+        app.command(name)(getattr(import_module(f"e2par.cli.{name}"), name))
     return app
 
 
