@@ -3,6 +3,7 @@
 import gc
 import signal
 import sys
+from importlib import import_module
 from types import FrameType
 
 COLLECT_AFTER = 20_000  # new objects. At the default of 700, collecting slows the imports by 8%
@@ -21,10 +22,7 @@ def main() -> None:
         from e2par.system.memory import end_briefly_when_out
     except (ImportError, MemoryError) as error:
         sys.exit(f"e2par: cannot start, perhaps for want of memory: {error!r}")
-    end_briefly_when_out()
-    from e2par.cli.app import run_app
-
-    run_app()
+    end_briefly_when_out(lambda: import_module("e2par.cli.app").run_app())
 
 
 if __name__ == "__main__":
