@@ -6,7 +6,6 @@ import select
 import signal
 import subprocess
 import sys
-import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -24,6 +23,45 @@ pty = pytest.importorskip(
 
 SWEEP = "sweep tiles.txt --out run --workers 2 --corners 1,2"
 
+# Signals its whole job again as it recalls the leases, as it ends the workers, and as it prints the result.
+SIGNALS_AGAIN = """
+import os
+from e2par.cli import results
+from e2par.workers.pool import Pool
+
+def signalling(function):
+    return lambda *arguments: os.killpg(0, {number}) or function(*arguments)
+
+Pool.recall, Pool.close, results.as_json = map(signalling, (Pool.recall, Pool.close, results.as_json))
+"""
+
+# Finds an hour gone when it is continued, and says when it has polled its workers since.
+WAKES_LATE = """
+import pathlib, signal
+from e2par.workers import clock
+from e2par.workers.pool import Pool
+
+def poll(pool, timeout, real=Pool.poll):
+    events = real(pool, timeout)
+    pathlib.Path("polled").touch()
+    return events
+
+def wake(*_, real=clock.time.monotonic):
+    clock.time.monotonic, Pool.poll = lambda: real() + 3600, poll
+
+signal.signal(signal.SIGCONT, wake)
+"""
+
+
+def sweep_after(prelude):
+    program = f"{prelude}\nfrom e2par.__main__ import main\nmain()"
+    return [sys.executable, "-c", program, *SWEEP.split(), "--json"]
+
+
+def hear_hang_ups():
+    """If the tests run under `nohup`, their children inherit its ignored SIGHUP."""
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
+
 
 @pytest.fixture
 def start(tmp_path, monkeypatch):
@@ -32,10 +70,10 @@ def start(tmp_path, monkeypatch):
     puzzle_file(ENDLESS)
     started = []
 
-    def start(arguments=None, **options):
+    def start(arguments=None, preexec_fn=hear_hang_ups, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "start_new_session": True} | options
         arguments = arguments or command(f"{SWEEP} --json")
-        started.append(subprocess.Popen(arguments, text=True, **options))
+        started.append(subprocess.Popen(arguments, text=True, preexec_fn=preexec_fn, **options))
         return started[-1]
 
     yield start
@@ -60,11 +98,9 @@ def assert_saved(family):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP], ids=lambda n: n.name)
 def test_a_signal_to_the_whole_job_saves_and_reports_however_often_it_comes(start, number):
-    process = start()
+    process = start(sweep_after(SIGNALS_AGAIN.format(number=int(number))))
     family = searching(process)
-    for _ in range(3):
-        os.killpg(process.pid, number)
-        time.sleep(0.002)
+    os.killpg(process.pid, number)
     output, errors = process.communicate(timeout=60)
     saved = assert_saved(family)
     assert process.returncode == 128 + number and "Traceback" not in errors
@@ -152,8 +188,7 @@ def test_nohup_is_respected(start):
     process = start(["nohup", *command(SWEEP)], stdin=subprocess.DEVNULL)
     searching(process)
     os.killpg(process.pid, signal.SIGHUP)
-    time.sleep(0.1)
-    process.terminate()
+    process.terminate()  # had the hang-up been heard, it would set the exit code
     assert process.wait(60) == 143
 
 
@@ -169,17 +204,13 @@ def test_after_sigkill_the_workers_leave_and_no_lock_remains(start):
 
 
 def test_suspending_the_whole_job_is_not_a_hang(start):
-    impatient = (
-        "import signal; from e2par.workers import pool; from e2par.__main__ import main;"
-        "signal.signal(signal.SIGCONT, lambda *_: setattr(pool, 'HANG_SECONDS', 2.5)); main()"
-    )
-    process = start([sys.executable, "-c", impatient, *SWEEP.split(), "--json"])
+    process = start(sweep_after(WAKES_LATE))
     family = searching(process)
     until(lambda: all(worker.cpu_times().user > 0.2 for worker in workers_of(process.pid)))
     os.killpg(process.pid, signal.SIGSTOP)
-    time.sleep(3)
+    until(lambda: all(worker.status() == psutil.STATUS_STOPPED for worker in family))
     process.send_signal(signal.SIGCONT)  # the coordinator wakes first, to silent workers
-    time.sleep(0.7)
+    until(Path("polled").exists)
     os.killpg(process.pid, signal.SIGCONT)
     process.terminate()
     assert json.loads(process.communicate(timeout=60)[0])["workers_lost"] == 0
