@@ -2,6 +2,9 @@
 
 Every task bears a ticket, and a seat honours only its current one. Whatever Dask runs twice, or runs after
 its seat was given up, is therefore not heard.
+
+Nothing may connect to a worker, which may be behind an SSH tunnel. So all goes by tasks and events, and
+neither `Client.run` nor a worker plugin's `Client.register_plugin` will do.
 """
 
 import pickle

@@ -1,6 +1,7 @@
 """The connection to a Dask scheduler: pinned tasks go out, and events come in."""
 
 import asyncio
+import errno
 import logging
 import threading
 import warnings
@@ -9,16 +10,14 @@ from concurrent.futures import Future as Pending
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
-from dask.highlevelgraph import HighLevelGraph, MaterializedLayer
+import dask
 from distributed import Client
-from distributed.comm.addressing import parse_address
-from distributed.comm.registry import get_backend
 from distributed.versions import VersionMismatchWarning
 
 from e2par.errors import InputError
-from e2par.workers.cluster_scheduler import Herald
+from e2par.workers.cluster_scheduler import Membership
 
 CONNECT_SECONDS = 3
 LAST_TRY_SECONDS = 0.5
@@ -32,6 +31,11 @@ class Task(NamedTuple):
     key: tuple[Any, ...]
     address: str
     call: Callable[[], Any]  # the scheduler unpickles it, so it must name nothing of e2par's
+
+
+class _Client(Client):
+    def __del__(self) -> None:
+        """Dask's would try to close it again, on a loop that has ended."""
 
 
 class Connection:
@@ -73,7 +77,7 @@ class Connection:
         client: Any = None
         self._loop = asyncio.get_running_loop()
         try:
-            client = Client(  # type: ignore[no-untyped-call]
+            client = _Client(  # type: ignore[no-untyped-call]
                 self.address,
                 timeout=CONNECT_SECONDS,
                 security=security,
@@ -83,11 +87,11 @@ class Connection:
             # Dask's timeout does not cover a peer that accepts and then says nothing.
             async with asyncio.timeout(CONNECT_SECONDS + 0.5):
                 await client
-                await client.register_plugin(Herald())
+                await client.register_plugin(Membership())
             connected.set_result(client)
         except Exception as error:  # Dask raises many kinds, AssertionError among them
             timed_out = isinstance(error, TimeoutError) or isinstance(error.__cause__, TimeoutError)
-            hidden = await _last_try(self.address, client) if timed_out else None
+            hidden = await _last_try(self.address, client.security) if timed_out else None
             connected.set_exception(hidden or error)
         await asyncio.wrap_future(self._closing)
         if client is not None:
@@ -95,7 +99,6 @@ class Connection:
                 for topic in self._topics:  # or the scheduler would log that it cannot reach us
                     client.unsubscribe_topic(topic)
                 await client.close(timeout=CLOSE_SECONDS)
-            client.status = "closed"  # or its finaliser would try again
 
     @property
     def broken(self) -> bool:
@@ -137,10 +140,10 @@ class Connection:
         futures = []
         for start in range(0, len(tasks), TASKS_PER_GRAPH):
             batch = tasks[start : start + TASKS_PER_GRAPH]
-            annotations = {"workers": {task.key: [task.address] for task in batch}.get}
-            layer = MaterializedLayer({task.key: (task.call,) for task in batch}, annotations=annotations)
-            graph = HighLevelGraph({"e2par": layer}, {"e2par": set()})
-            futures += self._client.get(graph, [task.key for task in batch], sync=False)
+            addresses = {task.key: [task.address] for task in batch}
+            with dask.annotate(workers=addresses.get):  # type: ignore[attr-defined]
+                graph = {task.key: (task.call,) for task in batch}
+                futures += self._client.get(graph, list(graph), sync=False)
         return futures
 
     def close(self) -> None:
@@ -148,15 +151,14 @@ class Connection:
         self._thread.join(CLOSE_SECONDS + 1)
 
 
-async def _last_try(address: str, client: Any) -> Exception | None:
+async def _last_try(address: str, security: Any) -> OSError | None:
     """Dask's retries crowd up to its deadline, so the last may time out and hide why the others failed."""
+    parts = _split(address)
+    tls = security.get_connection_args("client")["ssl_context"] if parts.scheme == "tls" else None
     try:
-        scheme, location = parse_address(address)
-        connector = get_backend(scheme).get_connector()  # type: ignore[no-untyped-call]
         async with asyncio.timeout(LAST_TRY_SECONDS):
-            comm = await connector.connect(location, **client.security.get_connection_args("client"))
-        comm.abort()
-    except Exception as error:
+            (await asyncio.open_connection(parts.hostname, parts.port, ssl=tls))[1].close()
+    except OSError as error:
         return error
     return None
 
@@ -172,11 +174,15 @@ def _from_elsewhere(record: logging.LogRecord) -> bool:
     return record.threadName != _THREAD
 
 
+def _split(address: str) -> SplitResult:
+    return urlsplit(address if "://" in address else f"//{address}")
+
+
 def _checked(address: Any) -> str:
     if not isinstance(address, str):
         raise InputError(f"the scheduler must be an address or a Dask Client, not {type(address).__name__}")
     with suppress(ValueError):
-        parts = urlsplit(address if "://" in address else f"//{address}")
+        parts = _split(address)
         if parts.port and parts.hostname not in (None, "0.0.0.0", "::") and parts.scheme != "inproc":
             return address
     raise InputError(f"{address!r} is not a scheduler's address; write tcp://HOST:PORT or tls://HOST:PORT")
@@ -187,7 +193,7 @@ def _cause(error: BaseException) -> str:
     while cause := chain[-1].__cause__ or chain[-1].__context__:
         chain.append(cause)
     text = " ".join(map(repr, chain))
-    if "ConnectionRefusedError" in text:
+    if "ConnectionRefusedError" in text or f"[Errno {errno.ECONNREFUSED}]" in text:
         return "nothing is listening there"
     if "gaierror" in text:
         return "the host name is not known"
@@ -197,7 +203,7 @@ def _cause(error: BaseException) -> str:
         return "its certificate is not signed by the authority in Dask's TLS settings"
     if isinstance(error, TypeError) and "ssl_context" in text:
         return "tls:// needs certificates in Dask's settings (distributed.comm.tls)"
-    if "Closed" in text or "SSL" in text:
+    if any(word in text for word in ("Closed", "Reset", "SSL")):
         return "the handshake failed; check the port, tcp:// against tls://, and the certificates"
     if "Timeout" in text or "Timed out" in text:
         return f"no answer in {CONNECT_SECONDS} s"

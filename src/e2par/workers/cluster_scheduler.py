@@ -1,4 +1,4 @@
-"""What runs on a Dask scheduler: a plugin that tells of workers as they come and go."""
+"""What runs on a Dask scheduler: a plugin that tells of workers as they come and go. It stays after the run."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from e2par.workers.cluster_worker import GONE, JOINED, TOPIC
 _SOURCE = f"""
 from distributed import SchedulerPlugin
 
-class Herald(SchedulerPlugin):
+class Membership(SchedulerPlugin):
     name, idempotent = "e2par", True
 
     def add_worker(self, scheduler, worker):
@@ -20,10 +20,10 @@ class Herald(SchedulerPlugin):
 """
 
 
-class Herald(SchedulerPlugin):
+class Membership(SchedulerPlugin):
     """It travels as source, so that the scheduler needs no e2par, and no particular Python."""
 
     name, idempotent = "e2par", True
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return eval, ("exec(source, globals()) or Herald()", {"source": _SOURCE})
+        return eval, ("exec(source, globals()) or Membership()", {"source": _SOURCE})
