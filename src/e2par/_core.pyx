@@ -24,10 +24,10 @@ MAX_WIDTH = SAMPLE_WIDTH = MAX_BOARDS
 
 cdef enum:
     MAX_MOVES = 16 * MAX_BOARDS  # in a level; long buckets narrow the batch to fit
-    # A depth's batches widen with its placements, and stay narrow while those are a tiny share of all. So the
+    # A depth's batches widen with its placements, and stay narrow while those are a tiny part of all. So the
     # shallow depths, which hardly move, hold few boards, and the deep ones share a long prefix.
     LANE_BITS = 3  # one more board for each 2^3 placements
-    SHARE_BITS = 20  # and one board only, up to a share of 2^-20
+    FRACTION_BITS = 20  # and one board only, up to a fraction of 2^-20
     LONG_LIVED = 1 << 19  # placements, over which thinning the tables pays for itself
     CANDIDATE = (1 << PARENT_AT) - 1
 
@@ -202,7 +202,7 @@ cdef class Search:
         if depth != self.base:
             self.unthin()
             self.base = depth
-            self.share(depth, &self.tables.free)
+            self.mask_prefix(depth, &self.tables.free)
 
     cdef int long_lived(self, uint64_t age) noexcept nogil:
         cdef int depth = self.depth
@@ -210,7 +210,7 @@ cdef class Search:
             depth -= 1
         return depth
 
-    cdef bint share(self, int depth, TileSet *others) noexcept nogil:
+    cdef bint mask_prefix(self, int depth, TileSet *others) noexcept nogil:
         """Set `others` to all tiles but the prefix that a level's boards share. False if they share none."""
         cdef const Batch *batch
         cdef int first = 0, last = self.levels[depth].batch.n_boards - 1
@@ -249,7 +249,7 @@ cdef class Search:
                 if depth < self.base or self.placements - rebased >= LONG_LIVED:
                     self.rebase()
                     rebased = self.placements
-                while self.placements >> shift >> SHARE_BITS:
+                while self.placements >> shift >> FRACTION_BITS:
                     shift += 1
                 n, width = pending(level), <int>min(1 + (level.placed >> shift), <uint64_t>level.max_width)
                 if n > width:  # equal batches, rather than full ones and a sliver

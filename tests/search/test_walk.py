@@ -23,7 +23,7 @@ from search.cases import (
 )
 
 from e2par._core import KERNELS, MAX_WIDTH, SAMPLE_WIDTH, SEARCH_VERSION, Search
-from e2par.engines.batch.plan import Plan
+from e2par.engines.batch.plan import Plan, search_for
 from e2par.puzzle.generate import generate, stand_in
 from e2par.search.order import scan
 
@@ -141,7 +141,7 @@ def test_seeds_shuffle_the_candidates_evenly():
 @fewer
 @given(cases, kernels)
 def test_a_sample_of_a_narrow_tree_is_its_count(case, kernel):
-    assert case.plan.sample(0, kernel) == case.tree.placements_by_depth
+    assert search_for(case.plan, None, kernel).sample(0) == case.tree.placements_by_depth
 
 
 def test_samples_are_unbiased_at_every_depth():
@@ -156,4 +156,4 @@ def test_samples_are_unbiased_at_every_depth():
     assert len(set(map(tuple, estimates))) > 100
     for count, values in zip(case.tree.placements_by_depth, zip(*estimates, strict=True), strict=True):
         assert abs(mean(values) - count) <= 4 * stdev(values) / len(values) ** 0.5 + 1e-6
-    assert len({tuple(case.plan.sample(1, kernel)) for kernel in KERNELS}) == 1
+    assert len({tuple(search_for(case.plan, None, kernel).sample(1)) for kernel in KERNELS}) == 1

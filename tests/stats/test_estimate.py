@@ -87,7 +87,7 @@ def test_intervals_are_tight_and_hold_the_exact_count(estimate):
 
 
 def test_a_noisy_tree_gets_more_repeats(estimate, monkeypatch):
-    monkeypatch.setattr(sampler, "_DEFAULT_GOAL", sampler._DEFAULT_GOAL._replace(margin=Decimal("0.01")))
+    monkeypatch.setattr(sampler, "_DEFAULT_TARGET", sampler._DEFAULT_TARGET._replace(margin=Decimal("0.01")))
     (corner,) = estimate(with_corners_given(9, 9, 4)).corners
     assert 128 < corner.repeats < 4096
     assert corner.placements.high / corner.placements.estimate < 1.01

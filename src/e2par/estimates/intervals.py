@@ -75,7 +75,7 @@ def sum_of_means(samples: Sequence[Moments]) -> Interval[Decimal]:
 
 
 def margin(sample: Moments) -> Decimal:
-    """How far the interval reaches above the mean, as a share of it."""
+    """How far the interval reaches above the mean, as a fraction of it."""
     mean, _, high = sum_of_means([sample])
     return high / mean - 1
 

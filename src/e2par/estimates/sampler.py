@@ -1,4 +1,4 @@
-"""Shares the repeats of an estimate among workers, and says when there are enough."""
+"""Deals the repeats of an estimate to workers, and says when there are enough."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -19,15 +19,15 @@ _LARGEST_BLOCK = 1024
 _LOSSES = 3  # of one job, before the estimate fails
 
 
-class _Goal(NamedTuple):
+class _Target(NamedTuple):
     """A tree's repeats double until its interval is this tight, or they are this many."""
 
     margin: Decimal
     repeats: float
 
 
-_DEFAULT_GOAL = _Goal(Decimal("0.1"), 4096)
-_TIMED_GOAL = _Goal(Decimal("0.001"), float("inf"))
+_DEFAULT_TARGET = _Target(Decimal("0.1"), 4096)
+_TIMED_TARGET = _Target(Decimal("0.001"), float("inf"))
 
 
 @dataclass
@@ -50,21 +50,21 @@ class Tally:
         self.lent += min(max(self.wanted // 16, _BLOCK), _LARGEST_BLOCK)
         return range(start, self.lent)
 
-    def add(self, sample: Sample, goal: _Goal) -> None:
+    def add(self, sample: Sample, target: _Target) -> None:
         if sample.exact:
             self.sizes, self.exact, self.solutions = sample
         elif not self.exact:
             self.sizes += sample.sizes
-            if self.settled and self.needed(goal) > self.wanted:
+            if self.settled and self.needed(target) > self.wanted:
                 self.wanted *= 2
 
-    def needed(self, goal: _Goal) -> float:
-        """About how many repeats would meet the goal."""
-        return min(self.sizes.count * float(margin(self.sizes) / goal.margin) ** 2, goal.repeats)
+    def needed(self, target: _Target) -> float:
+        """About how many repeats would meet the target."""
+        return min(self.sizes.count * float(margin(self.sizes) / target.margin) ** 2, target.repeats)
 
-    def planned(self, goal: _Goal) -> int:
+    def planned(self, target: _Target) -> int:
         """The repeats at the end of the round that should be its last."""
-        planned, needed = self.wanted, self.needed(goal) if self.sizes.count else 0
+        planned, needed = self.wanted, self.needed(target) if self.sizes.count else 0
         while planned < needed:
             planned *= 2
         return planned
@@ -79,7 +79,7 @@ class Sampler:
         self.lost: set[int] = set()  # workers; their rates still tell of the others'
         self._timing = Timing(trees)
         self._seed, self._seconds, self._start = seed, seconds, monotonic()
-        self._goal = _DEFAULT_GOAL if seconds is None else _TIMED_GOAL
+        self._target = _DEFAULT_TARGET if seconds is None else _TIMED_TARGET
         self._idle: list[int] = []
         self._jobs: dict[int, Sampling | Timing] = {}
         self._recalled: set[int] = set()
@@ -94,11 +94,11 @@ class Sampler:
 
     @property
     def done(self) -> float:
-        """A share of the work, for display. It never falls."""
+        """A fraction of the work, for display. It never falls."""
         if self.finished:
             return 1.0
-        share = self._share_of_plan() if self._seconds is None else self._share_of_time(self._seconds)
-        self._done = min(max(self._done, share), 0.99)
+        done = self._done_of_plan() if self._seconds is None else self._done_of_time(self._seconds)
+        self._done = min(max(self._done, done), 0.99)
         return self._done
 
     def handle(self, event: Event) -> str | None:
@@ -113,7 +113,7 @@ class Sampler:
                 self._idle.append(event.worker)
                 job = self._jobs.pop(event.worker)
                 if isinstance(job, Sampling):
-                    self.tallies[job.tree.id].add(event.result, self._goal)
+                    self.tallies[job.tree.id].add(event.result, self._target)
                 else:
                     self.rates[event.worker] = event.result
             case Lost():
@@ -146,10 +146,8 @@ class Sampler:
         if self._again:
             return self._again.pop()
         short = [tally for tally in self.tallies.values() if not tally.exact and tally.lent < tally.wanted]
-        if not short:
-            return None
-        tally = min(short, key=lambda tally: tally.lent)
-        return Sampling(tally.tree, self._seed, tally.next_block())
+        tally = min(short, key=lambda tally: tally.lent, default=None)
+        return Sampling(tally.tree, self._seed, tally.next_block()) if tally else None
 
     def _lose(self, event: Lost) -> None:
         self.lost.add(event.worker)
@@ -165,25 +163,22 @@ class Sampler:
             if self._losses[key] >= _LOSSES:
                 raise RunError(f"{_LOSSES} workers were lost on the same job, the last with: {event.cause}")
 
-    def _share_of_time(self, seconds: float) -> float:
+    def _done_of_time(self, seconds: float) -> float:
         """Slow repeats can keep it going long after its time, until every tree has the fewest."""
         made = sum(_BLOCK if t.exact else min(t.sizes.count, _BLOCK) for t in self.tallies.values())
         fewest = (made + sum(self._reported.values())) / (_BLOCK * len(self.tallies))
         return min((monotonic() - self._start) / max(seconds, 1e-9), fewest)
 
-    def _share_of_plan(self) -> float:
-        """Each repeat takes its share of the rest of the bar, so a longer plan slows it and never stops it.
+    def _done_of_plan(self) -> float:
+        """Each repeat takes its part of the rest of the bar, so a longer plan slows it and never stops it.
 
         One freak repeat can multiply what a tree needs, so room is kept for the worst tree to double twice.
         """
         out, tallies = sum(self._reported.values()), self.tallies.values()
-        plans = [(tally.planned(self._goal), tally.sizes.count) for tally in tallies if not tally.settled]
+        plans = [(tally.planned(self._target), tally.sizes.count) for tally in tallies if not tally.settled]
         longest = max((planned for planned, _ in plans), default=0)
-        left = (
-            sum(planned - made for planned, made in plans)
-            - out
-            + min(3 * longest, self._goal.repeats - longest)
-        )
+        reserve = min(3 * longest, self._target.repeats - longest)
+        left = sum(planned - made for planned, made in plans) - out + reserve
         new = max(sum(tally.sizes.count for tally in tallies) + out - self._made, 0)
         self._made += new
         return self._done + (1 - self._done) * new / max(new + left, 1)

@@ -29,7 +29,7 @@ class CornerEstimate:
     repeats: int
     exact: bool  # the tree was counted, and its solutions too
     solutions: Decimal
-    sampled_as: int  # its own id, or that of the twin whose sample it shares
+    sampled_as: int  # its own id, or that of the twin whose sample it uses
 
     @property
     def placements_per_solution(self) -> Interval[Decimal] | None:
@@ -68,11 +68,8 @@ def quick_estimates(puzzle: Puzzle, trees: Sequence[Tree], repeats: int) -> tupl
 
 
 def _repeated(tree: Tree, repeats: int) -> Sample:
-    sizes, kernel, tight = (
-        Moments(),
-        choose_kernel("auto"),
-        _TIGHT * (Decimal(QUICK_REPEATS) / repeats).sqrt(),
-    )
+    sizes, kernel = Moments(), choose_kernel("auto")
+    tight = _TIGHT * (Decimal(QUICK_REPEATS) / repeats).sqrt()
     while sizes.count < repeats:
         if (one := sample(tree, 0, sizes.count, kernel)).exact:
             return one

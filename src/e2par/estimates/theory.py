@@ -60,13 +60,13 @@ def theory(puzzle: Puzzle, cells: Sequence[int]) -> Theory:
 
 
 def expected_solutions(puzzle: Puzzle, tree: Tree) -> Decimal:
-    """In one of a puzzle's trees: an even share of theory's, and of the one that the puzzle was made from.
+    """In one of a puzzle's trees: an even part of theory's, and of the one that the puzzle was made from.
 
     Theory counts only those that arise by chance. With no clue, each turn of the made one counts.
     """
     made = 1 if puzzle.clues else len(board_turns(puzzle))
-    shares = len(corner_placements(puzzle)) if tree.tiles else 4 if tree.anchor else 1
-    return (theory(puzzle, range(len(puzzle.tiles))).solutions + made) / shares
+    trees = len(corner_placements(puzzle)) if tree.tiles else 4 if tree.anchor else 1
+    return (theory(puzzle, range(len(puzzle.tiles))).solutions + made) / trees
 
 
 def best_scan(puzzle: Puzzle) -> str:

@@ -10,9 +10,9 @@ from e2par.puzzle.score import check_board
 from e2par.search.order import searched
 from e2par.search.trees import Tree
 
-# Twins share one sample if theory puts all but this share of their trees before they part. Smaller trees are
+# Twins get one sample if theory puts all but this fraction of their trees before they part. Smaller trees are
 # sampled apart, since they may be counted exactly, and theory knows nothing of a puzzle's own solution.
-_UNSHARED = 10**-4
+_AFTER_PARTING = 10**-4
 _LARGE = 10**12
 
 
@@ -41,7 +41,7 @@ def stand_ins(puzzle: Puzzle, trees: Sequence[Tree]) -> dict[int, Tree]:
     """By corner id, the tree to sample for its size: its own, or its first twin's."""
     apart, predicted = parting(puzzle, trees[0].cells), theory(trees[0].puzzle, trees[0].cells)
     size = predicted.placements
-    if size < _LARGE or sum(predicted.widths[apart.depth :]) / size > _UNSHARED:
+    if size < _LARGE or sum(predicted.widths[apart.depth :]) / size > _AFTER_PARTING:
         return {tree.id: tree for tree in trees}
     first: dict[object, Tree] = {}
     return {tree.id: first.setdefault((apart.shared(tree.tiles), can_start(tree)), tree) for tree in trees}

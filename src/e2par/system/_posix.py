@@ -218,19 +218,13 @@ def cpu_quota() -> float:
 
 def memory_quota() -> float:
     def room(group: str, limit: str, usage: str, cache: str) -> float:
-        words, stat = (
-            _words(f"{group}/memory.{limit}", f"{group}/memory.{usage}"),
-            _words(f"{group}/memory.stat"),
-        )
+        words = _words(f"{group}/memory.{limit}", f"{group}/memory.{usage}")
         if len(words) < 2 or not words[0].isdigit():
             return math.inf
+        stat = _words(f"{group}/memory.stat")
         figures = dict(zip(stat[::2], map(int, stat[1::2]), strict=True))
-        # Cached files count as used, but give way.
-        return (
-            int(words[0])
-            - int(words[1])
-            + sum(figures.get(f"{cache}{a}_file", 0) for a in ("active", "inactive"))
-        )
+        cached = sum(figures.get(f"{cache}{age}_file", 0) for age in ("active", "inactive"))
+        return int(words[0]) - int(words[1]) + cached  # cached files count as used, but give way
 
     return min(
         room("sys/fs/cgroup/memory", "limit_in_bytes", "usage_in_bytes", "total_"),

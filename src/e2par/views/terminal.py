@@ -36,9 +36,9 @@ class Terminal:
         """Users' text, fit to be shown."""
         return plain(text) if self.blocks else plain(text).encode("ascii", "replace").decode()
 
-    def bar(self, share: float, width: int, style: str) -> str:
-        """Full only at a share of 1."""
-        whole, half = divmod(int(min(share, 1) * width * 2), 2)
+    def bar(self, fraction: float, width: int, style: str) -> str:
+        """Full only at a fraction of 1."""
+        whole, half = divmod(int(min(fraction, 1) * width * 2), 2)
         if not (self.blocks and self.colours):
             return self.paint("#" * whole, style) + self.paint("." * (width - whole), DIM)
         return self.paint("━" * whole + "╸" * half, style) + self.paint("─" * (width - whole - half), DIM)

@@ -74,11 +74,11 @@ cdef class Shortcut:
                 search.plan.sites, search.plan.n_sites, search.plan.line, search.plan.colours
             )
         if search.placements < self.next_thinning:
-            search.share(search.depth, &shared)
+            search.mask_prefix(search.depth, &shared)
             if is_subset(&shared, &self.free):
                 return True
         cdef int base = search.long_lived(min(age // 2, <uint64_t>TABLE_LIFE))
-        if not self.counter or not search.share(base, &shared):
+        if not self.counter or not search.mask_prefix(base, &shared):
             self.back_off(search, 0)
             return False
         if not self.next_thinning or memcmp(&shared, &self.free, sizeof(TileSet)):

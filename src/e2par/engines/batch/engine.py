@@ -89,7 +89,8 @@ class Batch(SamplingEngine):
         return BatchWalker(course, processor.kernel)
 
     def sample(self, tree: Tree, seed: int, processor: Processor) -> list[tuple[int, int]]:
-        return [(moves, min(moves, SAMPLE_WIDTH)) for moves in plan_of(tree).sample(seed, processor.kernel)]
+        search = search_for(plan_of(tree), None, processor.kernel)
+        return [(moves, min(moves, SAMPLE_WIDTH)) for moves in search.sample(seed)]
 
 
 ENGINE = Batch()

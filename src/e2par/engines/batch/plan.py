@@ -70,10 +70,6 @@ class Plan(_core.Plan):
         lines = [[depth_of.get(cell) for cell in line] for line in last_lines(puzzle, self.cells)]
         super().__init__(built, steps, len(tables.dense), lines)
 
-    def sample(self, seed: int, kernel: str) -> list[int]:
-        """One repeat of stochastic enumeration: the moves found at each depth. See `Search.sample`."""
-        return search_for(self, None, kernel).sample(seed)
-
     def board(self, path: Iterable[tuple[int, int]]) -> Board:
         """The clues, and a (tile, rotation) on each of the first searched cells."""
         columns = self.puzzle.columns

@@ -7,7 +7,7 @@ from html import escape
 from e2par.puzzle.model import EAST, GREY, SOUTH, Board, Puzzle
 from e2par.puzzle.score import check_board, full_score
 from e2par.runs.summary import Summary
-from e2par.views.palette import RGB, palette, seen
+from e2par.views.palette import palette, seen
 from e2par.views.scores import scores_by_walk, scoring
 from e2par.views.text import many, plain
 
@@ -16,7 +16,7 @@ _HALF = _CELL // 2
 _MARGIN = 6
 _LEGEND, _LINE, _CHARACTER, _NARROWEST = 28, 14, 6, 330
 _OUTWARDS = ((0, -1), (1, 0), (0, 1), (-1, 0))  # by side
-_RED = "#e00000"
+_RED, _WHITE = "#e00000", ' fill="#fff"'
 
 # Drawn from their centres. Each comes solid and hollow, which gives 22 colours a motif of their own.
 _MOTIFS = (
@@ -61,7 +61,7 @@ def _svg(puzzle: Puzzle, board: Board, captions: list[str]) -> str:
     frames = "".join(f"M{x - _HALF} {y - _HALF}h{_CELL}v{_CELL}h-{_CELL}z" for x, y in given)
     discs = "".join(f"M{x} {y}h0" for x, y in centres.values())
     numbers = "".join(
-        f'<text x="{x}" y="{y + 3}"{_number_ink((x, y) in given)}>{clue.tile}</text>'
+        f'<text x="{x}" y="{y + 3}"{_WHITE * ((x, y) in given)}>{clue.tile}</text>'
         for clue, (x, y) in centres.items()
     )
     below = [line for text in captions for line in textwrap.wrap(text, max(width, _NARROWEST) // _CHARACTER)]
@@ -115,17 +115,10 @@ def _sides(puzzle: Puzzle, board: Board) -> tuple[str, str]:
             fills += f'<path d="{areas[colour].replace(" -", "-")}" fill="#{bytes(rgb).hex()}"/>'
         if colour in areas and colour != GREY:
             hollow, shape = divmod(index, len(_MOTIFS))
-            paint = f'fill="none" stroke="{_ink(rgb)}"' if hollow % 2 else f'fill="{_ink(rgb)}"'
+            ink = "#000" if seen(rgb)[0][0] > 0.62 else "#fff"
+            paint = f'fill="none" stroke="{ink}"' if hollow % 2 else f'fill="{ink}"'
             motifs += f'<path d="{"".join(spot + _MOTIFS[shape] for spot in spots[colour])}" {paint}/>'
     return fills, motifs
-
-
-def _ink(background: RGB) -> str:
-    return "#000" if seen(background)[0][0] > 0.62 else "#fff"
-
-
-def _number_ink(is_clue: bool) -> str:
-    return ' fill="#fff"' if is_clue else ""
 
 
 def _bar(x: int, y: int, side: int) -> str:

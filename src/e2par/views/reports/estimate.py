@@ -34,27 +34,21 @@ def opening(estimate: Estimate) -> list[str]:
 
 
 def closing(estimate: Estimate) -> list[str]:
-    total, seconds, first = (
-        estimate.placements,
-        estimate.seconds_to_exhaust,
-        estimate.seconds_to_first_solution,
-    )
+    total, seconds = estimate.placements, estimate.seconds_to_exhaust
     if all(corner.exact for corner in estimate.corners):
         size = f"exactly {total.estimate:,.0f} placements"
     else:
         size = f"{figure(total.estimate)} placements ({figure(total.low)} to {figure(total.high)})"
-    lines = [
-        f"A sweep of every corner has {size}.",
-        f"Exhausting it would take {time_text(seconds)}{_speed(estimate, seconds)}.",
-    ]
+    speed = f", at {units.rate(estimate.rate)} on {many(estimate.workers, 'worker')}"
+    if seconds < 1:  # a tiny tree's rate is mostly overhead
+        speed = ""
+    lines = [f"A sweep of every corner has {size}.", f"Exhausting it would take {time_text(seconds)}{speed}."]
     if seconds >= 1 and estimate.placements_with_symmetry < total.estimate:
-        lines.append(
-            f"With turns and copies derived by symmetry: {time_text(estimate.seconds_with_symmetry)}."
-        )
-    return [
-        *lines,
-        "It has no solution." if first is None else f"Expect a first solution in {time_text(first)}.",
-    ]
+        derived = time_text(estimate.seconds_with_symmetry)
+        lines.append(f"With turns and copies derived by symmetry: {derived}.")
+    if (first := estimate.seconds_to_first_solution) is None:
+        return [*lines, "It has no solution."]
+    return [*lines, f"Expect a first solution in {time_text(first)}."]
 
 
 def _profile(widths: tuple[Decimal, ...]) -> str:
@@ -69,8 +63,3 @@ def _profile(widths: tuple[Decimal, ...]) -> str:
 
     rows = ([str(depth + 1), figure(widths[depth]), bar(widths[depth])] for depth in depths)
     return aligned(["depth", "width by theory", ""], rows)
-
-
-def _speed(source: Estimate, seconds: Decimal) -> str:
-    """A tiny tree's rate is mostly overhead."""
-    return f", at {units.rate(source.rate)} on {many(source.workers, 'worker')}" if seconds >= 1 else ""

@@ -11,9 +11,8 @@ def forecast_line(forecast: Forecast, rate: float, done: int = 0) -> str:
     """At the rate that a run measures, after the placements that it has made. Empty until there is a rate."""
     if rate <= 0:
         return ""
-    source = (
-        f"{_size(forecast.placements)} placements by {'a quick sample' if forecast.sampled else 'theory'}"
-    )
+    method = "a quick sample" if forecast.sampled else "theory"
+    source = f"{figure(forecast.placements, 2)} placements by {method}"
     # Reshuffled passes never use a tree up.
     left = forecast.placements - (done if forecast.sizes else 0)
     if left <= 0:
@@ -27,13 +26,9 @@ def forecast_line(forecast: Forecast, rate: float, done: int = 0) -> str:
     return f"{line} Expect a first solution in {time_text(first)}."
 
 
-def _size(placements: Decimal) -> str:
-    return figure(placements, 2)
-
-
 def time_text(seconds: Decimal) -> str:
     if seconds < 1:
         return "under a second"
     if seconds.adjusted() < 300:
         return f"about {units.duration(float(seconds))}"
-    return f"about {_size(seconds / Decimal(units.YEAR))} years"
+    return f"about {figure(seconds / Decimal(units.YEAR), 2)} years"
