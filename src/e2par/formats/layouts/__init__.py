@@ -2,6 +2,7 @@
 
 A layout's `read` gives every way in which a file could be read in it: none if the file has another form,
 and an InputError if it has this form but is damaged. `formats.inference` chooses among them all.
+A new layout is such a function, in a module of this package, and a row of LAYOUTS.
 """
 
 from collections.abc import Callable
