@@ -92,7 +92,7 @@ def letters(puzzle, board, dice):
 
 
 def compass(puzzle, board, dice):
-    width = len(str(len(puzzle.tiles))) + 1 + dice.choice([0, 0, 1, 6])
+    width = len(str(len(puzzle.tiles))) + 1 + dice.choice([0, 0, 1, 20])
     cells = ["-" * width] * len(puzzle.tiles)
     for clue in board:
         cells[puzzle.cell(clue)] = f"{clue.tile}{'NESW'[clue.rotation]}".rjust(width)

@@ -9,7 +9,7 @@ from e2par.puzzle.model import Puzzle
 
 
 def on_line(puzzle: Puzzle, text: str) -> bool:
-    return bool(re.search(r"( {0,9}\d{1,9}[NESW]|--){4}", text) and re.search(r"\d[NESW]", text))
+    return bool(re.search(r"( {0,40}\d{1,9}[NESW]|--){4}", text) and re.search(r"\d[NESW]", text))
 
 
 def read(request: Request) -> list[Reading]:
