@@ -1,7 +1,6 @@
 """All that differs between operating systems.
 
-The rest of e2par calls the public modules here, which are the same everywhere. They get what differs from
-`native`, which is `_posix` or `_windows`: two modules with the same functions.
+`native` is `_posix` or `_windows`: two modules with the same functions. The other modules build on it.
 """
 
 import sys

@@ -1,4 +1,4 @@
-"""Linux and macOS. `_windows` has the same functions; their callers in this package say what they do."""
+"""Linux and macOS. `_windows` has the same functions, with the same meanings."""
 
 import sys
 
@@ -208,10 +208,11 @@ def _cgroups() -> list[str]:
 
 
 def cpu_quota() -> float:
+    """How many CPUs' worth of time a container or a service manager allows."""
     limits = [_words(f"{group}/cpu.max") for group in _cgroups()]
     limits.append(_words("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "sys/fs/cgroup/cpu/cpu.cfs_period_us"))
     return min(
-        (int(share) / int(whole) for share, whole in filter(None, limits) if share.isdigit()),
+        (int(quota) / int(period) for quota, period in filter(None, limits) if quota.isdigit()),
         default=math.inf,
     )
 
@@ -233,6 +234,7 @@ def memory_quota() -> float:
 
 
 def core_of(cpu: int) -> object:
+    """Something that is equal for the threads of one physical core."""
     return tuple(_words(f"sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list")) or cpu
 
 

@@ -1,4 +1,4 @@
-"""Windows. `_posix` has the same functions; their callers in this package say what they do."""
+"""Windows. `_posix` has the same functions, with the same meanings."""
 
 import sys
 

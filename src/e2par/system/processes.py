@@ -70,16 +70,6 @@ def allowed_cpus() -> list[int]:
     return native.allowed_cpus()
 
 
-def cpu_quota() -> float:
-    """How many CPUs' worth of time a container or a service manager allows. Mostly, infinitely many."""
-    return native.cpu_quota()
-
-
-def core_of(cpu: int) -> object:
-    """Something that is equal for the threads of one physical core."""
-    return native.core_of(cpu)
-
-
 def pin(cpu: int) -> None:
     """Keep this thread on one of the `allowed_cpus`."""
     native.pin(cpu)

@@ -11,7 +11,7 @@ from e2par.system import native, processes
 
 def default_workers() -> int:
     """One for each CPU that the affinity mask and any quota allow."""
-    return math.ceil(min(len(processes.allowed_cpus()), processes.cpu_quota(), processes.MAX_CHILDREN))
+    return math.ceil(min(len(processes.allowed_cpus()), native.cpu_quota(), native.MAX_CHILDREN))
 
 
 def workers_at_once(workers: int | None) -> int:
@@ -25,7 +25,7 @@ def cores_first(cpus: list[int]) -> list[int]:
     seen: Counter[object] = Counter()
     rank = {}
     for cpu in cpus:
-        core = processes.core_of(cpu)
+        core = native.core_of(cpu)
         rank[cpu] = seen[core]
         seen[core] += 1
     return sorted(cpus, key=rank.__getitem__)
