@@ -7,21 +7,33 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from e2par.api import estimate, improve, merge, resume, solve, sweep
-    from e2par.engines.opencl import list_devices
-    from e2par.errors import E2parError, InputError, RunError
-    from e2par.formats.viewer import viewer_link
-    from e2par.inputs.resolve import load_board, load_puzzle
-    from e2par.puzzle.corners import corner_placements
-    from e2par.puzzle.generate import generate
-    from e2par.puzzle.model import Board, Clue, Puzzle
-    from e2par.puzzle.score import check_board
-    from e2par.runs.folder.holding import back_up
-    from e2par.runs.folder.reading import list_runs, read_run
-    from e2par.runs.summary import CornerSummary, Summary
-    from e2par.stats.compare import compare_corners
-    from e2par.views.boards.svg import board_svg
-    from e2par.views.reports.html import write_report
+    from e2par.api import estimate as estimate
+    from e2par.api import improve as improve
+    from e2par.api import merge as merge
+    from e2par.api import resume as resume
+    from e2par.api import solve as solve
+    from e2par.api import sweep as sweep
+    from e2par.engines.opencl import list_devices as list_devices
+    from e2par.errors import E2parError as E2parError
+    from e2par.errors import InputError as InputError
+    from e2par.errors import RunError as RunError
+    from e2par.formats.viewer import viewer_link as viewer_link
+    from e2par.inputs.resolve import load_board as load_board
+    from e2par.inputs.resolve import load_puzzle as load_puzzle
+    from e2par.puzzle.corners import corner_placements as corner_placements
+    from e2par.puzzle.generate import generate as generate
+    from e2par.puzzle.model import Board as Board
+    from e2par.puzzle.model import Clue as Clue
+    from e2par.puzzle.model import Puzzle as Puzzle
+    from e2par.puzzle.score import check_board as check_board
+    from e2par.runs.folder.holding import back_up as back_up
+    from e2par.runs.folder.reading import list_runs as list_runs
+    from e2par.runs.folder.reading import read_run as read_run
+    from e2par.runs.summary import CornerSummary as CornerSummary
+    from e2par.runs.summary import Summary as Summary
+    from e2par.stats.compare import compare_corners as compare_corners
+    from e2par.views.boards.svg import board_svg as board_svg
+    from e2par.views.reports.html import write_report as write_report
 
 __version__ = "0.1.0"
 
@@ -43,35 +55,7 @@ _HOMES = {
     "views.boards.svg": ("board_svg",),
 }
 
-__all__ = [
-    "Board",
-    "Clue",
-    "CornerSummary",
-    "E2parError",
-    "InputError",
-    "Puzzle",
-    "RunError",
-    "Summary",
-    "back_up",
-    "board_svg",
-    "check_board",
-    "compare_corners",
-    "corner_placements",
-    "estimate",
-    "generate",
-    "improve",
-    "list_devices",
-    "list_runs",
-    "load_board",
-    "load_puzzle",
-    "merge",
-    "read_run",
-    "resume",
-    "solve",
-    "sweep",
-    "viewer_link",
-    "write_report",
-]  # fmt: skip
+__all__ = sorted(name for names in _HOMES.values() for name in names)
 
 
 def __getattr__(name: str) -> Any:

@@ -10,7 +10,7 @@ from e2par.puzzle.score import check_board
 from e2par.views.reports.check import check_json, check_text, passes
 
 
-@reads_puzzle(load=False)
+@reads_puzzle
 def check(
     puzzle: Unread,
     board: BoardArgument = None,

@@ -30,7 +30,7 @@ class Format(StrEnum):
     SVG = "svg"
 
 
-@reads_puzzle(load=False)
+@reads_puzzle
 def convert(
     puzzle: Unread,
     to: Annotated[Format, typer.Option(help="The format to write.")],

@@ -17,7 +17,7 @@ Start = Annotated[
 ]
 
 
-@reads_puzzle(load=False)
+@reads_puzzle
 @takes(
     *("keep", "workers", "seconds", "target", "passes", "width", "memory", "seed"),
     *("kernel", "out", "scheduler", "pin", "nice"),

@@ -56,15 +56,18 @@ def save(files: dict[Path, str], force: bool) -> None:
 @overload
 def reads_puzzle(command: Command, /) -> Command: ...
 @overload
-def reads_puzzle(*, optional: bool = False, load: bool = True) -> Callable[[Command], Command]: ...
-def reads_puzzle(command: Command | None = None, /, *, optional: bool = False, load: bool = True) -> Any:
+def reads_puzzle(*, optional: bool = False) -> Callable[[Command], Command]: ...
+def reads_puzzle(command: Command | None = None, /, *, optional: bool = False) -> Any:
     """Give a command the PUZZLE argument and the reading options, in place of its `puzzle` parameter.
 
-    The command gets the loaded Puzzle, or None if it is `optional` and absent. With `load=False` it
-    gets it Unread, and does the reading itself.
+    The command gets the loaded Puzzle, or None if it is `optional` and absent. If it asks for it Unread, it
+    does the reading itself.
     """
     if command is None:
-        return partial(reads_puzzle, optional=optional, load=load)
+        return partial(reads_puzzle, optional=optional)
+
+    own = dict(inspect.signature(command, eval_str=True).parameters)
+    load = own.pop("puzzle").annotation is not Unread
 
     @wraps(command)
     def wrapper(*, puzzle: str | None, **others: Any) -> None:
@@ -85,9 +88,7 @@ def reads_puzzle(command: Command | None = None, /, *, optional: bool = False, l
 
     argument = typer.Argument(metavar="PUZZLE", help="A tile file, or - for standard input.")
     parameters = [parameter("puzzle", str | None, argument, None if optional else inspect.Parameter.empty)]
-    for own in inspect.signature(command, eval_str=True).parameters.values():
-        if own.name != "puzzle":
-            parameters.append(own.replace(kind=inspect.Parameter.KEYWORD_ONLY))
+    parameters += [each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for each in own.values()]
     for name, (kind, metavar, text) in _OPTIONS.items():
         flags = _flag(name) if metavar else f"{flag(name, True)}/{flag(name, False)}"
         typed = kind if kind in (bool | None, int | None) else str | None
