@@ -42,7 +42,7 @@ def test_runs_shows_the_clues_and_tells_a_given_board_from_a_find(pretend, cli):
     poor = e2par.solve(ENDLESS, goal="score", passes=1, width=1, seed=1, out="all/poor")
     better = e2par.improve(ENDLESS, poor, passes=1, width=64, seed=1, out="all/better")
     rows = {Path(line.split()[0]).name: line for line in cli("runs", "all").stdout.splitlines()}
-    assert "5 clues (official)" in rows["given"] and f"none (given score {given.best_score})" in rows["given"]
+    assert "5 clues (official)" in rows["given"] and f"none (given {given.best_score})" in rows["given"]
     assert "no clues" in rows["poor"] and "given" not in rows["poor"]
     assert f"score {better.best_score} (given {poor.best_score})" in rows["better"]
     listed = {Path(run["run"]).name: run for run in cli.json("runs", "all")["runs"]}

@@ -74,9 +74,9 @@ def _row(one: ListedRun) -> list[str]:
     score = f"score {summary.best_score}" if summary.best_corner.worth >= 0 else "no full board"
     best = score if scored else f"{summary.max_placed} tiles"
     if only_given(summary):
-        best = f"none (given {best})"
-    elif scored and (given := given_score(summary)):
-        best += f" (given {given})"
+        best = f"none (given {given_score(summary)})"
+    elif summary.settings.start:
+        best += f" (given {given_score(summary)})"
     return [
         plain(one.run),
         summary.status,

@@ -15,7 +15,7 @@ from e2par.search.settings import Settings
 from e2par.search.trees import trees_of
 from e2par.views.text import many
 
-STAND_IN = "This is a generated stand-in. For the real tiles: e2par sweep FILE --clues official"
+STAND_IN = "This is a generated stand-in. For the real tiles: e2par sweep FILE --goal score"
 
 
 @reads_puzzle(optional=True)

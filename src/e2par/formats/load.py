@@ -257,5 +257,5 @@ def board_source(path_or_link: str | Path) -> Source:
 
 def only_board(source: Source, boards: list[Board]) -> Board:
     if len(boards) > 1:
-        raise source.error(f"the file holds {len(boards)} boards; give one of its links")
+        raise source.error(f"the file holds {len(boards)} boards; give one of them")
     return boards[0]

@@ -33,7 +33,9 @@ def with_held_clues(puzzle: Puzzle, source: Source, board: Board) -> Puzzle:
     if not held:
         return puzzle
     if puzzle.clues_chosen:
-        source.note(f"the board holds {_many(held, 'official')} that the chosen clues leave free to move")
+        source.note(
+            f"the board holds {_many(held, 'official')} besides the chosen ones; --clues official keeps all"
+        )
         return puzzle
     source.note(f"keeping the {_many(held, 'official')} that the board holds (--clues none frees them)")
     return _extended(puzzle, held)[0]

@@ -26,7 +26,9 @@ class PuzzleKeywords(FileKeywords, total=False):
         BoardLike | None, "BOARD|RUN", "Take the tiles of a saved board, or a run's best, as clues."
     ]
     first: Annotated[
-        int | None, "N", "Take only its first N tiles: in a run's own order, or from a file's sound end."
+        int | None,
+        "N",
+        "Take only its first N tiles: in a run's order, or from the side with no gaps or breaks.",
     ]
     free: Annotated[
         Rectangle | None, "1,13-16,16", "Leave this rectangle of it free: two opposite cells, as column,row."
