@@ -148,12 +148,11 @@ def test_unequal_passes_are_judged_by_the_placements_that_they_made():
     assert uneven.arrivals_per_billion[3].estimate == pytest.approx(rate)
 
 
-@pytest.mark.parametrize("marks", [{"made_by": "e2c"}, {"shuffle_first_pass": False}])
-def test_an_e2c_run_is_told_only_what_e2c_can_do(marks):
-    text = verdict_of(record(passes=0, restart=None, **marks)).text
+def test_an_e2c_run_is_told_only_what_e2c_can_do():
+    text = verdict_of(record(passes=0, restart=None, made_by="e2c")).text
     assert "resetafter" in text and "--" not in text
     assert "--restart" in verdict_of(record(passes=0, restart=None)).text
-    assert verdict_of(record(passes=6, restart=E2cRule(stall_seconds=2.0), **marks)).outcome == "alike"
+    assert verdict_of(record(passes=6, restart=E2cRule(stall_seconds=2.0), made_by="e2c")).outcome == "alike"
 
 
 @pytest.mark.parametrize(

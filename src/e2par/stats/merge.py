@@ -146,13 +146,5 @@ def _by_best(corner: CornerSummary | PooledCorner) -> tuple[int, int]:
     return corner.worth, len(corner.best)
 
 
-def by_e2c(settings: Settings) -> bool:
-    """Whether `e2c` made the run. One from before that was recorded shows it in a rule or a shuffle."""
-    shuffled = settings.shuffle_first_pass and settings.shuffle_top_left
-    return (
-        settings.made_by == "e2c" or not shuffled or bool(settings.restart and settings.restart.name == "e2c")
-    )
-
-
 def add_profiles(profiles: Iterable[Sequence[int]]) -> tuple[int, ...]:
     return tuple(map(sum, zip_longest(*profiles, fillvalue=0)))

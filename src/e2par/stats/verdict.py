@@ -11,7 +11,7 @@ from e2par.estimates.significance import LEVEL, chi_squared_tail, shown_above
 from e2par.estimates.twins import parting
 from e2par.stats.means import mean_of
 from e2par.stats.measures import depths_reached, groups_to_test
-from e2par.stats.merge import Pool, PooledCorner, by_e2c
+from e2par.stats.merge import Pool, PooledCorner
 from e2par.stats.ranks import Group, kruskal_wallis, mean_ranks, p_of_alike, rank_scores
 from e2par.stats.walks import MIN_PASSES, enough
 
@@ -57,7 +57,7 @@ def judge(pool: Pool, depth: int | None) -> Verdict:
     if not unfinished:
         return _exact(pool.corners)
     if not pool.settings.in_passes:
-        how = "Set resetafter in the E2C config" if by_e2c(pool.settings) else "Sweep with --restart"
+        how = "Set resetafter in the E2C config" if pool.settings.made_by == "e2c" else "Sweep with --restart"
         why = f"Without restarts, a corner's counts measure one random opening. {how}."
         return Verdict(
             "no passes", "With no passes, only the sizes of their trees can rank the corners.", (why,)

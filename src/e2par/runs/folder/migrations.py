@@ -49,7 +49,14 @@ def _from_1(rows: Rows) -> Rows:
 
 def _from_2(rows: Rows) -> Rows:
     """Format 2 counted a corner's shares together, so they stay together: one track for each walk."""
-    settings = json.loads(next(row["value"] for row in rows["run"] if row["name"] == "settings"))
+    run = {row["name"]: json.loads(row["value"]) for row in rows["run"]}
+    run["resources"] = {}
+    settings = run["settings"]
+    shuffled = settings["shuffle_first_pass"] and settings["shuffle_top_left"]
+    if (
+        not shuffled or (settings["restart"] or {}).get("rule") == "e2c"
+    ):  # format 1 did not say who made a run
+        settings["made_by"] = "e2c"
     in_passes = bool(settings["restart"]) or settings.get("goal", "solve") != "solve"
     places: dict[tuple[int, int], int] = {}  # of the tracks, by corner and walk
     begun = {row["corner"] for row in rows["parts"]}
@@ -76,7 +83,7 @@ def _from_2(rows: Rows) -> Rows:
         return kept | {"track": places[row["corner"], row["walk"]]}
 
     return rows | {
-        "run": [*rows["run"], {"name": "resources", "value": "{}"}],
+        "run": [{"name": name, "value": json.dumps(value)} for name, value in run.items()],
         "corners": [corner(row) for row in rows["corners"]],
         "parts": [part(row) for row in rows["parts"]],
     }

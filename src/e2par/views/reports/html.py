@@ -16,7 +16,7 @@ from e2par.runs.summary import RunRecord
 from e2par.search.goal import SOLVE
 from e2par.search.order import searched
 from e2par.stats.compare import Comparison
-from e2par.stats.merge import Pool, by_e2c
+from e2par.stats.merge import Pool
 from e2par.system.files import write_atomically
 from e2par.views.boards.svg import board_svg
 from e2par.views.reports import plots
@@ -140,7 +140,7 @@ def _facts(run: RunRecord) -> dict[str, object]:
 def _command(run: RunRecord) -> str:
     """The run's settings as flags. E2C's rules have no flags: they come from its configuration."""
     summary, settings = run.summary, run.summary.settings
-    if by_e2c(settings):
+    if settings.made_by == "e2c":
         return "e2par e2c CONFIG" + (" --sweep" if settings.by_corner else "")
     words = ["e2par", "sweep" if settings.by_corner else "solve", "PUZZLE"]
     if settings.start is not None:
