@@ -8,6 +8,7 @@ from random import Random
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
+from scipy.stats import kruskal
 from stats.records import PLACEMENTS, PUZZLE, record, with_passes, with_rows
 
 from e2par.api import sweep
@@ -18,7 +19,7 @@ from e2par.search.order import scan
 from e2par.stats.compare import compare_corners
 from e2par.stats.measures import threshold_depth
 from e2par.stats.merge import merge
-from e2par.stats.ranks import kruskal_wallis
+from e2par.stats.ranks import kruskal_wallis, p_of_alike
 from e2par.stats.verdict import judge, twin_pairs
 from e2par.views.reports.stats_table import short_form
 
@@ -38,28 +39,10 @@ def verdict_of(run):
     return judge(pool, threshold_depth(pool))
 
 
-@pytest.mark.parametrize(
-    ("statistic", "freedom", "tail"),
-    [
-        (3.8414588207, 1, 0.05),
-        (0.5, 2, 0.7788007831),
-        (9, 5, 0.1090641579),
-        (35.1724616269, 23, 0.05),
-        (0, 3, 1),
-    ],
-)
-def test_the_chi_squared_tail_is_that_of_the_tables(statistic, freedom, tail):
-    assert chi_squared_tail(statistic, freedom) == pytest.approx(tail)
-
-
 @given(st.lists(st.lists(st.integers(0, 6), min_size=1, max_size=9), min_size=2, max_size=6))
-def test_the_rank_test_is_the_textbooks(groups):
-    values = sorted(value for group in groups for value in group)
-    assume(len(set(values)) > 1)
-    n, rank = len(values), {value: values.index(value) + (values.count(value) + 1) / 2 for value in values}
-    plain = 12 / (n * (n + 1)) * sum(sum(map(rank.get, g)) ** 2 / len(g) for g in groups) - 3 * (n + 1)
-    ties = 1 - sum(t**3 - t for t in Counter(values).values()) / (n**3 - n)
-    assert kruskal_wallis(list(map(Counter, groups))) == pytest.approx(plain / ties, abs=1e-9)
+def test_the_rank_test_is_scipys(groups):
+    assume(len({value for group in groups for value in group}) > 1)
+    assert p_of_alike(list(map(Counter, groups))) == pytest.approx(kruskal(*groups).pvalue, abs=1e-6)
 
 
 def test_passes_that_all_tie_show_no_difference():
@@ -193,6 +176,6 @@ def test_the_short_form_samples_no_tree_and_imports_little():
         "import sys; from records import record; from e2par.views.reports.stats_table import short_form;"
         "import e2par.estimates.sizes; del e2par.estimates.sizes.sample;"
         "assert 'e2par stats run-1' in short_form(record(passes=6));"
-        "assert not {'numpy', 'scipy'} & sys.modules.keys()"
+        "assert not {'matplotlib', 'scipy.stats'} & sys.modules.keys()"
     )
     subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parent, check=True)

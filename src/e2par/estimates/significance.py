@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import permutations
-from math import erfc, exp, lgamma, log, sqrt
+from math import sqrt
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -17,14 +17,9 @@ class Measured(NamedTuple):
 
 
 def chi_squared_tail(statistic: float, freedom: int) -> float:
-    """For whole degrees of freedom it is a finite sum, by Q(a + 1, x) = Q(a, x) + x^a e^-x / a!."""
-    if statistic <= 0:
-        return 1.0
-    x, odd = statistic / 2, freedom % 2
-    powers = (step + odd / 2 for step in range(freedom // 2))
-    return min(
-        (erfc(sqrt(x)) if odd else 0.0) + sum(exp(a * log(x) - x - lgamma(a + 1)) for a in powers), 1.0
-    )
+    from scipy.special import chdtrc  # scipy.stats would add a second to the end of every sweep
+
+    return float(chdtrc(freedom, statistic))
 
 
 def shown_above(measured: Mapping[int, Measured]) -> frozenset[tuple[int, int]]:

@@ -1,11 +1,11 @@
-"""Means of histograms, with their intervals. The dashboard imports this, so it imports little."""
+"""Means of histograms, with their intervals. The dashboard imports this, so scipy is loaded late."""
 
 from collections import Counter
 from collections.abc import Mapping
 from math import fsum, sqrt
 from typing import NamedTuple
 
-FEWEST_DEGREES = 4  # of freedom, from which `_student` is right to 1%
+FEWEST_DEGREES = 4  # of freedom, below which an interval is too wide to show
 
 
 class Mean(NamedTuple):
@@ -24,11 +24,8 @@ def pooled_means(histograms: Mapping[int, Mapping[int, int]]) -> dict[int, Mean]
     freedom = sum(size - 1 for size in sizes.values())
     if freedom < FEWEST_DEGREES:
         return {corner: Mean(mean, 0) for corner, mean in means.items()}
+    from scipy.special import stdtrit
+
     squares = sum(n * (worth - means[c]) ** 2 for c in sizes for worth, n in histograms[c].items())
-    return {c: Mean(means[c], _student(freedom) * sqrt(squares / freedom / sizes[c])) for c in sizes}
-
-
-def _student(freedom: int) -> float:
-    """The 97.5% point, by Fisher's series from the normal distribution's."""
-    z = 1.959963984540054
-    return z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
+    reach = float(stdtrit(freedom, 0.975)) * sqrt(squares / freedom)
+    return {c: Mean(means[c], reach / sqrt(sizes[c])) for c in sizes}

@@ -36,7 +36,10 @@ def rank_scores(groups: Sequence[Group]) -> list[float]:
 
 
 def kruskal_wallis(groups: Sequence[Group]) -> float:
-    """The statistic H, which is chi-squared with one degree of freedom fewer than there are groups."""
+    """The statistic H, which is chi-squared with one degree of freedom fewer than there are groups.
+
+    scipy.stats.kruskal takes every value singly, and a score run has only histograms of its passes.
+    """
     return sum(mean**2 / variance for mean, variance in mean_ranks(groups) if variance)
 
 
