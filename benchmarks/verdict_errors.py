@@ -24,12 +24,12 @@ CORNERS = 24
 
 def main(run):
     comparison, random = compare_corners(run), Random(0)
-    pool, depth = comparison.pool, comparison.depth
-    if pool.scored:
-        usual = list(Counter(pool.compared.by_worth).elements())
+    experiment, depth = comparison.experiment, comparison.depth
+    if experiment.scored:
+        usual = list(Counter(experiment.compared.by_worth).elements())
         better = [score + 1 for score in usual]
     else:
-        profiles = [one.placements_by_depth for corner in pool.corners for one in corner.kept_passes]
+        profiles = [one.placements_by_depth for corner in experiment.corners for one in corner.kept_passes]
         usual, better = ([profile[at] for profile in profiles] for at in (depth, depth - 1))
     mean = fmean(usual)
     print(f"{len(usual):,} passes with a mean of {mean:.5g}; the planted corners have {fmean(better):.5g}")
@@ -38,10 +38,10 @@ def main(run):
         return [Counter(random.choices(better if at < planted else usual, k=size)) for at in range(CORNERS)]
 
     def interval(size):
-        if not pool.scored:
+        if not experiment.scored:
             return bootstrap_mean(random.choices(usual, k=size))
-        corners = [replace(pool.corners[0], id=at, by_score=own) for at, own in enumerate(dealt(size))]
-        return mean_scores(replace(pool, corners=corners))[0]
+        corners = [replace(experiment.corners[0], id=at, by_score=own) for at, own in enumerate(dealt(size))]
+        return mean_scores(replace(experiment, corners=corners))[0]
 
     print("passes a corner  false 'differ'  planted found  interval holds")
     for size in (5, 10, 30, 100, 300):

@@ -9,13 +9,13 @@ from e2par.search.order import scan
 from e2par.search.restart import FixedLength
 from e2par.search.settings import Shard
 from e2par.stats.compare import compare_corners
-from e2par.stats.merge import merge
+from e2par.stats.experiment import experiment_of
 
 
 def test_runs_with_different_seeds_add_up_with_their_unfinished_passes():
-    pool = merge([record(1, passes=3, unfinished=7), record(2, passes=4, unfinished=5)])
-    assert not pool.overlapped
-    for corner in pool.corners:
+    experiment = experiment_of([record(1, passes=3, unfinished=7), record(2, passes=4, unfinished=5)])
+    assert not experiment.overlapped
+    for corner in experiment.corners:
         assert corner.passes == len(corner.kept_passes) == 7
         assert corner.placements == sum(corner.placements_by_depth) == 7 * LENGTH + 12
         assert corner.backtracks == 7 * LENGTH
@@ -24,20 +24,20 @@ def test_runs_with_different_seeds_add_up_with_their_unfinished_passes():
 def test_a_seed_counts_once_even_past_the_cap_and_in_unfinished_passes():
     short, long = record(1, passes=8, kept=5, unfinished=9), record(1, passes=11, kept=5, unfinished=2)
     for runs in ([short, long], [long, short], [long, long]):
-        pool = merge(runs)
-        assert pool.overlapped
-        assert pool.corners == merge([long]).corners
+        experiment = experiment_of(runs)
+        assert experiment.overlapped
+        assert experiment.corners == experiment_of([long]).corners
     assert len(compare_corners([short, long]).notes) == 2
 
 
 def test_exhaustive_runs_count_once_whatever_their_seeds():
     runs = [record(n, passes=0, unfinished=n, restart=None) for n in (5, 8)]
-    assert merge(runs).corners[0].placements == 8
+    assert experiment_of(runs).corners[0].placements == 8
 
 
 def test_each_corner_comes_from_the_run_that_took_it_furthest():
-    pool = merge([record(1, passes={1: 9, 2: 2}), record(1, passes={1: 3, 2: 6})])
-    assert [corner.passes for corner in pool.corners[:3]] == [9, 6, 0]
+    experiment = experiment_of([record(1, passes={1: 9, 2: 2}), record(1, passes={1: 3, 2: 6})])
+    assert [corner.passes for corner in experiment.corners[:3]] == [9, 6, 0]
 
 
 def test_the_sequence_of_the_runs_does_not_matter():
@@ -62,11 +62,11 @@ def test_the_sequence_of_the_runs_does_not_matter():
 )
 def test_runs_of_different_experiments_are_refused(trait, other):
     with pytest.raises(InputError, match=f"run-2 cannot be merged with run-1: they differ in {trait}"):
-        merge([record(1, 1), other])
+        experiment_of([record(1, 1), other])
 
 
 def test_quantiles_of_max_placed():
-    corner = replace(merge([record(passes=0)]).corners[0], by_max_placed={10: 1, 12: 3, 20: 1})
+    corner = replace(experiment_of([record(passes=0)]).corners[0], by_max_placed={10: 1, 12: 3, 20: 1})
     assert [corner.max_placed_at(share) for share in (0, 0.5, 0.75, 1)] == [10, 12, 12, 20]
 
 
@@ -86,28 +86,31 @@ def test_walks_are_never_pooled_and_the_one_with_the_most_work_is_compared():
     chosen, other = compare_corners(run), compare_corners(run, walk=1)
     assert {(corner.passes, len(corner.kept_passes)) for corner in chosen.corners} == {(6, 6)}
     assert {(corner.passes, len(corner.kept_passes)) for corner in other.corners} == {(30, 30)}
-    assert (chosen.pool.pass_length, other.pool.pass_length) == (100 * LENGTH, LENGTH)
+    assert (chosen.experiment.pass_length, other.experiment.pass_length) == (100 * LENGTH, LENGTH)
     assert "for walk 2 (gpu passes of 100,000,000: 144 finished). Left out: walk 1 (batch" in chosen.notes[0]
     with pytest.raises(InputError, match="no walk 3: 1 is batch passes of 1,000,000; 2 is gpu"):
         compare_corners(run, walk=3)
 
 
 def test_a_walk_with_too_few_passes_gives_way_to_one_that_allows_a_test():
-    assert merge([with_device(record(passes=6), 4)]).compared.walk.engine == "batch"
+    assert experiment_of([with_device(record(passes=6), 4)]).compared.walk.engine == "batch"
 
 
 def test_another_version_of_a_walk_is_left_out():
     run = record(2, 7)
     later = [replace(each, walk=replace(each.walk, version=99), parts=()) for each in run.work]
-    pool = merge([record(1, 5), replace(run, work=later)])
-    assert (pool.compared.name, pool.corners[0].passes) == ("batch version 99 passes of 1,000,000", 7)
+    experiment = experiment_of([record(1, 5), replace(run, work=later)])
+    assert (experiment.compared.name, experiment.corners[0].passes) == (
+        "batch version 99 passes of 1,000,000",
+        7,
+    )
 
 
 def test_runs_with_one_seed_add_their_passes_of_different_widths():
-    pool = merge([score_record(1, {64: 9, 256: 2}), score_record(1, {256: 6})])
-    assert [each.passes for each in pool.walks] == [24 * 9, 24 * 6]
-    corner, made = pool.corners[0], 64 * 9 + 256 * 6
-    assert corner.placements_by_depth == (made,) * DEPTHS and pool.overlapped
+    experiment = experiment_of([score_record(1, {64: 9, 256: 2}), score_record(1, {256: 6})])
+    assert [each.passes for each in experiment.walks] == [24 * 9, 24 * 6]
+    corner, made = experiment.corners[0], 64 * 9 + 256 * 6
+    assert corner.placements_by_depth == (made,) * DEPTHS and experiment.overlapped
     assert corner.placements == corner.backtracks == made * DEPTHS
 
 
@@ -120,7 +123,7 @@ def test_runs_with_one_seed_and_no_walk_in_common_repeat_nothing():
 
 def test_a_solution_is_kept_though_another_run_got_further():
     lucky = with_rows(record(1, passes=2), lambda row: {"solutions": 1})
-    assert {corner.solutions for corner in merge([lucky, record(1, passes=5)]).corners} == {1}
+    assert {corner.solutions for corner in experiment_of([lucky, record(1, passes=5)]).corners} == {1}
 
 
 def test_shards_add_up_unless_they_may_repeat_each_other():
@@ -128,7 +131,7 @@ def test_shards_add_up_unless_they_may_repeat_each_other():
         return record(1, passes, shard=number and Shard(number, of), shares=of)
 
     def passes(*runs):
-        return merge(runs).corners[0].passes
+        return experiment_of(runs).corners[0].passes
 
     assert passes(shard(1, 3, 2), shard(2, 3, 3), shard(3, 3, 4)) == 9
     assert passes(shard(1, 3, 2), shard(1, 3, 5), shard(2, 3, 3)) == 8

@@ -27,7 +27,7 @@ def comparison():
 
 def test_a_planted_difference_is_found_named_and_backed(comparison):
     verdict, ranking = comparison.verdict, comparison.ranking
-    assert comparison.pool.compared.name == "beam passes of width 1,024"
+    assert comparison.experiment.compared.name == "beam passes of width 1,024"
     assert (verdict.outcome, verdict.higher, verdict.lower, verdict.twins) == ("differ", (3, 4), (9,), None)
     assert ranking.command == ("e2par", "resume", "run-1", "--corners", "3,4")
     assert ranking.places[-1].id == 9
@@ -89,7 +89,7 @@ def test_the_best_score_is_plotted_to_the_end_of_the_run(comparison):
 def test_a_runs_table_and_its_verdict_use_one_walk_and_one_interval(passes, width):
     run = score_record(passes=passes)
     comparison, means = compare_corners(run, repeats=0), corner_means(run.summary)
-    assert comparison.pool.compared.walk["width"] == width
+    assert comparison.experiment.compared.walk["width"] == width
     for corner, (mean, _, high) in comparison.mean_score.items():
         assert means[corner] == pytest.approx((mean, high - mean))
 

@@ -17,8 +17,8 @@ from e2par.estimates.significance import chi_squared_tail
 from e2par.puzzle.generate import generate
 from e2par.search.order import scan
 from e2par.stats.compare import compare_corners
+from e2par.stats.experiment import experiment_of
 from e2par.stats.measures import threshold_depth
-from e2par.stats.merge import merge
 from e2par.stats.ranks import kruskal_wallis, p_of_alike
 from e2par.stats.verdict import judge, twin_pairs
 from e2par.views.reports.stats_table import short_form
@@ -35,8 +35,8 @@ def shallow(run, depths=22):
 
 
 def verdict_of(run):
-    pool = merge([shallow(run)])
-    return judge(pool, threshold_depth(pool))
+    experiment = experiment_of([shallow(run)])
+    return judge(experiment, threshold_depth(experiment))
 
 
 @given(st.lists(st.lists(st.integers(0, 6), min_size=1, max_size=9), min_size=2, max_size=6))
@@ -51,19 +51,21 @@ def test_passes_that_all_tie_show_no_difference():
 
 def test_the_threshold_is_the_deepest_that_half_of_the_passes_reach():
     run = record(passes=7)
-    depth = threshold_depth(merge([run]))
+    depth = threshold_depth(experiment_of([run]))
     here, next_one = (sum(one.placements_by_depth[d] > 0 for one in run.passes) for d in (depth, depth + 1))
     assert here >= len(run.passes) / 2 > next_one
 
 
 def test_one_distribution_seldom_gives_differ():
-    pool = merge([shallow(record(passes=20))])
-    depth, random = threshold_depth(pool), Random(0)
-    passes = [one for corner in pool.corners for one in corner.kept_passes]
+    experiment = experiment_of([shallow(record(passes=20))])
+    depth, random = threshold_depth(experiment), Random(0)
+    passes = [one for corner in experiment.corners for one in corner.kept_passes]
 
     def dealt():
-        corners = tuple(replace(c, kept_passes=tuple(random.choices(passes, k=10))) for c in pool.corners)
-        return judge(replace(pool, corners=corners), depth)
+        corners = tuple(
+            replace(c, kept_passes=tuple(random.choices(passes, k=10))) for c in experiment.corners
+        )
+        return judge(replace(experiment, corners=corners), depth)
 
     verdicts = [dealt() for _ in range(300)]
     assert 0.01 < sum(verdict.differ for verdict in verdicts) / 300 < 0.08
@@ -90,7 +92,7 @@ def test_twins_that_differ_raise_a_warning():
 
 def test_one_lucky_pass_does_not_make_a_difference():
     run = record(passes=20)
-    lucky = run.passes[0]._replace(placements_by_depth=(30_000,) * 32, max_placed=36)
+    lucky = run.passes[0]._replace(placements_by_depth=(30_000,) * 32, worth=36)
     assert not verdict_of(with_passes(run, lambda one: lucky if one[:3] == lucky[:3] else one)).differ
 
 
@@ -102,11 +104,13 @@ def test_twins_share_the_corners_that_the_order_meets_first(order, near):
     run = with_passes(
         run, lambda one: one._replace(placements_by_depth=(1,) * 32) if one.corner == 5 else one
     )
-    pairs = twin_pairs(merge([shallow(run)]))
+    pairs = twin_pairs(experiment_of([shallow(run)]))
     assert len(pairs) == 12
     for one, other in pairs:
         assert all(PLACEMENTS[one - 1].tiles[k] == PLACEMENTS[other - 1].tiles[k] for k in near)
-    assert twin_pairs(merge([shallow(run, 23)])) == []  # the fifth line's first cell touches a far corner
+    assert (
+        twin_pairs(experiment_of([shallow(run, 23)])) == []
+    )  # the fifth line's first cell touches a far corner
 
 
 def test_twins_are_no_control_where_short_passes_go_on_to_the_far_corners(tmp_path):

@@ -12,8 +12,13 @@ class Pass(NamedTuple):
     corner: int
     number: int  # within the corner and the walk, from 0
     seed: int
-    max_placed: int
+    worth: int  # of its best board
     placements_by_depth: tuple[int, ...]
+
+    @property
+    def max_placed(self) -> int:
+        """A backtracker's worth. No other pass is kept singly."""
+        return self.worth
 
 
 @dataclass

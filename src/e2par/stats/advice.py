@@ -10,29 +10,29 @@ from e2par.estimates.theory import best_scan
 from e2par.runs.summary import Summary
 from e2par.search.order import scan
 from e2par.search.trees import trees_of
-from e2par.stats.merge import Pool, PooledCorner
+from e2par.stats.experiment import CornerTotals, Experiment
 from e2par.stats.verdict import Verdict
 
 
-def ranking_of(pool: Pool, verdict: Verdict, observed: Observed, repeats: int) -> Ranking | None:
+def ranking_of(experiment: Experiment, verdict: Verdict, observed: Observed, repeats: int) -> Ranking | None:
     """Of the corners that are searched, if there are two. With no repeats, trees are not sized."""
-    corners = [corner for corner in pool.corners if corner.derived_from is None]
-    if len(corners) < 2 or not pool.settings.by_corner:
+    corners = [corner for corner in experiment.corners if corner.derived_from is None]
+    if len(corners) < 2 or not experiment.settings.by_corner:
         return None
-    sizes = _sizes(pool, corners, repeats) if repeats else []
+    sizes = _sizes(experiment, corners, repeats) if repeats else []
     exhausted = {corner.id for corner in corners if corner.exhausted}
     ranking = rank({corner.id: corner.tiles for corner in corners}, sizes, observed, exhausted)
-    summaries = [run.summary for run in pool.runs]
+    summaries = [run.summary for run in experiment.runs]
     if any(summary.status == "solved" for summary in summaries):
         return replace(ranking, back=(), advice="The puzzle is solved, so there is no corner to back.")
-    if pool.in_shards and all(summary.status == "exhausted" for summary in summaries):
+    if experiment.in_shards and all(summary.status == "exhausted" for summary in summaries):
         return replace(
             ranking, back=(), advice="Nothing is left of these shards, so merge them with the rest."
         )
     if not ranking.back:
         return ranking
     left = tuple(corner.id for corner in corners if not corner.exhausted)
-    if pool.settings.find_all:
+    if experiment.settings.find_all:
         ranking = replace(ranking, back=left, advice="A count of all solutions needs every corner, so go on.")
     elif verdict.outcome == "too few passes" and len(ranking.back) < len(left):
         ranking = replace(ranking, back=left, advice="It is too early to choose corners, so search them all.")
@@ -40,17 +40,19 @@ def ranking_of(pool: Pool, verdict: Verdict, observed: Observed, repeats: int) -
     return replace(ranking, command=_resume(fullest, ranking.back))
 
 
-def _sizes(pool: Pool, corners: list[PooledCorner], repeats: int) -> list[CornerEstimate]:
+def _sizes(experiment: Experiment, corners: list[CornerTotals], repeats: int) -> list[CornerEstimate]:
     sizes = [_counted(corner) for corner in corners if corner.exhausted]
     if unknown := tuple(corner.id for corner in corners if not corner.exhausted):
         # A score run has no fill order, so it gets the trees that `estimate` would size.
-        cells = pool.settings.cells or scan(pool.puzzle, best_scan(pool.puzzle))
-        trees = trees_of(pool.puzzle, replace(pool.settings, cells=cells, corners=unknown, symmetry=False))
-        sizes += quick_estimates(pool.puzzle, trees, repeats)
+        cells = experiment.settings.cells or scan(experiment.puzzle, best_scan(experiment.puzzle))
+        trees = trees_of(
+            experiment.puzzle, replace(experiment.settings, cells=cells, corners=unknown, symmetry=False)
+        )
+        sizes += quick_estimates(experiment.puzzle, trees, repeats)
     return sizes
 
 
-def _counted(corner: PooledCorner) -> CornerEstimate:
+def _counted(corner: CornerTotals) -> CornerEstimate:
     size = Interval(*[Decimal(corner.placements)] * 3)
     return CornerEstimate(corner.id, corner.tiles, size, 0, True, Decimal(corner.solutions), corner.id)
 

@@ -13,8 +13,8 @@ from e2par.options import whole
 from e2par.runs.folder.reading import read_run
 from e2par.runs.summary import JSON_FORMAT, RunRecord
 from e2par.stats.advice import ranking_of
+from e2par.stats.experiment import CornerTotals, Experiment, experiment_of
 from e2par.stats.measures import arrival_rates, mean_scores, threshold_depth
-from e2par.stats.merge import Pool, PooledCorner, merge
 from e2par.stats.verdict import Verdict, judge
 from e2par.stats.walks import MIN_PASSES
 
@@ -26,23 +26,23 @@ Means = dict[int, Interval[float]]  # by corner id, for corners with enough pass
 class Comparison:
     """What takes a while is worked out when it is first asked for."""
 
-    pool: Pool
+    experiment: Experiment
     depth: int | None  # the index of the profiles at which a placement is a deep arrival
     verdict: Verdict
     repeats: int  # of the sample of each tree
 
     @property
-    def corners(self) -> tuple[PooledCorner, ...]:
-        return self.pool.corners
+    def corners(self) -> tuple[CornerTotals, ...]:
+        return self.experiment.corners
 
     @property
     def threshold(self) -> int | None:
         """The tiles on the board, clues included, after a deep arrival."""
-        return None if self.depth is None else self.pool.placed_at(self.depth)
+        return None if self.depth is None else self.experiment.placed_at(self.depth)
 
     @cached_property
     def arrivals_per_billion(self) -> Means:
-        return arrival_rates(self.pool, self.depth)
+        return arrival_rates(self.experiment, self.depth)
 
     @cached_property
     def mean_max_placed(self) -> Means:
@@ -51,23 +51,23 @@ class Comparison:
 
     @cached_property
     def mean_score(self) -> Means:
-        return mean_scores(self.pool)
+        return mean_scores(self.experiment)
 
     @cached_property
     def ranking(self) -> Ranking | None:
         better = self.verdict.better
-        if self.pool.scored:
-            meaning = f"Mean score: of {self.pool.compared.name}." if self.pool.compared else ""
+        if self.experiment.scored:
+            meaning = f"Mean score: of {self.experiment.compared.name}." if self.experiment.compared else ""
             observed = Observed("mean_score", meaning, self.mean_score, better, decides=True)
         else:
             meaning = f"Deep arrivals: boards of {self.threshold} tiles, per billion placements."
             observed = Observed("deep_arrivals_per_billion", meaning, self.arrivals_per_billion, better)
-        return ranking_of(self.pool, self.verdict, observed, self.repeats)
+        return ranking_of(self.experiment, self.verdict, observed, self.repeats)
 
     @property
     def walk_note(self) -> str:
-        compared, walks = self.pool.compared, self.pool.walks
-        if not compared or len(walks) < 2 or self.pool.lone_score:
+        compared, walks = self.experiment.compared, self.experiment.walks
+        if not compared or len(walks) < 2 or self.experiment.lone_score:
             return ""
         names = {each.number: f"walk {each.number} ({each.name}: {each.passes:,} finished)" for each in walks}
         return (
@@ -79,18 +79,18 @@ class Comparison:
     def notes(self) -> list[str]:
         """What a reader must know about the data behind the figures."""
         notes = [self.walk_note] if self.walk_note else []
-        if self.pool.overlapped:
+        if self.experiment.overlapped:
             notes.append("These runs repeat some of each other's work. It is counted once.")
-        if self.pool.in_shards:
+        if self.experiment.in_shards:
             notes.append("A shard counts only its share of each tree. For the whole counts, list them all.")
         kept = sum(len(corner.kept_passes) for corner in self.corners)
-        if kept < (passes := sum(corner.passes for corner in self.corners)) and not self.pool.scored:
+        if kept < (passes := sum(corner.passes for corner in self.corners)) and not self.experiment.scored:
             notes.append(f"The test and the intervals use the {kept:,} passes kept singly, of {passes:,}.")
         return notes
 
     def __repr__(self) -> str:
         passes = sum(corner.passes for corner in self.corners)
-        counts = f"runs={len(self.pool.runs)} corners={len(self.corners)} passes={passes}"
+        counts = f"runs={len(self.experiment.runs)} corners={len(self.corners)} passes={passes}"
         return f"<Comparison {counts}: {self.verdict.headline}>"
 
     def _repr_html_(self) -> str:
@@ -100,18 +100,18 @@ class Comparison:
 
     def to_json(self) -> dict[str, Any]:
         """The object that `--format json` prints."""
-        pool, twins = self.pool, self.verdict.twins
+        experiment, twins = self.experiment, self.verdict.twins
         findings = ("outcome", "differ", "p_value", "higher", "lower", "text")
         return {
             "format": JSON_FORMAT,
-            "runs": [str(run.summary.run) for run in pool.runs],
-            "goal": pool.settings.goal.name,
-            "order": pool.settings.order,
-            "restart": pool.pass_length,
+            "runs": [str(run.summary.run) for run in experiment.runs],
+            "goal": experiment.settings.goal.name,
+            "order": experiment.settings.order,
+            "restart": experiment.pass_length,
             "threshold": self.threshold,
-            "best_score": pool.best_corner.best_score,
-            "walk": pool.compared and pool.compared.number,
-            "walks": [each.to_json() | self._scores(each.by_worth) for each in pool.walks],
+            "best_score": experiment.best_corner.best_score,
+            "walk": experiment.compared and experiment.compared.number,
+            "walks": [each.to_json() | self._scores(each.by_worth) for each in experiment.walks],
             "verdict": {name: getattr(self.verdict, name) for name in findings}
             | {"twins": twins and asdict(twins)},
             "ranking": self.ranking and self.ranking.to_json(),
@@ -120,9 +120,9 @@ class Comparison:
         }
 
     def _scores(self, histogram: dict[int, int]) -> dict[str, Any]:
-        return {"scores": {str(score): n for score, n in histogram.items()}} if self.pool.scored else {}
+        return {"scores": {str(score): n for score, n in histogram.items()}} if self.experiment.scored else {}
 
-    def _corner_json(self, corner: PooledCorner) -> dict[str, Any]:
+    def _corner_json(self, corner: CornerTotals) -> dict[str, Any]:
         counts = ("passes", "placements", "backtracks", "solutions", "max_placed", "best_score")
         means = {
             "deep_arrivals_per_billion": self.arrivals_per_billion,
@@ -151,6 +151,6 @@ def compare_corners(
     if repeats != 0:
         repeats = whole("the repeats, if not 0,", FEWEST_REPEATS, 10**6)(repeats)
     given = [runs] if isinstance(runs, str | PathLike | RunRecord) else runs
-    pool = merge([run if isinstance(run, RunRecord) else read_run(run) for run in given], walk)
-    depth = threshold_depth(pool)
-    return Comparison(pool, depth, judge(pool, depth), repeats)
+    experiment = experiment_of([run if isinstance(run, RunRecord) else read_run(run) for run in given], walk)
+    depth = threshold_depth(experiment)
+    return Comparison(experiment, depth, judge(experiment, depth), repeats)

@@ -9,9 +9,9 @@ from typing import Literal
 from e2par.estimates.ranking import Pairs
 from e2par.estimates.significance import LEVEL, chi_squared_tail, shown_above
 from e2par.estimates.twins import parting
+from e2par.stats.experiment import CornerTotals, Experiment
 from e2par.stats.means import mean_of
 from e2par.stats.measures import depths_reached, groups_to_test
-from e2par.stats.merge import Pool, PooledCorner
 from e2par.stats.ranks import Group, kruskal_wallis, mean_ranks, p_of_alike, rank_scores
 from e2par.stats.walks import MIN_PASSES, enough
 
@@ -25,7 +25,7 @@ class Twins:
 
     pairs: tuple[tuple[int, int], ...]
     p_value: float
-    gap: float  # the mean difference in deep arrivals within a pair, as a share of the mean
+    gap: float  # the mean difference in deep arrivals within a pair, as a fraction of the mean
     gap_of_all: float  # the same over all pairs of corners
 
 
@@ -49,30 +49,34 @@ class Verdict:
         return f"<Verdict {self.outcome}: {self.headline}>"
 
 
-def judge(pool: Pool, depth: int | None) -> Verdict:
-    """The verdict, given the pool's threshold depth."""
-    if len(pool.corners) < 2 or not pool.settings.by_corner:
+def judge(experiment: Experiment, depth: int | None) -> Verdict:
+    """The verdict, given the experiment's threshold depth."""
+    if len(experiment.corners) < 2 or not experiment.settings.by_corner:
         return Verdict("one tree", "There are no corner placements to compare.")
-    unfinished = sum(not corner.exhausted for corner in pool.corners)
+    unfinished = sum(not corner.exhausted for corner in experiment.corners)
     if not unfinished:
-        return _exact(pool.corners)
-    if not pool.settings.in_passes:
-        how = "Set resetafter in the E2C config" if pool.settings.made_by == "e2c" else "Sweep with --restart"
+        return _exact(experiment.corners)
+    if not experiment.settings.in_passes:
+        how = (
+            "Set resetafter in the E2C config"
+            if experiment.settings.made_by == "e2c"
+            else "Sweep with --restart"
+        )
         why = f"Without restarts, a corner's counts measure one random opening. {how}."
         return Verdict(
             "no passes", "With no passes, only the sizes of their trees can rank the corners.", (why,)
         )
-    groups = groups_to_test(pool, depth)
+    groups = groups_to_test(experiment, depth)
     if not enough(len(groups), unfinished):
-        passes = f"{MIN_PASSES} finished passes{' of one width' if pool.scored else ''}"
-        why = f"A corner needs {passes}; {len(groups)} of {len(pool.corners)} have them."
+        passes = f"{MIN_PASSES} finished passes{' of one width' if experiment.scored else ''}"
+        why = f"A corner needs {passes}; {len(groups)} of {len(experiment.corners)} have them."
         return Verdict(
             "too few passes", "There are too few passes to tell whether the corners differ.", (why,)
         )
-    return _tested(pool, depth, groups)
+    return _tested(experiment, depth, groups)
 
 
-def _exact(corners: Sequence[PooledCorner]) -> Verdict:
+def _exact(corners: Sequence[CornerTotals]) -> Verdict:
     def spread(counts: list[int]) -> str:
         return f"{min(counts):,}" if min(counts) == max(counts) else f"{min(counts):,} to {max(counts):,}"
 
@@ -83,7 +87,7 @@ def _exact(corners: Sequence[PooledCorner]) -> Verdict:
     return Verdict("exact", "Every corner is exhausted, so the counts are exact.", (detail,), differ)
 
 
-def _tested(pool: Pool, depth: int | None, by_corner: Groups) -> Verdict:
+def _tested(experiment: Experiment, depth: int | None, by_corner: Groups) -> Verdict:
     """There is no depth where the passes have scores."""
     groups = list(by_corner.values())
     p_value = p_of_alike(groups)
@@ -101,7 +105,10 @@ def _tested(pool: Pool, depth: int | None, by_corner: Groups) -> Verdict:
     if depth is None:
         subject, measure, ways = "score", "the score of a pass", ("it is higher", "it is lower")
     else:
-        subject, measure = "how deep passes go", f"how often a pass reaches {pool.placed_at(depth)} tiles"
+        subject, measure = (
+            "how deep passes go",
+            f"how often a pass reaches {experiment.placed_at(depth)} tiles",
+        )
         ways = "it happens more often", "it happens less often"
     passes = sum(group.total() for group in groups)
     details = [f"One rank test compared {len(groups)} corners, over {passes:,} passes, by {measure}."]
@@ -111,13 +118,13 @@ def _tested(pool: Pool, depth: int | None, by_corner: Groups) -> Verdict:
         details.append(f"Allowing for {len(groups)} comparisons, {standing}.")
     else:
         details.append("More passes may yet show a small difference.")
-    if left_out := [corner.id for corner in pool.corners if corner.id not in by_corner]:
+    if left_out := [corner.id for corner in experiment.corners if corner.id not in by_corner]:
         details.append(f"Left out, as exhausted or short of {MIN_PASSES} passes: {_ids(left_out)}.")
     twins = None
     if depth is not None:
         if differ:
             details.append("Going deep more often does not show better odds of a solution.")
-        twins = _twins(pool, by_corner)
+        twins = _twins(experiment, by_corner)
         details.append(_twins_in_words(twins))
     headline = (
         f"The corners {'differ' if differ else 'do not differ'} beyond noise in {subject} ({_p(p_value)})."
@@ -126,24 +133,24 @@ def _tested(pool: Pool, depth: int | None, by_corner: Groups) -> Verdict:
     return Verdict(outcome, headline, tuple(details), differ, p_value, higher, lower, twins, better)
 
 
-def twin_pairs(pool: Pool) -> list[tuple[int, int]]:
+def twin_pairs(experiment: Experiment) -> list[tuple[int, int]]:
     """Placements that differ only by a swap of corners which no pass has met.
 
     It is not enough that the threshold lies before them. What a pass spends beyond, where twins differ, it
     cannot spend at the threshold.
     """
-    apart = parting(pool.puzzle, pool.settings.cells)
-    if any(depths_reached(one) > apart.depth for corner in pool.corners for one in corner.kept_passes):
+    apart = parting(experiment.puzzle, experiment.settings.cells)
+    if any(depths_reached(one) > apart.depth for corner in experiment.corners for one in corner.kept_passes):
         return []
     return [
         (one.id, other.id)
-        for one, other in combinations(pool.corners, 2)
+        for one, other in combinations(experiment.corners, 2)
         if apart.shared(one.tiles) == apart.shared(other.tiles)
     ]
 
 
-def _twins(pool: Pool, groups: Groups) -> Twins | None:
-    pairs = tuple(pair for pair in twin_pairs(pool) if set(pair) <= groups.keys())
+def _twins(experiment: Experiment, groups: Groups) -> Twins | None:
+    pairs = tuple(pair for pair in twin_pairs(experiment) if set(pair) <= groups.keys())
     if not pairs:
         return None
     means = {corner: mean_of(group) for corner, group in groups.items()}

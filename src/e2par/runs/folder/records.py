@@ -23,7 +23,7 @@ _PROGRESS = ("kernel", "seconds", "cpu_seconds", "workers_lost", "next_part")
 _PART = {"pass": "pass_number"} | {
     n: n for n in ("id", "corner", "end_pass", "snapshot", "placements", "held")
 }
-_PASS = {"pass": "number"} | {n: n for n in ("corner", "seed", "max_placed")}
+_PASS = {"pass": "number", "max_placed": "worth", "corner": "corner", "seed": "seed"}
 
 
 def _text(value: Any) -> str:

@@ -16,7 +16,7 @@ from e2par.runs.summary import RunRecord
 from e2par.search.goal import SOLVE
 from e2par.search.order import searched
 from e2par.stats.compare import Comparison
-from e2par.stats.merge import Pool
+from e2par.stats.experiment import Experiment
 from e2par.system.files import write_atomically
 from e2par.views.boards.svg import board_svg
 from e2par.views.reports import plots
@@ -77,16 +77,16 @@ _PLOTS = (
 
 
 def report_html(comparison: Comparison) -> str:
-    pool = comparison.pool
+    experiment = comparison.experiment
     pages = Environment(
         loader=PackageLoader("e2par.views.reports"), autoescape=True, undefined=StrictUndefined
     )
-    drawable = sorted((c for c in pool.corners if c.best), key=lambda c: (-c.worth, -len(c.best)))
+    drawable = sorted((c for c in experiment.corners if c.best), key=lambda c: (-c.worth, -len(c.best)))
     ranking = comparison.ranking
     return OPENING + pages.get_template("report.html").render(
-        name=plain(pool.puzzle.name),
+        name=plain(experiment.puzzle.name),
         heading=heading(comparison),
-        scored=pool.scored,
+        scored=experiment.scored,
         verdict=comparison.verdict,
         notes=comparison.notes,
         ranking=ranking
@@ -101,11 +101,13 @@ def report_html(comparison: Comparison) -> str:
         plots=[
             (title, text, _data_url(figure)) for draw, title, text in _PLOTS if (figure := draw(comparison))
         ],
-        counts=None if pool.lone_score else corner_table(comparison),
+        counts=None if experiment.lone_score else corner_table(comparison),
         column_notes=column_notes(comparison),
-        boards=[(c, board_svg(pool.puzzle, c.best), _link(pool.puzzle, c.best)) for c in drawable],
-        files=_files(pool),
-        runs=[(_facts(run), _command(run)) for run in pool.runs],
+        boards=[
+            (c, board_svg(experiment.puzzle, c.best), _link(experiment.puzzle, c.best)) for c in drawable
+        ],
+        files=_files(experiment),
+        runs=[(_facts(run), _command(run)) for run in experiment.runs],
     )
 
 
@@ -163,16 +165,16 @@ def _command(run: RunRecord) -> str:
     return shlex.join([*words, "--kernel", summary.kernel] if summary.kernel else words)
 
 
-def _files(pool: Pool) -> dict[str, str]:
+def _files(experiment: Experiment) -> dict[str, str]:
     """The files that the commands name."""
-    puzzle = pool.puzzle
+    puzzle = experiment.puzzle
     files = {"PUZZLE": tiles_text(puzzle)}
     if puzzle.clues:
         files["CLUES"] = clues_text(puzzle.clues)
-    if pool.settings.start is not None:
-        files["BOARD"] = clues_text(pool.settings.start)
-    if any(run.summary.settings.order == "custom" for run in pool.runs):
-        cells = (divmod(cell, puzzle.columns) for cell in searched(puzzle, pool.settings.cells))
+    if experiment.settings.start is not None:
+        files["BOARD"] = clues_text(experiment.settings.start)
+    if any(run.summary.settings.order == "custom" for run in experiment.runs):
+        cells = (divmod(cell, puzzle.columns) for cell in searched(puzzle, experiment.settings.cells))
         files["ORDER"] = "".join(f"{column + 1} {row + 1}\n" for row, column in cells)
     return files
 

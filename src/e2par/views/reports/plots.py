@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from e2par.stats.compare import Comparison, Means
-from e2par.stats.merge import add_profiles
+from e2par.stats.experiment import add_profiles
 from e2par.views.units import DAY, HOUR, MINUTE, count
 
 _BLUE, _RED, _GREY = "#2166ac", "#b2182b", "#555555"
@@ -33,7 +33,7 @@ _TIMES = {
 def odds(comparison: Comparison) -> Figure | None:
     """On a scale of the best, which a float can hold."""
     ranking = comparison.ranking
-    places = [] if ranking is None or comparison.pool.scored else ranking.places
+    places = [] if ranking is None or comparison.experiment.scored else ranking.places
     costs = {p: cost for p in places if p.size and (cost := p.size.placements_per_solution) and cost.estimate}
     if len(costs) < 2:
         return None
@@ -91,8 +91,8 @@ def _label_corners(axes: Axes, corners: list[int]) -> None:
 
 
 def score_against_time(comparison: Comparison) -> Figure | None:
-    summaries = {n: run.summary for n, run in enumerate(comparison.pool.runs, 1) if run.summary.records}
-    if not (comparison.pool.scored and summaries):
+    summaries = {n: run.summary for n, run in enumerate(comparison.experiment.runs, 1) if run.summary.records}
+    if not (comparison.experiment.scored and summaries):
         return None
     figure, axes = _plot("time searched", "best score so far")
     for number, summary in summaries.items():
@@ -114,14 +114,16 @@ def score_against_time(comparison: Comparison) -> Figure | None:
 
 
 def scores(comparison: Comparison) -> Figure | None:
-    walks = comparison.pool.walks[-_WALKS_SHOWN:]
-    if not (comparison.pool.scored and walks):
+    walks = comparison.experiment.walks[-_WALKS_SHOWN:]
+    if not (comparison.experiment.scored and walks):
         return None
     figure, axes = _plot("score", "", height=0.9 + 0.45 * len(walks))
     for y, each in enumerate(walks):
         histogram = each.by_worth
         heights = 0.55 * np.array(list(histogram.values())) / max(histogram.values())
-        colour = _BLUE if each is comparison.pool.compared or comparison.pool.lone_score else "#aaaaaa"
+        colour = (
+            _BLUE if each is comparison.experiment.compared or comparison.experiment.lone_score else "#aaaaaa"
+        )
         axes.bar_label(
             axes.bar(list(histogram), heights, bottom=y, color=colour),
             list(map(count, histogram.values())),
@@ -174,7 +176,7 @@ def depths(comparison: Comparison) -> Figure | None:
 
     def draw(profile: Sequence[int], colour: str, width: float) -> None:
         reached = [n for n in profile if n]
-        placed = [comparison.pool.placed_at(depth) for depth in range(len(reached))]
+        placed = [comparison.experiment.placed_at(depth) for depth in range(len(reached))]
         axes.plot(
             placed, np.array(reached, float), color=colour, linewidth=width, marker="." * (len(reached) < 2)
         )
@@ -196,7 +198,7 @@ def heat_map(comparison: Comparison) -> Figure | None:
     counts = counts[:, counts.any(axis=0)]
     shares = np.where(counts, counts / counts.sum(axis=1, keepdims=True), np.nan)
     ratios = shares / np.nanmedian(shares, axis=0)
-    first = comparison.pool.placed_at(0) - 0.5
+    first = comparison.experiment.placed_at(0) - 0.5
     image = axes.imshow(
         ratios,
         cmap="RdBu_r",
@@ -217,7 +219,7 @@ def heat_map(comparison: Comparison) -> Figure | None:
 
 def throughput(comparison: Comparison) -> Figure | None:
     timelines = {}
-    for number, run in enumerate(comparison.pool.runs, 1):
+    for number, run in enumerate(comparison.experiment.runs, 1):
         points = sorted(
             dict([(0.0, 0), *run.timeline, (run.summary.seconds, run.summary.placements)]).items()
         )
@@ -245,11 +247,15 @@ def throughput(comparison: Comparison) -> Figure | None:
 
 def _profiles(comparison: Comparison) -> dict[int, Sequence[int]]:
     """By corner id. Walks spend their placements differently, so of several only the one compared counts."""
-    pool = comparison.pool
-    profiles: dict[int, Sequence[int]] = {corner.id: corner.placements_by_depth for corner in pool.corners}
-    if pool.compared and len(pool.walks) > 1:
-        profiles = {corner: own.placements_by_depth for corner, own in sorted(pool.compared.totals.items())}
-    return {corner: profile for corner, profile in profiles.items() if any(profile) and not pool.scored}
+    experiment = comparison.experiment
+    profiles: dict[int, Sequence[int]] = {
+        corner.id: corner.placements_by_depth for corner in experiment.corners
+    }
+    if experiment.compared and len(experiment.walks) > 1:
+        profiles = {
+            corner: own.placements_by_depth for corner, own in sorted(experiment.compared.totals.items())
+        }
+    return {corner: profile for corner, profile in profiles.items() if any(profile) and not experiment.scored}
 
 
 def _plot(x: str, y: str, height: float = 3.4) -> tuple[Figure, Axes]:

@@ -15,9 +15,9 @@ Rows = Iterator[tuple[object, ...]]
 
 
 def write_csv(comparison: Comparison, per: Per, out: TextIO) -> None:
-    if per == "pass" and comparison.pool.scored:
+    if per == "pass" and comparison.experiment.scored:
         raise InputError("a score run keeps no single passes; --per score counts them by score")
-    if per == "score" and not comparison.pool.scored:
+    if per == "score" and not comparison.experiment.scored:
         raise InputError("--per score is only for a run with --goal score")
     rows = {"corner": _corners, "pass": _passes, "depth": _depths, "score": _scores}[per]
     csv.writer(out, lineterminator="\n").writerows(rows(comparison))
@@ -59,7 +59,7 @@ def _corners(comparison: Comparison) -> Rows:
 def _scores(comparison: Comparison) -> Rows:
     yield "id", "walk", "width", "score", "passes"
     for corner in comparison.corners:
-        for each in comparison.pool.walks:
+        for each in comparison.experiment.walks:
             if totals := each.totals.get(corner.id):
                 for score, passes in sorted(totals.by_worth.items()):
                     yield corner.id, each.number, width_of(each.walk), score, passes
@@ -86,5 +86,5 @@ def _depths(comparison: Comparison) -> Rows:
     yield "id", "depth", "placed", "placements", "passes_ending_here"
     for corner in comparison.corners:
         for depth, placements in enumerate(corner.placements_by_depth):
-            placed = comparison.pool.placed_at(depth)
+            placed = comparison.experiment.placed_at(depth)
             yield corner.id, depth + 1, placed, placements, corner.by_max_placed.get(placed, 0)

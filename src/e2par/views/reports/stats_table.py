@@ -3,8 +3,8 @@
 from e2par.puzzle.score import full_score
 from e2par.runs.summary import RunRecord
 from e2par.stats.compare import Comparison, compare_corners
+from e2par.stats.experiment import CornerTotals, quantile
 from e2par.stats.means import mean_of
-from e2par.stats.merge import PooledCorner, quantile
 from e2par.stats.verdict import Verdict
 from e2par.views.reports.ranking import Table, advice_text, ranking_text, table_of
 from e2par.views.text import aligned, many, paragraphs, plain, shell_word
@@ -16,7 +16,7 @@ _HYPHENATED = {"placements": "place-\nments", "backtracks": "back-\ntracks", "so
 def short_form(record: RunRecord) -> str:
     """What ends a sweep, or "" where there is nothing to compare. It samples no tree."""
     comparison = compare_corners(record, repeats=0)
-    verdict, scored = comparison.verdict, comparison.pool.scored
+    verdict, scored = comparison.verdict, comparison.experiment.scored
     if verdict.outcome in ("one tree", "no passes"):
         return ""
     lines = [paragraphs([verdict.headline, " ".join([*verdict.details, comparison.walk_note])])]
@@ -37,7 +37,7 @@ def stats_table(comparison: Comparison, width: int) -> str:
         table = aligned([_HYPHENATED.get(name, name) for name in header], rows)
     legend, ranking = " ".join([*column_notes(comparison), *comparison.notes]), comparison.ranking
     blocks = [paragraphs([heading(comparison)])]
-    if not comparison.pool.lone_score:
+    if not comparison.experiment.lone_score:
         blocks += table, paragraphs([legend])
     if scores := scores_table(comparison):
         blocks.append(aligned(*scores, left=("kind",)))
@@ -50,27 +50,35 @@ def _in_words(verdict: Verdict) -> str:
 
 
 def heading(comparison: Comparison) -> str:
-    pool = comparison.pool
-    source = plain(pool.runs[0].summary.run) if len(pool.runs) == 1 else f"{len(pool.runs)} runs"
-    facts = [f"{pool.puzzle.columns}x{pool.puzzle.rows}"]
-    facts += [] if pool.scored else [f"order {plain(pool.settings.order)}"]
-    facts.append(f"{count(sum(corner.placements for corner in pool.corners))} placements")
-    if pool.settings.in_passes:
-        finished = sum(each.passes for each in pool.walks)
-        length = f" of {count(pool.pass_length)}" if pool.pass_length and len(pool.walks) < 2 else ""
+    experiment = comparison.experiment
+    source = (
+        plain(experiment.runs[0].summary.run) if len(experiment.runs) == 1 else f"{len(experiment.runs)} runs"
+    )
+    facts = [f"{experiment.puzzle.columns}x{experiment.puzzle.rows}"]
+    facts += [] if experiment.scored else [f"order {plain(experiment.settings.order)}"]
+    facts.append(f"{count(sum(corner.placements for corner in experiment.corners))} placements")
+    if experiment.settings.in_passes:
+        finished = sum(each.passes for each in experiment.walks)
+        length = (
+            f" of {count(experiment.pass_length)}"
+            if experiment.pass_length and len(experiment.walks) < 2
+            else ""
+        )
         facts.append(f"{finished:,} finished pass{'es' * (finished != 1)}{length}")
-    solutions = sum(corner.solutions for corner in pool.corners)
-    if pool.scored:
-        best = pool.best_corner.worth
-        facts.append(f"best score {best} of {full_score(pool.puzzle)}" if best >= 0 else "no full board")
-    if solutions or not pool.scored:
+    solutions = sum(corner.solutions for corner in experiment.corners)
+    if experiment.scored:
+        best = experiment.best_corner.worth
+        facts.append(
+            f"best score {best} of {full_score(experiment.puzzle)}" if best >= 0 else "no full board"
+        )
+    if solutions or not experiment.scored:
         facts.append(many(solutions, "solution"))
     return f"{source}: {', '.join(facts)}."
 
 
 def scores_table(comparison: Comparison) -> Table | None:
     """The scores so far, a row for each walk."""
-    if not (comparison.pool.scored and comparison.pool.walks):
+    if not (comparison.experiment.scored and comparison.experiment.walks):
         return None
     return table_of(
         [
@@ -82,7 +90,7 @@ def scores_table(comparison: Comparison) -> Table | None:
                 "mean score": f"{mean_of(each.by_worth):.2f}",
                 "highest": str(max(each.by_worth)),
             }
-            for each in comparison.pool.walks
+            for each in comparison.experiment.walks
         ]
     )
 
@@ -92,19 +100,19 @@ def corner_table(comparison: Comparison) -> Table:
     return table_of([_cells(comparison, corner) for corner in comparison.corners])
 
 
-def _cells(comparison: Comparison, corner: PooledCorner) -> dict[str, str]:
+def _cells(comparison: Comparison, corner: CornerTotals) -> dict[str, str]:
     def total(n: int) -> str:
         return f"{n:,}" if corner.exhausted else count(n)
 
     def spread(histogram: dict[int, int], best: int) -> str:
         return f"{quantile(histogram, 0)}/{quantile(histogram, 0.5)}/{best}" if histogram else str(best)
 
-    verdict, scored = comparison.verdict, comparison.pool.scored
+    verdict, scored = comparison.verdict, comparison.experiment.scored
     standing = "high" if corner.id in verdict.higher else "low" if corner.id in verdict.lower else ""
     return {
         "id": str(corner.id),
         "tiles": ",".join(map(str, corner.tiles)),
-        "passes": f"{corner.passes:,}" if comparison.pool.settings.in_passes else "",
+        "passes": f"{corner.passes:,}" if comparison.experiment.settings.in_passes else "",
         "placements": total(corner.placements),
         "backtracks": "" if scored else total(corner.backtracks),
         "solutions": "" if scored else f"{corner.solutions:,}",
@@ -114,7 +122,7 @@ def _cells(comparison: Comparison, corner: PooledCorner) -> dict[str, str]:
     }
 
 
-def _remark(corner: PooledCorner) -> str:
+def _remark(corner: CornerTotals) -> str:
     if corner.derived_from is not None:
         return f"derived from {corner.derived_from}"
     return "exhausted" if corner.exhausted else ""
@@ -122,9 +130,9 @@ def _remark(corner: PooledCorner) -> str:
 
 def column_notes(comparison: Comparison) -> list[str]:
     notes = []
-    if comparison.pool.settings.by_corner:
+    if comparison.experiment.settings.by_corner:
         notes.append("Tiles: top left, top right, bottom left, bottom right.")
     if any(corner.passes for corner in comparison.corners):
-        column = "Score" if comparison.pool.scored else "Max placed"
+        column = "Score" if comparison.experiment.scored else "Max placed"
         notes.append(f"{column}: the lowest and the median pass, and the best board.")
     return notes

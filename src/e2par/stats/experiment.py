@@ -16,7 +16,7 @@ from e2par.stats.walks import Evidence, choose, numbered
 
 
 @dataclass(frozen=True)
-class PooledCorner:
+class CornerTotals:
     """One corner placement over all runs. The totals include unfinished passes, and those of every walk."""
 
     id: int
@@ -40,12 +40,12 @@ class PooledCorner:
     def passes(self) -> int:
         return sum(self.by_max_placed.values()) + sum(self.by_score.values())
 
-    def max_placed_at(self, share: float) -> int | None:
-        return quantile(self.by_max_placed, share)
+    def max_placed_at(self, fraction: float) -> int | None:
+        return quantile(self.by_max_placed, fraction)
 
 
-def quantile(histogram: Mapping[int, int], share: float) -> int | None:
-    rank = share * sum(histogram.values())
+def quantile(histogram: Mapping[int, int], fraction: float) -> int | None:
+    rank = fraction * sum(histogram.values())
     for value, passes in histogram.items():
         rank -= passes
         if rank <= 0:
@@ -54,9 +54,9 @@ def quantile(histogram: Mapping[int, int], share: float) -> int | None:
 
 
 @dataclass(frozen=True)
-class Pool:
+class Experiment:
     runs: tuple[RunRecord, ...]
-    corners: tuple[PooledCorner, ...]
+    corners: tuple[CornerTotals, ...]
     overlapped: bool  # some work was left out, because another run had done it too
     walks: tuple[Evidence, ...]  # that have a finished pass
     compared: Evidence | None
@@ -94,7 +94,7 @@ class Pool:
         )
 
     @property
-    def best_corner(self) -> PooledCorner:
+    def best_corner(self) -> CornerTotals:
         return max(self.corners, key=_by_best)
 
     def placed_at(self, depth: int) -> int:
@@ -102,7 +102,7 @@ class Pool:
         return len(self.puzzle.tiles) - len(self.corners[0].placements_by_depth) + depth + 1
 
 
-def merge(runs: Sequence[RunRecord], walk: int | None = None) -> Pool:
+def experiment_of(runs: Sequence[RunRecord], walk: int | None = None) -> Experiment:
     """`walk` is the number of the one to compare, in place of that with the most evidence."""
     given = [row for run in runs for row in run.summary.corners]
     ledger = joined(runs, tuple({row.id for row in given}))
@@ -115,11 +115,11 @@ def merge(runs: Sequence[RunRecord], walk: int | None = None) -> Pool:
     walks = numbered(totals)
     compared = choose(walks, walk, sum(row.status != "exhausted" for row in rows))
 
-    def pooled(row: CornerSummary) -> PooledCorner:
+    def pooled(row: CornerSummary) -> CornerTotals:
         best = max((each for each in given if each.id == row.id), key=_by_best)
         work = [w for w in ledger.accounts[row.id].work.values() if compared and w.walk == compared.walk]
         histogram = dict(sorted(row.passes_by_walk[work[0].walk].items())) if work else {}
-        return PooledCorner(
+        return CornerTotals(
             id=row.id,
             tiles=row.tiles,
             exhausted=row.status == "exhausted",
@@ -139,10 +139,10 @@ def merge(runs: Sequence[RunRecord], walk: int | None = None) -> Pool:
         )
 
     overlapped = sum(row.placements for row in rows) < sum(row.placements for row in given)
-    return Pool(tuple(runs), tuple(map(pooled, rows)), overlapped, walks, compared)
+    return Experiment(tuple(runs), tuple(map(pooled, rows)), overlapped, walks, compared)
 
 
-def _by_best(corner: CornerSummary | PooledCorner) -> tuple[int, int]:
+def _by_best(corner: CornerSummary | CornerTotals) -> tuple[int, int]:
     return corner.worth, len(corner.best)
 
 
