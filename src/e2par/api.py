@@ -13,7 +13,7 @@ from e2par.options import chosen
 from e2par.planning import Order, check_goal, resolve_order, settings_for
 from e2par.puzzle.model import Puzzle
 from e2par.runs.folder.holding import UnwritableError
-from e2par.runs.folder.reading import read_run, read_source
+from e2par.runs.folder.reading import read_run
 from e2par.runs.folder.store import Store
 from e2par.runs.merging import merged
 from e2par.runs.shares import open_shares
@@ -95,7 +95,7 @@ def improve(
 def merge(runs: Iterable[PathLike], *, out: PathLike | None = None) -> Summary:
     """Join shards or corner subsets into a new run folder. Whatever none has searched is left to search."""
     several = isinstance(runs, Iterable) and not isinstance(runs, str)
-    ledger = merged([read_source(read_path("a run")(run)) for run in (runs if several else [runs])])
+    ledger = merged([read_run(read_path("a run")(run)) for run in (runs if several else [runs])])
     with Store.create(Invocation.taken_from({"out": out}).out, ledger) as store:
         store.write_finds()
         return store.summary()

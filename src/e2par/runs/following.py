@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from threading import Event
 
-from e2par.runs.folder.reading import glance, is_running, saved_at
+from e2par.runs.folder.reading import is_running, modified_at, read_progress
 from e2par.runs.summary import Summary
 from e2par.search.goal import SOLVE
 
@@ -23,21 +23,21 @@ def follow(run: Path, progress: Callable[[Summary], None], stop: Event) -> Summa
     """Report each checkpoint until the run ends or `stop` is set, and return the last."""
     points: deque[tuple[float, int]] = deque()  # seconds and placements
     while True:
-        started, saved, record = time.thread_time(), saved_at(run), glance(run)
+        started, saved = time.thread_time(), modified_at(run)
+        summary, timeline = read_progress(run)
         rest_until = time.monotonic() + min((time.thread_time() - started) / SHARE_OF_A_CORE, LONGEST_REST)
-        summary = record.summary
         if summary.status != "running":
             return summary
-        points.extend([(summary.seconds, summary.placements)] if points else record.timeline)
+        points.extend([(summary.seconds, summary.placements)] if points else timeline)
         while len(points) > 2 and points[-1][0] - points[1][0] >= RATE_SECONDS:
             # A score run's placements are counted when a pass ends, so its rate is that of the whole run.
             del points[0 if summary.settings.goal is SOLVE else 1]
         span = summary.seconds - points[0][0]
         summary = replace(summary, rate=(summary.placements - points[0][1]) / span if span > 0 else 0.0)
         while True:
-            quiet = time.time() - saved_at(run) > STALE_SECONDS
+            quiet = time.time() - modified_at(run) > STALE_SECONDS
             progress(replace(summary, incidents=(STALE,)) if quiet else summary)
             if stop.wait(POLL_SECONDS):
                 return summary
-            if not is_running(run) or (time.monotonic() >= rest_until and saved_at(run) != saved):
+            if not is_running(run) or (time.monotonic() >= rest_until and modified_at(run) != saved):
                 break

@@ -14,8 +14,6 @@ from e2par.runs.work import Solution, Work, counted, covers, extent
 from e2par.search.settings import first_difference
 from e2par.search.trees import Tree, trees_of
 
-Source = RunRecord
-
 
 def joined(runs: Sequence[RunRecord], corners: tuple[int, ...] | None = None) -> Ledger:
     """The counts of runs of one experiment, each piece of work once. It holds no board."""

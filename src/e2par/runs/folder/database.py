@@ -117,14 +117,11 @@ class Image:
         """One transaction, so the image is a whole checkpoint wherever an exception lands."""
         changes: dict[Key, Row | None] = {(t, row[_COLUMNS[t][0]]): row for t in rows for row in rows[t]}
         with self._connection as connection:
-            whole, state = (
-                int(text, 16) for text in connection.execute("SELECT digest, state FROM seal").fetchone()
-            )
+            seal = connection.execute("SELECT digest, state FROM seal").fetchone()
+            whole, state = (int(text, 16) for text in seal)
             for (table, key), row in (changes | dict.fromkeys(deleted)).items():
                 columns, change = _COLUMNS[table], 0
-                for old in connection.execute(
-                    f"DELETE FROM {table} WHERE {columns[0]} = ? RETURNING *", [key]
-                ):
+                for old in connection.execute(f"DELETE FROM {table} WHERE {columns[0]}=? RETURNING *", [key]):
                     change ^= _digest(table, old)
                 if row:
                     values = [row[column] for column in columns]

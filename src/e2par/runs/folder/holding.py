@@ -3,7 +3,7 @@
 import os
 import tempfile
 import time
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from itertools import count
 from pathlib import Path
 
@@ -45,15 +45,14 @@ def create_run(path: Path | None, image: Image) -> tuple[Path, LockedFolder]:
     except (OSError, ValueError) as error:
         raise InputError(f"{path or DEFAULT_PARENT}: cannot make the run folder: {cause_of(error)}") from None
     _refuse_existing(path)
-    folder = lock_run(path)
-    try:
+    with ExitStack() as undo:
+        folder = undo.enter_context(lock_run(path))
         _refuse_existing(path)  # again, now that no rival can be creating it
-        patiently(lambda: folder.write(DATABASE, bytes(image), durable=True))
-    except BaseException as error:
-        folder.close()
-        if isinstance(error, OSError):
+        try:
+            patiently(lambda: folder.write(DATABASE, bytes(image), durable=True))
+        except OSError as error:
             raise InputError(f"{path}: cannot write to the run folder: {cause_of(error)}") from None
-        raise
+        undo.pop_all()
     return path, folder
 
 

@@ -10,7 +10,6 @@ from e2par.runs.folder import checkpoints, finds, records
 from e2par.runs.folder.checkpoints import DATABASE, LATEST, LOCK, Checkpoint
 from e2par.runs.folder.database import refusing
 from e2par.runs.ledger import Ledger
-from e2par.runs.merging import Source
 from e2par.runs.summary import RunRecord, Summary
 from e2par.system.files import cause_of
 from e2par.system.locked_folder import is_locked
@@ -27,41 +26,32 @@ class ListedRun(NamedTuple):
 
 def read_run(path: str | os.PathLike[str]) -> RunRecord:
     """A live or finished run, as of its last checkpoint."""
-    folder = folder_of(Path(path))
-    checkpoint, ledger = load(folder)
-    return records.record_of(
-        summarise(ledger, folder, _solution_files(folder, ledger)), ledger, checkpoint.rows
-    )
-
-
-def read_source(path: Path) -> Source:
-    """A run as a merge takes it."""
-    checkpoint, ledger = load(folder := folder_of(path))
-    return records.source_of(summarise(ledger, folder, ()), ledger, checkpoint.rows)
-
-
-def glance(path: Path) -> RunRecord:
-    """A run with no series of passes, which is far cheaper to read. While it is held, it is "running"."""
-    folder = folder_of(path)
-    running = is_running(folder)  # first, so that a run which has ended shows its last checkpoint
-    _, ledger = load(folder, brief=True)
-    summary = summarise(ledger, folder, _solution_files(folder, ledger))
-    if running and summary.status == "stopped":
-        corners = (replace(c, status="running") if c.status == "stopped" else c for c in summary.corners)
-        summary = replace(summary, status="running", corners=tuple(corners))
-    return RunRecord(summary, {}, tuple(ledger.timeline))
+    checkpoint, ledger = load(folder := folder_of(Path(path)))
+    return records.record_of(_stored_summary(ledger, folder), ledger, checkpoint.rows)
 
 
 def read_summary(path: Path) -> Summary:
-    return glance(path).summary
+    return read_progress(path)[0]
+
+
+def read_progress(path: Path) -> tuple[Summary, list[tuple[float, int]]]:
+    """The summary and the timeline, with no pass read. A locked run is "running"."""
+    folder = folder_of(path)
+    running = is_running(folder)  # first, so that a run which has ended shows its last checkpoint
+    _, ledger = load(folder, brief=True)
+    summary = _stored_summary(ledger, folder)
+    if running and summary.status == "stopped":
+        corners = (replace(c, status="running") if c.status == "stopped" else c for c in summary.corners)
+        summary = replace(summary, status="running", corners=tuple(corners))
+    return summary, ledger.timeline
 
 
 def is_running(path: Path) -> bool:
     return is_locked(_unchecked_folder(path) / LOCK)
 
 
-def saved_at(path: Path) -> float:
-    """The time of the last checkpoint in seconds since the epoch, or 0. It is cheap enough to poll."""
+def modified_at(path: Path) -> float:
+    """When a checkpoint's file last changed, in seconds since the epoch, or 0. It is cheap to poll."""
     stamps = checkpoints.stamps(_unchecked_folder(path)).values()
     return max((time for time, size, _ in stamps if size), default=0) / 1e9
 
@@ -71,9 +61,9 @@ def list_runs(folder: str | os.PathLike[str] | None = None) -> list[ListedRun]:
 
     def listed(run: Path) -> ListedRun:
         try:
-            return ListedRun(run, saved_at(run), read_summary(run))
+            return ListedRun(run, modified_at(run), read_summary(run))
         except InputError as error:
-            return ListedRun(run, saved_at(run), None, str(error))
+            return ListedRun(run, modified_at(run), None, str(error))
 
     return [listed(run) for run in _runs_in(None if folder is None else Path(folder))]
 
@@ -92,7 +82,7 @@ def _runs_in(named: Path | None) -> list[Path]:
         runs = [path for path in (parent, *parent.iterdir()) if os.path.isfile(path / DATABASE)]
     except (OSError, ValueError) as error:
         raise InputError(f"{parent}: cannot list the folder: {cause_of(error)}") from None
-    return sorted(runs, key=lambda run: (saved_at(run), run), reverse=True)
+    return sorted(runs, key=lambda run: (modified_at(run), run), reverse=True)
 
 
 def summarise(ledger: Ledger, path: Path, solution_files: tuple[Path, ...]) -> Summary:
@@ -111,9 +101,9 @@ def summarise(ledger: Ledger, path: Path, solution_files: tuple[Path, ...]) -> S
     )
 
 
-def _solution_files(folder: Path, ledger: Ledger) -> tuple[Path, ...]:
+def _stored_summary(ledger: Ledger, folder: Path) -> Summary:
     files = (finds.solution_path(folder, number + 1) for number in range(len(ledger.solutions)))
-    return tuple(filter(os.path.isfile, files))
+    return summarise(ledger, folder, tuple(filter(os.path.isfile, files)))
 
 
 def load(folder: Path, *, brief: bool = False) -> tuple[Checkpoint, Ledger]:

@@ -157,9 +157,6 @@ def record_of(summary: Summary, ledger: Ledger, rows: Rows) -> RunRecord:
     return RunRecord(summary, work, tuple(ledger.timeline), tuple(ledger.solutions))
 
 
-source_of = record_of
-
-
 def _packed(profile: tuple[int, ...]) -> bytes:
     return zlib.compress(struct.pack(f"<{len(profile)}Q", *profile), 1)
 

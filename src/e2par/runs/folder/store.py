@@ -22,6 +22,7 @@ from e2par.system.locked_folder import LockedFolder
 
 PRINTED_SOLUTIONS = 2  # at most, when they can be saved nowhere
 BLOCKED_SECONDS = 300  # that a run goes on with no checkpoint, while other programs hold its databases open
+DISPLACED = "the run folder was moved or deleted, or replaced, while the run went on."
 UNWRITABLE = "cannot write to the run folder: {}. The last checkpoint is still good."
 
 
@@ -124,8 +125,7 @@ class Store:
     def _check_place(self) -> None:
         if self._writer and not self._writer.in_place:
             self._finds.solutions = 0
-            message = "the run folder was moved or deleted, or replaced, while the run went on."
-            self._fail(message, rescuing=True)
+            self._fail(DISPLACED, rescuing=True)
 
     def _update(self) -> Writer:
         ledger = self.ledger
@@ -141,15 +141,11 @@ class Store:
 
     def _fail(self, cause: str, *, rescuing: bool) -> NoReturn:
         """`rescuing` says that the folder lacks something which must not be lost."""
-        if not (rescuing and self._writer):
-            rest = self._solutions()
-        elif saved := rescue(self._folder.path, self._writer.whole, self.ledger):
-            rest = f"\nThe whole run, with its finds, is saved in {saved}, ready to resume"
-        else:
-            rest = (
-                self._solutions()
-                or f"\nThe best board, as clues:\n{clues_text(self.ledger.best.board).rstrip()}"
-            )
+        rest = self._solutions()
+        if rescuing and self._writer:
+            if saved := rescue(self._folder.path, self._writer.whole, self.ledger):
+                rest = f"\nThe whole run, with its finds, is saved in {saved}, ready to resume"
+            rest = rest or f"\nThe best board, as clues:\n{clues_text(self.ledger.best.board).rstrip()}"
         self._failure = RunError(f"{self.path}: {cause}{rest}")
         raise self._failure from None
 
