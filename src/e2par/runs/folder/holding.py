@@ -11,7 +11,8 @@ from e2par.errors import InputError
 from e2par.runs.folder import finds
 from e2par.runs.folder.checkpoints import DATABASE, LATEST, LOCK, LOGS
 from e2par.runs.folder.database import Image
-from e2par.runs.folder.reading import DEFAULT_PARENT, folder_of, load
+from e2par.runs.folder.migrations import Rows
+from e2par.runs.folder.reading import DEFAULT_PARENT, folder_of, load, saved_at
 from e2par.runs.ledger import Ledger
 from e2par.runs.summary import BEST
 from e2par.system.files import cause_of, patiently
@@ -56,10 +57,15 @@ def create_run(path: Path | None, image: Image) -> tuple[Path, LockedFolder]:
     return path, folder
 
 
+def dated(rows: Rows, saved: float) -> Rows:
+    return rows | {"run": [*rows["run"], {"name": "saved", "value": repr(saved)}]}
+
+
 def back_up(run: str | os.PathLike[str], out: str | os.PathLike[str]) -> Path:
     """Copy a run, live or not, to a new folder that resumes from its last checkpoint. Returns the folder."""
-    checkpoint, ledger = load(folder_of(Path(run)))
-    with closing(Image(checkpoint.rows)) as image:
+    checkpoint, ledger = load(source := folder_of(Path(run)))
+    # A moment older than its run, so that it is not the newest until it is itself resumed.
+    with closing(Image(dated(checkpoint.rows, saved_at(source, checkpoint.rows) - 0.001))) as image:
         path, folder = create_run(Path(out), image)
     try:
         with folder:

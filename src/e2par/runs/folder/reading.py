@@ -9,6 +9,7 @@ from e2par.errors import InputError
 from e2par.runs.folder import checkpoints, finds, records
 from e2par.runs.folder.checkpoints import DATABASE, LATEST, LOCK, Checkpoint
 from e2par.runs.folder.database import refusing
+from e2par.runs.folder.migrations import Rows
 from e2par.runs.ledger import Ledger
 from e2par.runs.summary import RunRecord, Summary
 from e2par.system.files import cause_of
@@ -59,13 +60,13 @@ def modified_at(path: Path) -> float:
 def list_runs(folder: str | os.PathLike[str] | None = None) -> list[ListedRun]:
     """The runs in a folder, by default e2par-runs/. The one saved last comes first."""
 
-    def listed(run: Path) -> ListedRun:
+    def listed(run: Path, saved: float) -> ListedRun:
         try:
-            return ListedRun(run, modified_at(run), read_summary(run))
+            return ListedRun(run, saved, read_summary(run))
         except InputError as error:
-            return ListedRun(run, modified_at(run), None, str(error))
+            return ListedRun(run, saved, None, str(error))
 
-    return [listed(run) for run in _runs_in(None if folder is None else Path(folder))]
+    return [listed(*each) for each in _runs_in(None if folder is None else Path(folder)).items()]
 
 
 def newest_run() -> Path:
@@ -74,15 +75,29 @@ def newest_run() -> Path:
     raise InputError(f"there is no run under {DEFAULT_PARENT}/. Name a run folder")
 
 
-def _runs_in(named: Path | None) -> list[Path]:
+def _runs_in(named: Path | None) -> dict[Path, float]:
+    """With when each was saved, the latest first. A copy has its original's time, and comes after it."""
     parent = named or DEFAULT_PARENT
     if not (named or os.path.lexists(parent)):
-        return []
+        return {}
     try:
         runs = [path for path in (parent, *parent.iterdir()) if os.path.isfile(path / DATABASE)]
+        runs.sort(key=lambda run: (os.path.getctime(run / DATABASE), run))  # which no copying program keeps
     except (OSError, ValueError) as error:
         raise InputError(f"{parent}: cannot list the folder: {cause_of(error)}") from None
-    return sorted(runs, key=lambda run: (modified_at(run), run), reverse=True)
+    saved, first = {}, dict[str, float]()
+    for run in runs:
+        try:
+            rows = checkpoints.read(run, brief=True).rows
+            saved[run] = first.setdefault(repr(rows["run"]), saved_at(run, rows))
+        except InputError:
+            saved[run] = modified_at(run)
+    return dict(sorted(saved.items(), key=lambda each: -each[1]))
+
+
+def saved_at(run: Path, rows: Rows) -> float:
+    """When a search wrote this checkpoint. Before format 3, only the files' times tell."""
+    return next((float(row["value"]) for row in rows["run"] if row["name"] == "saved"), modified_at(run))
 
 
 def summarise(ledger: Ledger, path: Path, solution_files: tuple[Path, ...]) -> Summary:

@@ -2,6 +2,7 @@
 
 import math
 import os
+import time
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import NoReturn, Self
@@ -12,7 +13,7 @@ from e2par.formats.e2rs import clues_text, solution_text
 from e2par.runs.folder import finds, records
 from e2par.runs.folder.checkpoints import Checkpoint, Writer
 from e2par.runs.folder.database import Image
-from e2par.runs.folder.holding import create_run, lock_run, rescue
+from e2par.runs.folder.holding import create_run, dated, lock_run, rescue
 from e2par.runs.folder.migrations import FORMAT_VERSION
 from e2par.runs.folder.reading import folder_of, load, summarise
 from e2par.runs.ledger import Changes, Ledger
@@ -43,7 +44,7 @@ class Store:
     @classmethod
     def create(cls, path: Path | None, ledger: Ledger) -> Self:
         """In a new folder, by default under e2par-runs/."""
-        rows = records.changed_rows(ledger, 0)
+        rows = dated(records.changed_rows(ledger, 0), time.time())
         rows["run"] += records.defining_rows(ledger)
         with closing(Image(rows)) as image:
             start = Checkpoint(rows, image.seal, FORMAT_VERSION, recent={})
@@ -130,7 +131,7 @@ class Store:
     def _update(self) -> Writer:
         ledger = self.ledger
         ledger.mark_time()
-        rows = records.changed_rows(ledger, self._solutions_saved)
+        rows = dated(records.changed_rows(ledger, self._solutions_saved), time.time())
         if self._writer is None:
             self._writer = Writer(self._folder, self._start)
             del self._start
