@@ -2,9 +2,10 @@
 
 import json
 import os
+import random
 
 import pytest
-from formats.other_tools import LAYOUTS, Habits, write
+from formats.other_tools import LAYOUTS, Habits, colon, commented, compass, letters, row, sections, write
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -31,6 +32,8 @@ SAMPLES = [
     *e2c.folder(PUZZLE).values(),
     "".join(f"{cell % 4 + 1} {cell // 4 + 1}\n" for cell in range(16)),
     *(write(layout, PUZZLE, SOLUTION, Habits()) for layout in LAYOUTS),
+    *(each(PUZZLE, SOLUTION[:12], random.Random(0)) for each in (colon, compass, letters, row, sections)),
+    commented(PUZZLE, PUZZLE.clues),
     json.dumps(
         {"width": 4, "height": 4, "pieces": PUZZLE.tiles, "hints": [{"pos": 5, "piece": 1, "rot": 0}]}
     ),
