@@ -11,14 +11,16 @@ from e2par.cli.puzzle_options import Json
 
 
 def merge(
-    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Shards, or subsets of the corners.")],
+    runs: Annotated[
+        list[Path], typer.Argument(metavar="RUN...", help="Shards, or other runs of one search.")
+    ],
     out: Annotated[
         Path | None,
         typer.Option("--out", metavar="DIR", help="The joined run. Default: a new one under e2par-runs/."),
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Join the shards or corner subsets of one search into one run folder.
+    """Join the shards, corner subsets or other runs of one search into one run folder.
 
     The runs are left as they are. Work that two of them hold counts once, and whatever none has searched
     is left for `e2par resume`.
