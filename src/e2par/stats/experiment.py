@@ -1,11 +1,11 @@
 """The runs of one experiment as statistics take them: joined, and with one walk to compare."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from typing import Any
 
-from e2par.puzzle.model import Board, Puzzle
+from e2par.puzzle.model import Puzzle
 from e2par.runs.merging import joined
 from e2par.runs.passes import Pass, PassTotals
 from e2par.runs.summary import CornerSummary, RunRecord
@@ -15,30 +15,19 @@ from e2par.search.walk import Walk
 from e2par.stats.walks import Evidence, choose, numbered
 
 
-@dataclass(frozen=True)
-class CornerTotals:
+@dataclass(frozen=True, kw_only=True, repr=False)
+class CornerTotals(CornerSummary):
     """One corner placement over all runs. The totals include unfinished passes, and those of every walk."""
 
-    id: int
-    tiles: tuple[int, ...]
-    exhausted: bool  # then the counts are exact
-    derived_from: int | None
-    placements: int
-    backtracks: int
-    solutions: int
-    max_placed: int
-    placements_by_depth: tuple[int, ...]
-    best: Board
-    worth: int
-    best_score: int
-    # Of the walk that is compared. Histograms of its finished passes, ascending; the goal leaves one empty.
+    # Like `passes`, of the walk that is compared. Histograms, ascending; the goal leaves one empty.
     by_max_placed: dict[int, int]
     by_score: dict[int, int]
     kept_passes: tuple[Pass, ...]
 
     @property
-    def passes(self) -> int:
-        return sum(self.by_max_placed.values()) + sum(self.by_score.values())
+    def exhausted(self) -> bool:
+        """Then the counts are exact."""
+        return self.status == "exhausted"
 
     def max_placed_at(self, fraction: float) -> int | None:
         return quantile(self.by_max_placed, fraction)
@@ -119,19 +108,10 @@ def experiment_of(runs: Sequence[RunRecord], walk: int | None = None) -> Experim
         best = max((each for each in given if each.id == row.id), key=_by_best)
         work = [w for w in ledger.accounts[row.id].work.values() if compared and w.walk == compared.walk]
         histogram = dict(sorted(row.passes_by_walk[work[0].walk].items())) if work else {}
+        found = {name: getattr(best, name) for name in ("seed", "best", "worth", "best_score", "max_placed")}
+        values: dict[str, Any] = vars(row) | found | {"passes": sum(histogram.values())}
         return CornerTotals(
-            id=row.id,
-            tiles=row.tiles,
-            exhausted=row.status == "exhausted",
-            derived_from=row.derived_from,
-            placements=row.placements,
-            backtracks=row.backtracks,
-            solutions=row.solutions,
-            max_placed=best.max_placed,
-            placements_by_depth=row.placements_by_depth,
-            best=best.best,
-            worth=best.worth,
-            best_score=best.best_score,
+            **values,
             by_max_placed={} if scored else histogram,
             by_score=histogram if scored else {},
             # The bootstrap must not depend on the sequence in which runs are named or passes end.
@@ -142,9 +122,5 @@ def experiment_of(runs: Sequence[RunRecord], walk: int | None = None) -> Experim
     return Experiment(tuple(runs), tuple(map(pooled, rows)), overlapped, walks, compared)
 
 
-def _by_best(corner: CornerSummary | CornerTotals) -> tuple[int, int]:
+def _by_best(corner: CornerSummary) -> tuple[int, int]:
     return corner.worth, len(corner.best)
-
-
-def add_profiles(profiles: Iterable[Sequence[int]]) -> tuple[int, ...]:
-    return tuple(map(sum, zip_longest(*profiles, fillvalue=0)))

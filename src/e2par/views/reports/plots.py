@@ -11,7 +11,6 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from e2par.stats.compare import Comparison, Means
-from e2par.stats.experiment import add_profiles
 from e2par.views.units import DAY, HOUR, MINUTE, count
 
 _BLUE, _RED, _GREY = "#2166ac", "#b2182b", "#555555"
@@ -153,9 +152,9 @@ def max_placed(comparison: Comparison) -> Figure | None:
     if not corners:
         return None
     figure, axes = _plot("corner placement", "max placed in a pass")
-    shares = {"whislo": 0, "q1": 0.25, "med": 0.5, "q3": 0.75, "whishi": 1}
+    quantiles = {"whislo": 0, "q1": 0.25, "med": 0.5, "q3": 0.75, "whishi": 1}
     axes.bxp(
-        [{name: corner.max_placed_at(share) for name, share in shares.items()} for corner in corners],
+        [{name: corner.max_placed_at(q) for name, q in quantiles.items()} for corner in corners],
         positions=[corner.id for corner in corners],
         showfliers=False,
         medianprops={"color": _RED},
@@ -183,7 +182,7 @@ def depths(comparison: Comparison) -> Figure | None:
 
     for own in corners.values():
         draw(own, "#aaaaaa", 0.5)
-    draw(add_profiles(corners.values()), _BLUE, 2)
+    draw(list(map(sum, zip(*corners.values(), strict=True))), _BLUE, 2)
     if comparison.threshold is not None:
         axes.axvline(comparison.threshold, color=_RED, linestyle="--", linewidth=1)
     return figure
@@ -196,8 +195,8 @@ def heat_map(comparison: Comparison) -> Figure | None:
     figure, axes = _plot("tiles on the board", "corner placement", height=1.4 + 0.14 * len(corners))
     counts = np.array(list(corners.values()), float)
     counts = counts[:, counts.any(axis=0)]
-    shares = np.where(counts, counts / counts.sum(axis=1, keepdims=True), np.nan)
-    ratios = shares / np.nanmedian(shares, axis=0)
+    fractions = np.where(counts, counts / counts.sum(axis=1, keepdims=True), np.nan)
+    ratios = fractions / np.nanmedian(fractions, axis=0)
     first = comparison.experiment.placed_at(0) - 0.5
     image = axes.imshow(
         ratios,
