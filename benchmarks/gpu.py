@@ -1,4 +1,4 @@
-"""Every measurement of the backtracker on a device. docs/gpu.md quotes them.
+"""Every measurement of the backtracker on a device.
 
     python benchmarks/gpu.py DATA [--device N] [--small] [--baseline COMMAND] [--only NAME...]
 
@@ -122,11 +122,9 @@ class Bench:
     def profile(self) -> None:
         began, state = monotonic(), state_for(context_for(self.device), KERNELS[0])
         print(f"{state.context.device.name}: opened and checked in {monotonic() - began:.1f} s")
-        launches, wind_ups, undone, learn = [], [], 0, state.pipeline.tuner.learn
-        began = monotonic()
-        with patch.object(
-            state.pipeline.tuner, "learn", lambda *launch: (launches.append(launch), learn(*launch))
-        ):
+        bursts, wind_ups, undone, tuner = [], [], 0, state.pipeline.tuner
+        began, learn = monotonic(), tuner.learn
+        with patch.object(tuner, "learn", lambda *burst: (bursts.append(burst), learn(*burst))):
             for walker in self.walkers(4 if self.small else 12, 2):
                 last, wound = walker.epoch, monotonic()
                 walker.wind_up()
@@ -142,14 +140,15 @@ class Bench:
             f"and {sum(geometry.local_bytes) - own:,} a group for the tables"
         )
         rates, seconds = defaultdict(list), Counter[bool]()
-        for variant, _, duration, made, starved in launches:
+        for variant, _, least, most, made, starved in bursts:
+            duration = (max(least, 0) + most) / 2
             rates[variant] += [made / duration] * (not starved)
             seconds[bool(starved)] += duration
         for variant, full in rates.items():
-            print(f"{variant}: {median(full or [0]):,.0f} placements a second in {len(full)} full launches")
+            print(f"{variant}: {median(full or [0]):,.0f} placements a second in {len(full)} full bursts")
         print(
-            f"{seconds[False] / elapsed:.0%} of the time in full launches, {seconds[True] / elapsed:.0%} in "
-            f"starved ones; the longest took {1000 * max(launch[2] for launch in launches):.0f} ms"
+            f"{seconds[False] / elapsed:.0%} of the time in full bursts, {seconds[True] / elapsed:.0%} in "
+            f"starved ones; the longest took {1000 * max(burst[2] for burst in bursts):.0f} ms"
         )
         print(f"Winding up took {median(wind_ups):.2f} s, {max(wind_ups):.2f} s at most; {undone} undone")
 

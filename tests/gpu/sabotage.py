@@ -1,13 +1,15 @@
 """Devices that go wrong, in this process or inside a real worker."""
 
 import os
+import time
 from dataclasses import dataclass
 from pathlib import Path
-from types import SimpleNamespace
+from threading import Timer
 from unittest.mock import patch
 
 from e2par.engines.gpu import pipeline
 from e2par.engines.gpu.state import state_for
+from e2par.engines.opencl import context
 from e2par.engines.opencl.context import Context, context_for
 from e2par.runs.lease import Lease
 
@@ -16,11 +18,11 @@ def forgetful():
     """The device's copy of the tables loses the end of every third bucket."""
     upload = Context.constant
 
-    def constant(context, array):
+    def constant(self, array):
         if array.dtype == "uint32" and array.ndim == 1 and array[-1] >> 31:
             array = array.copy()
             array[::3] |= 1 << 31
-        return upload(context, array)
+        return upload(self, array)
 
     return patch.object(Context, "constant", constant)
 
@@ -32,9 +34,10 @@ def hung():
     def never_ending(self, *args, **keywords):
         launch(self, *args, **keywords)
         self._launches.finish()
-        self._bursts[-1].end = SimpleNamespace(command_execution_status=3)
+        self._bursts[-1].end._status = lambda: 3
+        context.HANG_SECONDS = 0.2
 
-    return patch.multiple(pipeline, HANG_SECONDS=0.2), patch.object(pipeline.Pipeline, "launch", never_ending)
+    return [patch.object(pipeline.Pipeline, "launch", never_ending)]
 
 
 def out_of_memory():
@@ -69,3 +72,29 @@ class Sabotaged:
             for patcher in FAULTS[self.fault]():
                 patcher.start()
         return self.lease.run(link)
+
+
+SOURCE = "__kernel void seven(__global uint *out) { *out = 7; }"
+
+
+@dataclass
+class SlowBuild:
+    """A job on a driver whose compiler takes so long, in the build or in a kernel's first launch."""
+
+    when: str
+    seconds: float
+
+    def run(self, link):
+        device = context_for(link.processor.device)
+        cl, queue, out = device.cl, device.queue(), device.buffer(4)
+        device.launch(queue, device.build(SOURCE)["seven"], 1, 1, out)
+        context.BEAT_SECONDS, context.HANG_SECONDS = 0.1, self.seconds / 2
+        link.report("warm")
+        if self.when == "build":
+            build = cl.Program.build
+            cl.Program.build = lambda *args, **keywords: time.sleep(self.seconds) or build(*args, **keywords)
+        else:
+            cl.enqueue_barrier(queue, wait_for=[compiled := cl.UserEvent(device.context)])
+            Timer(self.seconds, compiled.set_status, [cl.command_execution_status.COMPLETE]).start()
+        device.launch(queue, device.build(SOURCE)["seven"], 1, 1, out)
+        return int(device.read(queue, out, 1)[0])

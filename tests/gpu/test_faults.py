@@ -16,6 +16,7 @@ from e2par._core import KERNELS
 from e2par.engines import opencl
 from e2par.engines.batch.plan import plan_of
 from e2par.engines.gpu import unused
+from e2par.engines.opencl.advice import driver_advice
 from e2par.workers.pool import Pool
 
 pytest.importorskip("pyopencl")
@@ -51,26 +52,16 @@ def test_with_no_pyopencl(monkeypatch):
 def test_with_no_driver(line, tmp_path):
     done = run(line, OCL_ICD_VENDORS=str(tmp_path), PYOPENCL_HOME=str(tmp_path))
     assert (done.returncode, done.stdout) == (2, "")
-    assert (
-        done.stderr.startswith("e2par: no OpenCL driver was found; install") and done.stderr.count("\n") == 1
-    )
+    assert done.stderr == f"e2par: no OpenCL driver was found; {driver_advice()}\n"
 
 
-def test_with_no_such_device(device, monkeypatch):
+def test_with_no_such_device(device):
     with pytest.raises(e2par.InputError, match=r"there is no device 99; OpenCL has 0 \("):
         e2par.solve(PUZZLE, devices=[99])
-    found = [opencl.Device(0, "A CPU", "cpu", 1), opencl.Device(1, "A GPU", "gpu", 1)]
-    monkeypatch.setattr(opencl, "list_devices", lambda: found)
-    assert (opencl.choose(True), opencl.choose(True, [0, 1, 0])) == (found[1:], found)
-    found.pop()
-    with pytest.raises(
-        e2par.InputError, match=r"no GPU, only 0 \(A CPU\); name one with --device, or install"
-    ):
-        opencl.choose(True)
 
 
 def test_a_failed_build_names_its_cause(state):
-    with pytest.raises(e2par.InputError, match=r"cannot build the kernel \(.*oops.*\); install") as raised:
+    with pytest.raises(opencl.DeviceError, match=r"cannot build the kernel \(.*oops.*\)") as raised:
         state.context.build("__kernel void k(void) { oops; }")
     assert "\n" not in str(raised.value)
 

@@ -133,7 +133,7 @@ def test_a_run_moves_between_a_device_and_cores_at_any_checkpoint(inline, device
     step, on_device = expected.placements // 7, {"workers": 0, "devices": [device]}
     summary, turns = e2par.solve(LARGE, placements=step, keep_solutions=0, **PLAIN, **on_device), 1
     while summary.status != "exhausted":
-        options = {"workers": 3} if turns % 2 else on_device
+        options = {"workers": 3, "gpu": False} if turns % 2 else on_device
         before, summary = summary, e2par.resume(summary.run, placements=summary.placements + step, **options)
         assert turns % 2 or offloaded(summary) > (summary.placements - before.placements) / 2
         turns += 1
@@ -144,7 +144,7 @@ def test_device_passes_are_a_walk_of_their_own(inline, device):
     options = {"corners": [1, 2], "restart": 2000, "seed": 1, "placements": 1_500_000}
     summary = e2par.sweep(ENDLESS, workers=0, devices=[device], **options)
     summary = e2par.resume(
-        summary.run, workers=1, placements=max(c.placements for c in summary.corners) + 10**5
+        summary.run, workers=1, gpu=False, placements=max(c.placements for c in summary.corners) + 10**5
     )
     for corner in summary.corners:
         assert {(walk.engine, walk.length) for walk in corner.passes_by_walk} == {

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from search.cases import AWKWARD, case_of, cases
 
 from e2par.engines.batch.plan import plan_of
-from e2par.errors import InputError
+from e2par.engines.opencl import DeviceError
 from e2par.puzzle.corners import corner_tiles
 from e2par.puzzle.generate import generate
 from e2par.puzzle.score import check_board
@@ -19,6 +19,7 @@ pytest.importorskip("pyopencl")
 from e2par.engines.gpu import epoch, pipeline
 from e2par.engines.gpu import walker as walker_module
 from e2par.engines.gpu.sizes import Sizes
+from e2par.engines.gpu.structs import LAUNCHES
 
 MEDIUM = tree_of(generate(5, 5, seed=2, frame_colours=3, inner_colours=4)[0])
 ENDLESS = tree_of(generate(16, 16, seed=1)[0])
@@ -32,6 +33,10 @@ def assert_exact(case, state):
     assert device.placements_by_depth == profile == list(case.tree.placements_by_depth)
     assert (device.solutions, device.held()) == (len(solutions), 0)
     assert len(device.best()) == device.worth == len(case.puzzle.tiles)
+
+
+def limit(monkeypatch, state, **limits):
+    monkeypatch.setattr(state.context, "device", state.context.device._replace(**limits))
 
 
 def fix_ends(monkeypatch, cut, cap):
@@ -92,7 +97,7 @@ def test_buffers_that_overflow_drop_nothing(state, monkeypatch, cap):
 
 @pytest.mark.parametrize("local_bytes", [6000, 2000])
 def test_short_local_memory_gets_a_smaller_launch(state, monkeypatch, local_bytes):
-    monkeypatch.setattr(state.context, "local_bytes", local_bytes)
+    limit(monkeypatch, state, local_bytes=local_bytes)
     case = case_of(AWKWARD["long buckets"])
     fix_ends(monkeypatch, 2, case.plan.depths)
     assert_exact(case, state)
@@ -112,8 +117,7 @@ def test_a_gpus_large_groups_on_memory_that_starts_dirty(state, monkeypatch):
         return max(count(self, geometry), 5) if geometry.group_size == 192 else 0
 
     monkeypatch.setattr(context, "buffer", dirty)
-    monkeypatch.setattr(context, "device", context.device._replace(kind="gpu"))
-    monkeypatch.setattr(context, "units", 1)
+    limit(monkeypatch, state, kind="gpu", units=1)
     monkeypatch.setattr(pipeline.Pipeline, "_occupancy", occupancy)
     monkeypatch.setattr(state, "pipeline", pipeline.Pipeline(context))
     expected, device = on_a_core(MEDIUM), walker(MEDIUM, state)
@@ -123,8 +127,8 @@ def test_a_gpus_large_groups_on_memory_that_starts_dirty(state, monkeypatch):
 
 
 def test_too_little_local_memory_is_refused(state, monkeypatch):
-    monkeypatch.setattr(state.context, "local_bytes", 300)
-    with pytest.raises(InputError, match=r"needs [\d,]+ bytes of local memory, and .* has 300"):
+    limit(monkeypatch, state, local_bytes=300)
+    with pytest.raises(DeviceError, match=r"has 300 bytes of local memory; this search needs [\d,]+"):
         finish(walker(MEDIUM, state))
 
 
@@ -175,16 +179,16 @@ def test_the_best_board_comes_back_from_above_the_cap(state, monkeypatch):
 def test_one_huge_job_among_small_ones_is_shared_among_the_work_items(state, monkeypatch):
     """The last corner tile's job is a quarter of the tree. A core's pending moves are the small ones."""
     profile, solutions = on_a_core(MEDIUM)
-    core, launches = walker(MEDIUM), []
+    core, bursts = walker(MEDIUM), []
     found = spend(core, sum(profile) * 5 // 8)
     fix_ends(monkeypatch, 1, 25)
     monkeypatch.setattr(state.pipeline.tuner, "rounds", 256)
-    monkeypatch.setattr(state.pipeline.tuner, "learn", lambda *launch: launches.append(launch))
+    monkeypatch.setattr(state.pipeline.tuner, "learn", lambda *burst: bursts.append(burst))
     device = walker(MEDIUM, state, core.split(1)[0][0])
     found += finish(device)
     assert (device.placements_by_depth, sorted(found)) == (profile, solutions)
     assert device.offloaded > sum(profile) // 5
-    assert 256 * len(launches) < sum(profile) // 8  # one work-item makes a placement a round at most
+    assert 256 * LAUNCHES * len(bursts) < sum(profile) // 8  # one work-item makes a placement a round at most
 
 
 def test_a_job_that_cannot_drain_is_undone_and_the_next_epoch_succeeds(state, monkeypatch):

@@ -20,8 +20,12 @@ def devices(
     """
     found = list_devices()
     rows = [
-        [str(d.id), d.kind, f"{d.memory / 2**30:.1f} GB" if d.memory else "shared", plain(d.name)]
+        [
+            *(str(d.id), d.kind, f"{d.memory / 2**30:.1f} GB" if d.memory else "shared"),
+            plain(d.driver),
+            plain(d.name) + ("" if d.same_as is None else f" (--gpu takes this for device {d.same_as})"),
+        ]
         for d in found
     ]
-    listing = json.dumps({"devices": [device._asdict() for device in found]})
-    print(listing if as_json else aligned(["device", "kind", "memory", "name"], rows))
+    table = aligned(["device", "kind", "memory", "driver", "name"], rows, ("driver", "name"))
+    print(json.dumps({"devices": [device._asdict() for device in found]}) if as_json else table)

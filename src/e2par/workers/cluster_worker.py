@@ -12,6 +12,7 @@ from e2par.engines import engine_versions
 from e2par.engines.batch import kernel_names
 from e2par.engines.protocol import Processor
 from e2par.errors import InputError
+from e2par.workers.driver import chosen_devices
 from e2par.workers.worker import FAILURE, PROGRESS, RESULT, portable
 
 TOPIC = "e2par-workers"  # its events are (what happened, the worker's address)
@@ -72,12 +73,8 @@ def probe(gpu: bool, ids: list[int]) -> dict[str, Any]:
         "engines": engine_versions(),
         "memory": worker.memory_manager.memory_limit,
     }
-    if not (gpu or ids):
-        return facts
-    from e2par.engines.opencl import choose
-
     try:
-        return facts | {"devices": [(device.id, device.name, device.memory) for device in choose(gpu, ids)]}
+        return facts | {"devices": list(map(tuple, chosen_devices(gpu, ids)))}
     except InputError as error:
         return facts | {"no_device": str(error)}
 

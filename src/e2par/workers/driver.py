@@ -35,7 +35,17 @@ class Device(NamedTuple):
 
     id: int  # on the worker's machine
     name: str
-    memory: int  # bytes
+    memory: int  # bytes, of which one buffer may take a quarter. Negative if they are the host's
+
+
+def chosen_devices(gpu: bool, ids: Sequence[int]) -> list[Device]:
+    """Those of this machine that --gpu and --device ask for."""
+    from e2par.engines.opencl import choose  # a worker on a core has no use for it
+
+    return [
+        Device(each.id, each.name, min(each.global_bytes, 4 * each.buffer_bytes) * (1 if each.memory else -1))
+        for each in choose(gpu, ids)
+    ]
 
 
 @dataclass(frozen=True)

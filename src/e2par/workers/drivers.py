@@ -8,7 +8,7 @@ from e2par.engines.batch.kernel_names import KERNEL_NAMES, choose_kernel
 from e2par.errors import InputError
 from e2par.system.console import installing
 from e2par.workers.cpus import default_workers
-from e2par.workers.driver import Device, Driver
+from e2par.workers.driver import Driver, chosen_devices
 from e2par.workers.pool import Pool
 
 
@@ -23,7 +23,7 @@ def open_driver(
     nice: bool = False,
 ) -> Driver:
     if scheduler is None:
-        chosen = _devices(gpu, devices)
+        chosen = chosen_devices(gpu, devices)
         if workers == 0 and not chosen:
             raise InputError("the number of workers may be 0 only with a device: add --gpu or --device")
         return Pool(
@@ -45,11 +45,3 @@ def open_driver(
     from e2par.workers.cluster import Cluster
 
     return Cluster(scheduler, kernel, gpu, devices)
-
-
-def _devices(gpu: bool, ids: Sequence[int]) -> list[Device]:
-    if not (gpu or ids):
-        return []
-    from e2par.engines.opencl import choose
-
-    return [Device(device.id, device.name, device.memory) for device in choose(gpu, ids)]

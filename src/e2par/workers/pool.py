@@ -130,7 +130,9 @@ class Pool:
         return events
 
     def _hear(self, worker: _Worker, kind: int, payload: Any) -> list[Event]:
-        worker.heard = self._clock.now if kind == protocol.PROGRESS else None
+        worker.heard = self._clock.now if kind in (protocol.PROGRESS, protocol.COMPILING) else None
+        if kind == protocol.COMPILING:
+            return []
         if kind == protocol.READY:
             worker.joined, self._failed_starts = True, 0
             return [replace(self.expected[worker.seat], worker=worker.number)]

@@ -9,7 +9,7 @@ from e2par.errors import InputError, RunError
 from e2par.system import processes
 from e2par.workers.channel import Channel
 
-READY, PROGRESS, RESULT, FAILURE = range(4)
+READY, PROGRESS, RESULT, FAILURE, COMPILING = range(5)
 
 
 def portable(error: Exception) -> Exception:
@@ -52,6 +52,10 @@ def _serve(link: _Link) -> None:
     link.processor, cpu = link.receive()
     if cpu is not None:
         processes.pin(cpu)
+    if link.processor.device is not None:
+        from e2par.engines.opencl import heartbeat
+
+        heartbeat.set(lambda: link.send(COMPILING, None))
     link.send(READY, None)
     while True:
         job, link.pieces = link.receive(), 0

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from e2par._core import Search
 from e2par.engines.batch.plan import Plan
 from e2par.engines.gpu.geometry import VARIANTS
-from e2par.engines.gpu.pipeline import POLL_SECONDS, Pipeline
+from e2par.engines.gpu.pipeline import Pipeline
 from e2par.engines.gpu.tables import Tables, tables_for
-from e2par.engines.opencl.context import Context
+from e2par.engines.opencl.context import POLL_SECONDS, Context
 from e2par.puzzle.generate import generate
 from e2par.search.order import scan
 

@@ -18,11 +18,12 @@ from numpy.typing import NDArray
 
 from e2par._core import Search
 from e2par.engines.batch.plan import Plan
-from e2par.engines.gpu.pipeline import POLL_SECONDS, Outcome
+from e2par.engines.gpu.pipeline import Outcome
 from e2par.engines.gpu.sizes import Sizes
 from e2par.engines.gpu.state import DeviceState
 from e2par.engines.gpu.tables import tables_for, tiles_of
 from e2par.engines.gpu.tuner import BURST_SECONDS
+from e2par.engines.opencl.context import POLL_SECONDS
 from e2par.puzzle.model import Board
 from e2par.system.clocks import monotonic
 

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from e2par.engines.gpu.structs import LAUNCHES, RECEIPTS
 from e2par.engines.gpu.tables import Tables
 from e2par.engines.opencl.context import Context
-from e2par.errors import InputError
 
 VARIANTS = ("search_1_2", "search_2_3")
 MOST_GROUPS_PER_UNIT = 32
+INTEL = 0x8086  # its PCI vendor ID
 _RESERVED_BYTES = 1024  # of local memory, for the driver's own use and for alignment
 
 
@@ -26,7 +26,8 @@ class Geometry(NamedTuple):
 
 def fit(context: Context, tables: Tables, occupancy: Callable[[Geometry], int]) -> Geometry:
     """The geometry with the most work-items at once. `occupancy` says how many groups of one were running."""
-    room, rows = context.local_bytes - _RESERVED_BYTES, tables.cap - tables.base
+    device = context.device
+    room, rows = device.local_bytes - _RESERVED_BYTES, tables.cap - tables.base
     shared = tables.candidates.nbytes, tables.buckets.nbytes
     local_tables = sum(shared) <= room // 2  # else they are read through the cache, and the stacks get it all
     kernels = context.program(
@@ -37,18 +38,18 @@ def fit(context: Context, tables: Tables, occupancy: Callable[[Geometry], int]) 
         own = 4 * tables.words * group_size, 2 * rows * group_size
         return *(shared if local_tables else (8, 8)), tables.steps.nbytes, 4 * rows, *own
 
-    query = context.cl.kernel_work_group_info.WORK_GROUP_SIZE
-    most = min(kernel.get_work_group_info(query, context.handle) for kernel in kernels.values())
+    most = context.largest_group(kernels.values())
     # A CPU gains nothing from large groups, and compiles the kernel again for each size.
-    sizes = (256, 192, 128, 64, 32, 16, 4, 1) if context.device.kind == "gpu" else (64, 32, 16, 4, 1)
+    sizes = (256, 192, 128, 64, 32, 16, 4, 1) if device.kind == "gpu" else (64, 32, 16, 4, 1)
     fitting = [size for size in sizes if size <= most and sum(local_bytes(size)) <= room]
     if not fitting:
-        raise InputError(
-            f"this search needs {sum(local_bytes(1)) + _RESERVED_BYTES:,} bytes of local memory, and "
-            f"{context.device.name} has {context.local_bytes:,}; run it on the CPUs"
-        )
+        needed = sum(local_bytes(1)) + _RESERVED_BYTES
+        raise context.error(f"has {device.local_bytes:,} bytes of local memory; this search needs {needed:,}")
+    # The count can miss groups, but a compute unit holds one at least. Not so the units of Intel's GPUs:
+    # those are execution units, many to one block of local memory.
+    least = 1 if device.kind == "gpu" and context.handle.vendor_id == INTEL else device.units
     options = []
     for size in [size for size in fitting if size >= 64] or fitting[:1]:
-        trial = Geometry(kernels, size, context.units * MOST_GROUPS_PER_UNIT, local_bytes(size))
-        options.append(trial._replace(groups=max(occupancy(trial), context.units)))
+        trial = Geometry(kernels, size, device.units * MOST_GROUPS_PER_UNIT, local_bytes(size))
+        options.append(trial._replace(groups=max(occupancy(trial), least)))
     return max(options, key=lambda geometry: geometry.items)

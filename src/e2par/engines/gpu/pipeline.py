@@ -4,9 +4,7 @@ Two bursts can be under way, so the device never waits for the host. Launches go
 Transfers go through another, and touch only the buffers of a burst that is not under way.
 """
 
-import time
 from collections import deque
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -18,11 +16,9 @@ from e2par.engines.gpu.geometry import VARIANTS, Geometry, fit
 from e2par.engines.gpu.structs import BLOCK, LAUNCHES, RECORD_SLOTS
 from e2par.engines.gpu.tables import Tables
 from e2par.engines.gpu.tuner import Tuner
-from e2par.engines.opencl.context import Context
+from e2par.engines.opencl.context import Context, Pending
 from e2par.system.clocks import monotonic
 
-HANG_SECONDS = 15.0
-POLL_SECONDS = 0.0005  # waiting in the driver would spin a whole core on some, and could never give up
 SHARE_AFTER = (
     3  # a job is shared once it has made this many placements for each round of a launch: about 50 ms
 )
@@ -49,14 +45,12 @@ class Outcome(NamedTuple):
     receipts: list[tuple[NDArray[np.uint16], int]]  # jobs, and their placements down to the cap
 
 
-@dataclass
-class _Burst:
+class _Burst(NamedTuple):
     buffers: dict[str, Any]
     variant: str
     rounds: int
-    searches: list[Any]  # events
-    end: Any
-    waited: float = 0.0
+    queued_at: float
+    end: Pending
 
 
 class Pipeline:
@@ -64,11 +58,12 @@ class Pipeline:
         self.context, self.tuner = context, Tuner()
         self._launches, self._transfers = context.queue(), context.queue()
         self._read = partial(context.read, self._transfers)
-        self._write = partial(context.write, self._transfers)
+        self._write = partial(context.copy, self._transfers)
         self._bursts: deque[_Burst] = deque()
         self._buffers: dict[str, Any] = {}
         self._residents: dict[tuple[int, int, int], int] = {}
-        self._serial, self._polled = 0, 0.0
+        self._serial = 0
+        self._last_end = 0.0, 0.0  # the times between which the last burst ended
         self.tables: Tables | None = None
         self.fed = self.taken = 0  # fresh jobs since the reset; `taken` is as of the last outcome
         self._working = False
@@ -89,7 +84,7 @@ class Pipeline:
     def reset(self, tables: Tables) -> None:
         """Drop every job and outcome, and get ready for jobs of these tables."""
         while self._bursts:
-            self._wait(self._bursts.popleft())
+            self._bursts.popleft().end.wait()
         if tables is not self.tables:
             self._load(tables)
         self._run("clear", self._shape, self._buffers["states"], self._buffers["queues"])
@@ -101,7 +96,9 @@ class Pipeline:
         self._constants = [context.constant(a) for a in (tables.candidates, tables.buckets, tables.steps)]
         self._shape = self._describe(tables, Capacities(0, 0, 0))
         geometry = fit(context, tables, self._occupancy)
-        affordable = context.buffer_bytes // (4 * stride * geometry.group_size)  # at 4 jobs a work-item
+        affordable = context.device.buffer_bytes // (
+            4 * stride * geometry.group_size
+        )  # at 4 jobs a work-item
         self.geometry = geometry = geometry._replace(groups=max(min(geometry.groups, affordable), 1))
         self._capacities = capacities = Capacities.suiting(geometry.items)
         self._shape = self._describe(tables, capacities)
@@ -131,9 +128,8 @@ class Pipeline:
         key = id(geometry.kernels), geometry.group_size, sum(geometry.local_bytes) // 64
         if key not in self._residents:
             self.geometry, buffers = geometry, self._next_buffers()
-            searches = [self._search(buffers, variant, n, 0, 0, 0) for n, variant in enumerate(VARIANTS)]
-            self._launches.flush()
-            self._wait(_Burst(buffers, "", 0, searches, searches[-1]))
+            for n, variant in enumerate(VARIANTS):
+                self.context.watch(self._launches, self._search(buffers, variant, n, 0, 0, 0)).wait()
             tallies = self._read(buffers["report"], 1, structs.REPORT)[0]["tallies"]
             self._residents[key] = int(tallies["resident"][: len(VARIANTS)].min())
         return self._residents[key]
@@ -153,14 +149,15 @@ class Pipeline:
         full = min(self.tuner.rounds, most)
         rounds = max(int(full * min(share, 1.0)) // BLOCK, 1) * BLOCK
         pooling = [self._buffers[name] for name in ("states", "pool", "queues")]
-        searches = []
+        queued_at = monotonic()
         for n in range(LAUNCHES):
-            searches.append(self._search(buffers, variant, n, rounds, record, hand_back))
+            self._search(buffers, variant, n, rounds, record, hand_back)
             end = self._run(
                 "share", self._shape, self._constants[0], *pooling, buffers["report"], n, SHARE_AFTER * full
             )
-        self._launches.flush()
-        self._bursts.append(_Burst(buffers, variant, rounds, searches, end))
+        self._bursts.append(
+            _Burst(buffers, variant, rounds, queued_at, self.context.watch(self._launches, end))
+        )
 
     def _next_buffers(self) -> dict[str, Any]:
         self._serial += 1
@@ -191,26 +188,15 @@ class Pipeline:
         kernels, group_size, groups, _ = self.geometry
         return self.context.launch(self._launches, kernels[name], groups, group_size, *arguments)
 
-    def _finished(self, burst: _Burst) -> bool:
-        status, now = burst.end.command_execution_status, monotonic()
-        burst.waited += min(now - self._polled, 0.1)  # time for which this process was stopped is left out
-        self._polled = now
-        if status < 0:
-            raise self.context.error(f"failed (a launch ended with status {status})")
-        if status and burst.waited > HANG_SECONDS:
-            raise self.context.error(f"hung for {HANG_SECONDS:g} s")
-        return not status
-
-    def _wait(self, burst: _Burst) -> None:
-        while not self._finished(burst):
-            time.sleep(POLL_SECONDS)
-
     def collect(self) -> Outcome | None:
         """The oldest burst's outcome, if it has ended."""
-        if not self._bursts or not self._finished(self._bursts[0]):
+        if not self._bursts or not self._bursts[0].end.finished():
             return None
         burst, tables = self._bursts.popleft(), self.tables
         assert tables
+        earliest, latest = (max(burst.queued_at, then) for then in self._last_end)  # that it can have begun
+        self._last_end = burst.end.unfinished_at, monotonic()
+        seconds = self._last_end[0] - latest, self._last_end[1] - earliest
         report = self._read(burst.buffers["report"], 1, structs.REPORT)[0]
         tallies, deepest, deep = report["tallies"], int(report["deepest"]), int(report["deep"])
         counts = tallies["counts"][:, : tables.cap - tables.base].astype(np.int64)
@@ -219,10 +205,8 @@ class Pipeline:
         sound = self.taken <= self.fed and deepest <= tables.cap and deep <= self._capacities.deep
         if not sound or (counts.sum(axis=1) != tallies["made"]).any():
             raise self.context.error("miscounted: its counters disagree")
-        for tally, event in zip(tallies, burst.searches, strict=True):
-            seconds = (event.profile.end - event.profile.start) / 1e9
-            starved = 16 * tally["idle"] > self.geometry.items
-            self.tuner.learn(burst.variant, burst.rounds, seconds, int(tally["made"]), starved)
+        starved = bool(16 * tallies["idle"].max() > self.geometry.items)
+        self.tuner.learn(burst.variant, burst.rounds, *seconds, int(counts.sum()), starved)
 
         placements = np.zeros(tables.plan.depths, np.int64)
         placements[tables.base : tables.cap] = counts.sum(axis=0)

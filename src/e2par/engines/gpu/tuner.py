@@ -1,4 +1,7 @@
-"""Tuning a device's launches on its real work, from the driver's own timings."""
+"""Tuning a device's launches on its real work, by the host's clock.
+
+Drivers' own timings are not used: Apple's are far too small, or zero, and launches would grow without end.
+"""
 
 from collections import defaultdict
 
@@ -7,7 +10,7 @@ from e2par.engines.gpu.structs import BLOCK, LAUNCHES
 
 LAUNCH_SECONDS = 0.008  # a desktop draws between launches
 BURST_SECONDS = LAUNCHES * LAUNCH_SECONDS
-TRIALS = 24  # full launches of each variant
+TRIALS = 12  # full bursts of each variant
 
 
 class Tuner:
@@ -26,16 +29,25 @@ class Tuner:
             return least_tried
         return max(VARIANTS, key=lambda variant: sorted(self._rates[variant])[TRIALS // 2])
 
-    def learn(self, variant: str, rounds: int, seconds: float, made: int, starved: bool) -> None:
-        """A launch that was starved or short gives only bounds on the rate and the rounds."""
-        seconds = max(seconds, 1e-6)
-        rate, suiting = made / seconds, max(int(rounds * LAUNCH_SECONDS / seconds), BLOCK)
-        if starved or 4 * rounds < self.rounds:
-            self.rate = max(self.rate, rate)
-            if seconds > 2 * LAUNCH_SECONDS:
-                self.rounds = min(self.rounds, suiting)
+    def learn(self, variant: str, rounds: int, least: float, most: float, made: int, starved: bool) -> None:
+        """From a burst that took between `least` and `most` seconds: the host is not always looking.
+
+        One that was starved, short or loosely timed gives only bounds on the rate and the rounds.
+        """
+        least, most = max(least, 1e-6), max(most, 1e-6)
+
+        def suiting(seconds: float) -> int:
+            return max(min(int(rounds * BURST_SECONDS / seconds), 4 * rounds), BLOCK)
+
+        if starved or 4 * rounds < self.rounds or most > 2 * least:
+            self.rate = max(self.rate, made / most)
+            if least > 2 * BURST_SECONDS:
+                self.rounds = min(self.rounds, suiting(least))
+            elif not starved:
+                self.rounds = max(self.rounds, suiting(most))
             return
-        self.rate += (rate - self.rate) / 4
-        self.rounds = min(suiting, 4 * rounds)
+        seconds = (least + most) / 2
+        self.rate += (made / seconds - self.rate) / 4
+        self.rounds = suiting(seconds)
         if len(self._rates[variant]) < TRIALS:
-            self._rates[variant].append(rate)
+            self._rates[variant].append(made / seconds)

@@ -12,7 +12,6 @@ from e2par.engines.beam.engine import plan_of
 from e2par.engines.beam.plan import Plan
 from e2par.engines.gpu_beam.tables import BINS, MOST_SAMPLES, TRAILS, Tables, tables_of
 from e2par.engines.opencl.context import context_for
-from e2par.errors import InputError
 from e2par.puzzle.model import Puzzle
 
 LAUNCH_SECONDS = 0.04  # the aim, so that a desktop stays usable
@@ -31,13 +30,12 @@ class Launcher:
     def __init__(self, plan: Plan, device: int, room: int, seed: int) -> None:
         context, tables = context_for(device), _tables(plan.puzzle)
         self.context, self.board = context, tables.root.dtype
-        if room * self.board.itemsize > context.buffer_bytes:
-            raise InputError(f"{context.device.name} has no room for so wide a beam; give a smaller --width")
         with context.faults():
             self._kernels, self._queue = (
                 context.program("gpu_beam/beam.cl", **tables.defines),
                 context.queue(),
             )
+            self._group_size = min(GROUP, context.largest_group(self._kernels.values()))
             self.read = partial(context.read, self._queue)
             self._fixed = [*map(context.constant, tables.arrays), plan.price, plan.watchfulness]
             self.boards, self.children = (context.buffer(room * self.board.itemsize) for _ in range(2))
@@ -46,7 +44,7 @@ class Launcher:
             self.histogram, self.counters = context.buffer(4 * BINS), context.buffer(16)
             root = tables.root.copy()
             root["hash"] = (seed ^ seed >> 32) % 2**32
-            context.write(self._queue, self.boards, root)
+            context.copy(self._queue, self.boards, root)
             self.fill(self.trails, 0, TRAILS.itemsize)
         self._pieces: dict[object, int] = {}
 
@@ -75,8 +73,9 @@ class Launcher:
                 yield
 
     def _launch(self, name: str, items: int, *arguments: Any) -> None:
-        self.context.launch(self._queue, self._kernels[name], -(-items // GROUP), GROUP, *arguments)
-        self._queue.finish()
+        groups = -(-items // self._group_size)
+        event = self.context.launch(self._queue, self._kernels[name], groups, self._group_size, *arguments)
+        self.context.watch(self._queue, event).wait()
 
     def _in_pieces(self, kind: object, count: int) -> Iterator[tuple[int, int]]:
         """Each piece is sized from the time of the last of its kind."""

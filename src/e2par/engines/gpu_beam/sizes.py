@@ -28,10 +28,9 @@ def room_for(width: int) -> int:
 
 
 def widest(plan: Plan, memory: int, device_memory: int | None) -> int:
-    """A device with no memory of its own takes the host's."""
-    memory, board = memory - HOST_BYTES, board_bytes(plan)
-    if device_memory:  # OpenCL promises a buffer only a quarter of it
-        room = min(device_memory // 4 // board, memory // HISTORY_BYTES)
-    else:
-        room = memory // (2 * board + TRAIL_BYTES + 4 + HISTORY_BYTES)
+    """`device_memory` is as in `workers.driver.Device`. The boards and their children take half of it."""
+    board, shared = board_bytes(plan), (device_memory or 0) <= 0
+    room = (memory - HOST_BYTES) // (HISTORY_BYTES + shared * (2 * board + TRAIL_BYTES + 4))
+    if device_memory:
+        room = min(room, abs(device_memory) // 4 // board)
     return min(max((room - 256) * 16 // 17, 0), MAX_WIDTH)

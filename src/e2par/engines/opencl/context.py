@@ -1,34 +1,71 @@
 """An open device: its buffers, programs and launches."""
 
+import os
 import threading
+import time
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
+from platformdirs import user_cache_dir
 
-from e2par.engines.opencl import DRIVERS, DeviceError, choose, handles, library
-from e2par.errors import InputError
+from e2par.engines.opencl import DeviceError, handles, heartbeat, library, list_devices
+from e2par.system.clocks import monotonic
 
+HANG_SECONDS = 15.0
+BUILD_SECONDS = 600.0
+BEAT_SECONDS = 1.0
+POLL_SECONDS = 0.0005
+STALE_LOCK_SECONDS = 10  # pyopencl locks its cache only to read or write one file
 _opened = threading.local()
+
+
+class Pending:
+    """Work that the driver is doing. It is polled: some drivers' own waits spin a core, and none gives up."""
+
+    def __init__(self, context: "Context", status: Callable[[], int], compiling: bool = False) -> None:
+        """`status` is an event's: above 0 while under way, and below 0 after an error."""
+        self._context, self._status, self._compiling = context, status, compiling
+        self.unfinished_at, self._waited = monotonic(), 0.0
+        self._next_beat = 0.0
+
+    def finished(self) -> bool:
+        now, status = monotonic(), self._status()
+        if status < 0:
+            raise self._context.error(f"failed (a command ended with status {status})")
+        if not status:
+            return True
+        self._waited += min(now - self.unfinished_at, 0.1)  # leaves out time while this process was stopped
+        self.unfinished_at = now
+        if self._waited > (limit := BUILD_SECONDS if self._compiling else HANG_SECONDS):
+            raise self._context.error(f"hung for {limit:g} s")
+        if self._compiling and self._waited >= self._next_beat:
+            self._next_beat = self._waited + BEAT_SECONDS
+            heartbeat.get()()
+        return False
+
+    def wait(self) -> None:
+        """Most commands take microseconds, so the sleeps start short."""
+        while not self.finished():
+            time.sleep(min(self._waited / 8, 4 * POLL_SECONDS) if self._waited > POLL_SECONDS / 2 else 0)
 
 
 class Context:
     """Use it under `faults()`."""
 
     def __init__(self, number: int) -> None:
-        (self.device,) = choose(False, [number])
-        self.cl, self.handle = library(), handles()[number]
+        self.device, self.cl, self.handle = list_devices()[number], library(), handles()[number]
         self.program = cache(self._program)
+        self._launched: set[object] = set()
         with self.faults():
             self.context = self.cl.Context([self.handle])
-            self.units: int = self.handle.max_compute_units
-            self.local_bytes: int = self.handle.local_mem_size  # for one work-group
-            self.buffer_bytes: int = self.handle.max_mem_alloc_size
 
     def error(self, what_it_did: str) -> DeviceError:
         return DeviceError(f"{self.device.name} {what_it_did}")
@@ -44,9 +81,7 @@ class Context:
             raise self.error(f"failed ({error})") from None
 
     def queue(self) -> Any:
-        """A new in-order queue, whose events carry their times."""
-        timed = self.cl.command_queue_properties.PROFILING_ENABLE
-        return self.cl.CommandQueue(self.context, properties=timed)
+        return self.cl.CommandQueue(self.context)
 
     def buffer(self, size: int) -> Any:
         return self.cl.Buffer(self.context, self.cl.mem_flags.READ_WRITE, size)
@@ -56,21 +91,33 @@ class Context:
         flags = self.cl.mem_flags.READ_ONLY | self.cl.mem_flags.COPY_HOST_PTR
         return self.cl.Buffer(self.context, flags, hostbuf=array)
 
+    def watch(self, queue: Any, event: Any, compiling: bool = False) -> Pending:
+        queue.flush()
+        return Pending(self, lambda: event.command_execution_status, compiling)
+
     def read(self, queue: Any, buffer: Any, n: int, dtype: DTypeLike = "u4", first: int = 0) -> NDArray[Any]:
         array = np.empty(n, dtype)
         if n:
-            self.cl.enqueue_copy(queue, array, buffer, src_offset=first * array.itemsize)
+            self.copy(queue, array, buffer, src_offset=first * array.itemsize)
         return array
 
-    def write(self, queue: Any, buffer: Any, array: NDArray[Any]) -> None:
-        self.cl.enqueue_copy(queue, buffer, array)
-        queue.finish()  # even a blocking write may return before another queue can see it
+    def copy(self, queue: Any, target: Any, source: Any, **span: int) -> None:
+        """To or from the host. Once it returns, another queue sees the result."""
+        self.watch(queue, self.cl.enqueue_copy(queue, target, source, is_blocking=False, **span)).wait()
+
+    def largest_group(self, kernels: Iterable[Any]) -> int:
+        query = self.cl.kernel_work_group_info.WORK_GROUP_SIZE
+        return int(min(kernel.get_work_group_info(query, self.handle) for kernel in kernels))
 
     def launch(self, queue: Any, kernel: Any, groups: int, group_size: int, *arguments: Any) -> Any:
         """Returns its event. A Python int is passed as a uint, modulo 2^32."""
         for i, argument in enumerate(arguments):
             kernel.set_arg(i, np.uint32(argument % 2**32) if isinstance(argument, int) else argument)
-        return self.cl.enqueue_nd_range_kernel(queue, kernel, (groups * group_size,), (group_size,))
+        event = self.cl.enqueue_nd_range_kernel(queue, kernel, (groups * group_size,), (group_size,))
+        if (shape := (kernel, group_size, groups.bit_length())) not in self._launched:
+            self._launched.add(shape)  # a driver may compile only now, and again for another shape of launch
+            self.watch(queue, event, compiling=True).wait()
+        return event
 
     def _program(self, path: str, **defines: int) -> dict[str, Any]:
         return self.build(files("e2par.engines").joinpath(path).read_text("utf-8"), **defines)
@@ -78,15 +125,29 @@ class Context:
     def build(self, source: str, **defines: int) -> dict[str, Any]:
         """The kernels of an OpenCL 1.2 program, by name."""
         options = ["-cl-std=CL1.2", *(f"-D{name}={int(value)}" for name, value in defines.items())]
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # some compilers chatter even when they succeed
+            program, thread = self.cl.Program(self.context, source), ThreadPoolExecutor(1)
+            built = thread.submit(lambda: program.build(options, cache_dir=_build_cache()).all_kernels())
+            thread.shutdown(wait=False)
+            Pending(self, lambda: not built.done(), compiling=True).wait()
         try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")  # some compilers chatter even when they succeed
-                program = self.cl.Program(self.context, source).build(options, cache_dir=False)
-                return {kernel.function_name: kernel for kernel in program.all_kernels()}
-        except self.cl.RuntimeError as error:
+            return {kernel.function_name: kernel for kernel in built.result()}
+        except self.cl.Error as error:
             lines = str(error).splitlines()
             cause = next((line for line in lines[1:] if "error" in line.lower()), lines[0]).strip()
-            raise InputError(f"{self.device.name} cannot build the kernel ({cause}); {DRIVERS}") from None
+            raise self.error(f"cannot build the kernel ({cause}), which needs OpenCL 1.2") from None
+
+
+def _build_cache() -> str:
+    """Where pyopencl keeps binaries for drivers that keep none themselves, such as AMD's."""
+    # While this is unset, pyopencl 2026.1 answers a cache that it cannot write with a KeyError.
+    os.environ.setdefault("PYOPENCL_CACHE_FAILURE_FATAL", "")
+    lock = Path(user_cache_dir("e2par"), "kernels", "lock")
+    with suppress(OSError):  # one that a killed worker left would hold up every build for a minute
+        if time.time() - lock.stat().st_mtime > STALE_LOCK_SECONDS:
+            lock.unlink()
+    return str(lock.parent)
 
 
 def context_for(device: int) -> Context:
