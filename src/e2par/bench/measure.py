@@ -10,14 +10,15 @@ from contextlib import ExitStack, closing, suppress
 from functools import partial
 from operator import truediv
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from e2par import __version__
-from e2par.bench import workload
+from e2par.bench import device, workload
 from e2par.bench.classic import classic_search
-from e2par.bench.result import Bench, Speed, Spread, read_saved
+from e2par.bench.result import Bench, DeviceCheck, Speed, Spread, read_saved
 from e2par.bench.workload import Call, Challenger, Classic, Contender, Entry, entries_for, tree_size
 from e2par.engines.batch.kernel_names import COMPILER, KERNELS, choose_kernel
+from e2par.engines.opencl import list_devices
 from e2par.errors import InputError, RunError
 from e2par.puzzle.generate import generate
 from e2par.puzzle.model import Puzzle
@@ -80,7 +81,9 @@ def bench(
             check_signature(entry.kernel, tree_size(signature_puzzle(), entry, 2 * SIGNATURE))
         classic, engines = _time_cores(tree, on_cores, started + share, partial(show, "Kernels"))
         team = _Team(driver, partial(show, "Workers"))
-        engines |= _time_devices(tree, team, classic, share)
+        on_devices = [worker for worker in team.workers if worker.device]
+        checks = [_try_device(tree, team, worker, classic, share / len(on_devices)) for worker in on_devices]
+        engines |= {entry: speed for check in checks for entry, speed in check.engines.items()}
         scaling = _time_workers(tree, fastest, team, max(started + seconds, time.monotonic() + share / 2))
     return Bench(
         version=__version__,
@@ -94,6 +97,7 @@ def bench(
         engines=engines,
         scaling_kernel=fastest.kernel,
         scaling=scaling,
+        devices=checks,
         saved=saved,
     )
 
@@ -157,40 +161,51 @@ class _Team:
         while len(events) < count:
             for event in self._driver.poll(0.1):
                 if isinstance(event, Lost):
-                    raise RunError(f"the benchmark cannot go on: a worker {event.cause}")
+                    raise RunError(f"a worker {event.cause}")
                 if isinstance(event, kind):
                     events.append(event)
             self.tick()
         return events
 
-    def placements(self, workers: Sequence[Joined], job: Job) -> int:
+    def results(self, workers: Sequence[Joined], job: Job) -> list[Any]:
         for worker in workers:
             self._driver.lend(worker.worker, job)
-        return sum(event.result for event in self._collect(Returned, len(workers)))
+        return [event.result for event in self._collect(Returned, len(workers))]
 
     def rate(self, workers: Sequence[Joined], job: Job) -> float:
         """By the clock."""
         before = time.perf_counter()
-        return self.placements(workers, job) / (time.perf_counter() - before)
+        return sum(self.results(workers, job)) / (time.perf_counter() - before)
 
 
-def _time_devices(tree: Puzzle, team: _Team, classic: Spread, seconds: float) -> dict[Entry, Speed]:
-    """One after another, since a device has jobs in flight between its slices."""
-    seats = {e: w for w in team.workers if w.device for e in entries_for(w.kernel, w.device)}
+def _try_device(tree: Puzzle, team: _Team, worker: Joined, classic: Spread, seconds: float) -> DeviceCheck:
+    """Its engines one after another, since it has jobs in flight between slices. A failure ends only this."""
+    assert worker.device
+    check, entries = DeviceCheck(list_devices()[worker.device.id]), entries_for(worker.kernel, worker.device)
+    seconds /= len(entries)
 
-    def speed(entry: Entry, seconds: float) -> Speed:
-        def rate(entry: Entry, seconds: float) -> float:
-            return team.rate([seats[entry]], Call(workload.time_slice, tree, entry, seconds))
+    def ask(*call: Any) -> Any:
+        return team.results([worker], Call(*call))[0]
 
-        if entry.backtracks:
-            sizing = Call(tree_size, signature_puzzle(), entry, 2 * SIGNATURE)
-            check_signature(entry.runs_on, team.placements([seats[entry]], sizing))
-        rate(entry, min(seconds * _WARM_UP, 2 * _DEVICE_SLICE))
-        end = time.monotonic() + seconds * (1 - _WARM_UP)
-        rates = _take_turns([entry], rate, _DEVICE_SLICE, end, team.tick)[entry].rate
-        return Speed(rates, Spread(*(each / classic.median for each in rates)) if entry.backtracks else None)
+    def rate(entry: Entry, seconds: float) -> float:
+        return team.rate([worker], Call(workload.time_slice, tree, entry, seconds))
 
-    return {entry: speed(entry, seconds / len(seats)) for entry in seats}
+    try:
+        for entry in entries:
+            if entry.backtracks:
+                check_signature(entry.runs_on, ask(tree_size, signature_puzzle(), entry, 2 * SIGNATURE))
+            elif (found := ask(device.beam_signature, entry)) != device.BEAM_SIGNATURE:
+                raise RunError(f"wrong signature: the beam's board is {found}, not {device.BEAM_SIGNATURE}")
+            rate(entry, min(seconds * _WARM_UP, 2 * _DEVICE_SLICE))
+            end = time.monotonic() + seconds * (1 - _WARM_UP)
+            rates = _take_turns([entry], rate, _DEVICE_SLICE, end, team.tick)[entry].rate
+            ratios = Spread(*(each / classic.median for each in rates)) if entry.backtracks else None
+            check.engines[entry] = Speed(rates, ratios)
+            if entry.backtracks:
+                check.geometry = ask(device.geometry, worker.device.id, worker.kernel)
+    except RunError as error:
+        check.failure = str(error)
+    return check
 
 
 def _time_workers(tree: Puzzle, entry: Entry, team: _Team, end: float) -> dict[int, Speed]:

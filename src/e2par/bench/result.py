@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import blake2b
 from pathlib import Path
 from statistics import quantiles
 from typing import Any, NamedTuple, Self
 
 from e2par.bench.workload import Entry
+from e2par.engines.opencl import Device
 from e2par.formats.source import read_source
 from e2par.puzzle.model import Puzzle
 
@@ -34,6 +35,19 @@ class Speed(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         return {"rate": self.rate._asdict(), "ratio": self.ratio and self.ratio._asdict()}
+
+
+@dataclass
+class DeviceCheck:
+    """As far as the device got."""
+
+    device: Device
+    engines: dict[Entry, Speed] = field(default_factory=dict)
+    geometry: dict[str, Any] | None = None
+    failure: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return self.device._asdict() | {"geometry": self.geometry, "failure": self.failure}
 
 
 @dataclass(frozen=True)
@@ -63,6 +77,7 @@ class Bench:
     engines: dict[Entry, Speed]
     scaling_kernel: str
     scaling: dict[int, Speed]  # by the number of workers
+    devices: Sequence[DeviceCheck] = ()
     saved: Saved | None = None
 
     def change(self, line: Entry | int | None) -> float | None:
@@ -101,6 +116,7 @@ class Bench:
             "classic": {"rate": self.classic._asdict()} | change(None),
             "kernels": [{"kernel": entry.kernel} | figures[entry] for entry in kernels],
             "engines": [about(entry) | figures[entry] for entry in figures],
+            "devices": [check.to_json() for check in self.devices],
             "scaling_kernel": self.scaling_kernel,
             "scaling": [{"workers": n} | s.to_json() | change(n) for n, s in self.scaling.items()],
         }

@@ -46,7 +46,7 @@ class Entry(NamedTuple):
         """Its placements are the classic backtracker's. A beam's are boards built, which are no match."""
         return self.goal == SOLVE.name
 
-    def start(self, puzzle: Puzzle, number: int = 0) -> Walker:
+    def start(self, puzzle: Puzzle, number: int = 0, width: int | None = None) -> Walker:
         engine, cells = engine_named(self.engine), scan(puzzle, "rows")
         tree, settings = Tree(1, (), puzzle, cells, 0), Settings("rows", cells, 0, goal=GOALS[self.goal])
         if self.backtracks:
@@ -54,7 +54,8 @@ class Entry(NamedTuple):
         else:
             wide = cast(WideEngine, engine)
             widest = wide.widest(tree, _MEMORY, self.device.memory if self.device else None)
-            walk = wide.walk(settings, max(1, min(DEVICE_WIDTH if self.device else CORE_WIDTH, widest)))
+            usual = min(DEVICE_WIDTH if self.device else CORE_WIDTH, widest)
+            walk = wide.walk(settings, width or max(usual, 1))
         processor = Processor(self.kernel, self.device.id if self.device else None)
         return engine.start(Course(tree, walk, number), processor)
 

@@ -7,6 +7,7 @@ import typer
 
 from e2par.cli.options import takes
 from e2par.cli.puzzle_options import reads_puzzle
+from e2par.errors import RunError
 from e2par.puzzle.generate import stand_in
 from e2par.puzzle.model import Puzzle
 
@@ -19,8 +20,8 @@ Compare = Annotated[
 @takes(
     "workers",
     "pin",
-    gpu="Also time every GPU.",
-    devices="Also time this device, as `e2par devices` numbers them. Repeatable.",
+    gpu="Also check and time every GPU.",
+    devices="Also check and time this device, as `e2par devices` numbers them. Repeatable.",
     seconds="Take about this long. Default: 20s.",
     kernel="Time only portable, avx2, avx512 or neon. auto: all.",
 )
@@ -32,6 +33,7 @@ def bench(puzzle: Puzzle | None, options: dict[str, Any], as_json: bool, compare
 
     \b
     Example:
+      e2par bench --gpu
       e2par bench --json > before.json
       e2par bench --compare before.json
     """
@@ -42,3 +44,5 @@ def bench(puzzle: Puzzle | None, options: dict[str, Any], as_json: bool, compare
     with progress_bar() as progress:
         result = measure.bench(puzzle or stand_in(), compare=compare, progress=progress, **options)
     print(json.dumps(result.to_json()) if as_json else bench_text(result))
+    if failed := [check.device.name for check in result.devices if check.failure]:
+        raise RunError(f"do not search with {' or '.join(failed)}: it failed its check")

@@ -1,6 +1,6 @@
 """A benchmark's result as text."""
 
-from e2par.bench.result import Bench, Spread
+from e2par.bench.result import Bench, DeviceCheck, Spread
 from e2par.bench.workload import Entry
 from e2par.views import units
 from e2par.views.text import aligned, paragraphs, plain
@@ -43,8 +43,27 @@ def bench_text(bench: Bench) -> str:
         notes.append(f"The workers backtrack with {bench.scaling_kernel}, and are timed by the clock.")
     if bench.small_tree:
         notes.append("This puzzle's tree is so small that the rates mostly measure starting it over.")
-    heading = "\n".join(f"{label:11}{plain(fact)}" for label, fact in facts.items())
-    return "\n\n".join([heading, *tables, paragraphs(notes)])
+    headings = [
+        "\n".join(f"{label:11}{plain(fact)}" for label, fact in each.items())
+        for each in (facts, *map(_device_facts, bench.devices))
+    ]
+    return "\n\n".join([*headings, *tables, paragraphs(notes)])
+
+
+def _device_facts(check: DeviceCheck) -> dict[str, str]:
+    device = check.device
+    facts = {
+        f"Device {device.id}": device.name,
+        "Driver": device.driver,
+        "Memory": f"{device.global_bytes >> 20:,} MiB{'' if device.memory else ', shared with the host'}; "
+        f"{device.buffer_bytes >> 20:,} MiB in one buffer",
+        "Units": f"{device.units}, with {device.local_bytes >> 10:,} KiB of local memory for a work-group",
+    }
+    if check.geometry:
+        launch = "{groups:,} groups of {group_size} and {local_bytes:,} bytes; {rounds:,} rounds of {kernel}"
+        facts["Launch"] = launch.format_map(check.geometry)
+    passed = "the backtracker's count and the beam's board are as they should be"
+    return facts | {"Check": f"FAILED: {check.failure}" if check.failure else passed}
 
 
 def _times(ratio: Spread | None) -> str:
