@@ -50,18 +50,11 @@ class DeviceCheck:
         return self.device._asdict() | {"geometry": self.geometry, "failure": self.failure}
 
 
-@dataclass(frozen=True)
-class Saved:
+class Saved(NamedTuple):
     """What a comparison needs of an earlier result."""
 
-    file: str
-    version: str
-    cpu: str
-    compiler: str
-    classic: float
-    engines: dict[tuple[str, str], float]  # median rates, by the engine and what it ran on
-    scaling_kernel: str
-    scaling: dict[int, float]
+    origin: str
+    rates: dict[object, float]  # medians: by engine and processor, kernel and workers, or None (classic)
 
 
 @dataclass(frozen=True)
@@ -82,16 +75,14 @@ class Bench:
 
     def change(self, line: Entry | int | None) -> float | None:
         """A rate over the saved one, if both measured it: an entry's, so many workers', or the classic's."""
-        if not (saved := self.saved):
-            return None
-        if line is None:
-            return self.classic.median / saved.classic
+        rates = self.saved.rates if self.saved else {}
         if isinstance(line, Entry):
-            speed, before = self.engines[line], saved.engines.get((line.engine, line.runs_on))
+            rate, before = self.engines[line].rate, rates.get((line.engine, line.runs_on))
+        elif line:
+            rate, before = self.scaling[line].rate, rates.get((self.scaling_kernel, line))
         else:
-            alike = saved.scaling_kernel == self.scaling_kernel
-            speed, before = self.scaling[line], saved.scaling.get(line) if alike else None
-        return before and speed.rate.median / before
+            rate, before = self.classic, rates.get(None)
+        return before and rate.median / before
 
     def to_json(self) -> dict[str, Any]:
         """The object that `--json` prints, and that `read_saved` reads."""
@@ -145,20 +136,15 @@ def read_saved(path: str | Path, puzzle: Puzzle) -> Saved:
         raise source.error(f"this is not JSON; {advice}", getattr(error, "lineno", None)) from None
     if field(data, "format", int) != JSON_FORMAT:
         raise source.error(f"this result is in another format; this version reads format {JSON_FORMAT}")
-    engines = {(field(e, "engine", str), field(e, "on", str)): rate(e) for e in field(data, "engines", list)}
-    saved = Saved(
-        str(path),
-        field(data, "version", str),
-        field(data, "cpu", str),
-        field(data, "compiler", str),
-        rate(field(data, "classic", dict)),
-        engines,
-        field(data, "scaling_kernel", str),
-        {field(entry, "workers", int): rate(entry) for entry in field(data, "scaling", list)},
-    )
+    version, cpu, compiler = (field(data, name, str) for name in ("version", "cpu", "compiler"))
+    rates: dict[object, float] = {None: rate(field(data, "classic", dict))}
+    for line in field(data, "engines", list):
+        rates |= {(field(line, "engine", str), field(line, "on", str)): rate(line)}
+    for line in field(data, "scaling", list):
+        rates[field(data, "scaling_kernel", str), field(line, "workers", int)] = rate(line)
     if field(field(data, "puzzle", dict), "digest", str) != _digest(puzzle):
         raise source.error("this result is of other tiles or clues; give the PUZZLE and --clues that it used")
-    return saved
+    return Saved(f"{path}: e2par {version}, {cpu}, {compiler}", rates)
 
 
 def _digest(puzzle: Puzzle) -> str:

@@ -15,7 +15,7 @@ def bench_text(bench: Bench) -> str:
         "Puzzle": f"{puzzle.name}, {puzzle.columns}x{puzzle.rows}, by rows",
     }
     if saved:
-        facts["Saved"] = f"{saved.file}: e2par {saved.version}, {saved.cpu}, {saved.compiler}"
+        facts["Saved"] = saved.origin
 
     def change(line: Entry | int | None) -> list[str]:
         return ["-" if (ratio := bench.change(line)) is None else f"{ratio - 1:+.1%}"] if saved else []
