@@ -1,1 +1,1 @@
-"""The backtracker on an OpenCL device. docs/gpu.md explains the method."""
+"""The backtracker on an OpenCL device. docs/internals/devices.md explains the method."""
