@@ -11,7 +11,9 @@ from runs.support import ENDLESS, Inline, command, e2par_json, puzzle_file
 
 import e2par
 from e2par import invocation
-from e2par.engines import opencl
+from e2par.engines import engine_named, opencl
+from e2par.engines.beam.search import Beam
+from e2par.engines.protocol import Course, Processor
 from e2par.planning import settings_for
 from e2par.runs import run
 from e2par.runs.coordinator import Coordinator, Lend, Tick
@@ -20,6 +22,7 @@ from e2par.runs.lease import Result
 from e2par.runs.ledger import Ledger
 from e2par.runs.schedule import Terms
 from e2par.runs.shares import open_shares
+from e2par.search.trees import trees_of
 from e2par.system import clocks, native
 from e2par.system.memory import free_memory
 from e2par.workers.driver import Device, Joined, Returned
@@ -166,10 +169,30 @@ def test_a_suspended_job_uses_none_of_the_time(monkeypatch):
     monkeypatch.setattr(clocks, "thread_time", lambda: 0.0)
     clock = clocks.Stopwatch(7.0)
     for wait in (0.25, 3600, 0.25):
-        with clock.unless_suspended():
-            now[0] += wait
+        now[0] += wait
+        clock()
     now[0] += 10  # as in a slow callback
+    clock.count_wait()
     assert clock() == 17.5
+
+
+def test_a_pass_that_was_held_past_its_time_is_not_narrowed(monkeypatch):
+    now, engine = [0.0], engine_named("beam")
+    monkeypatch.setattr(clocks, "monotonic", lambda: now[0])
+    monkeypatch.setattr("e2par.engines.beam.engine.STEP", 5000)
+    settings = settings_for(ENDLESS, by_corner=False, goal="score")
+    course = Course(trees_of(ENDLESS, settings)[0], engine.walk(settings, 2000), seconds=100)
+    walker, step = engine.start(course, Processor("portable")), Beam.step
+
+    def timed(beam, budget):
+        now[0] += 1
+        return step(beam, budget)
+
+    monkeypatch.setattr(Beam, "step", timed)
+    while not walker.ended:
+        walker.step(1)
+        now[0] += 3600
+    assert now[0] > 20 * 3600 and not walker.cut_short
 
 
 @pytest.mark.parametrize("seconds", [13, 30, 47])

@@ -176,8 +176,9 @@ class Coordinator:
         if part and event.suspect:
             self._losses[part.id] += 1
             if self._losses[part.id] >= MAX_LOSSES:
+                tree = f"corner {part.corner}" if self.ledger.settings.by_corner else "the search"
                 raise RunError(
-                    f"a part of corner {part.corner} lost {MAX_LOSSES} workers in a row; "
+                    f"a part of {tree} lost {MAX_LOSSES} workers in a row; "
                     f"the last {event.cause}. The part is saved, unsearched"
                 )
 

@@ -13,7 +13,7 @@ from e2par.runs.passes import Pass, PassTotals, add_counts
 from e2par.search.restart import UNLIMITED
 from e2par.search.trees import Share, Tree
 from e2par.search.walk import Walk
-from e2par.system.clocks import monotonic
+from e2par.system.clocks import Stopwatch
 from e2par.workers.driver import HOLD, Link
 
 RECALL_SECONDS = 0.02
@@ -99,7 +99,7 @@ class _Tenure:
 
     def __init__(self, lease: Lease, link: Link) -> None:
         self.lease, self.link, self.result = lease, link, Result(worth=lease.to_beat)
-        self.started, self.cpu_started = monotonic(), time.thread_time()
+        self.clock, self.cpu_started = Stopwatch(), time.thread_time()
         self.engine, self.walk = engine_named(lease.engine), lease.part.walk
         self.placements = 0
         self.begin(lease.part)
@@ -110,22 +110,22 @@ class _Tenure:
         self.course = Course(tree, part.walk, part.pass_number, part.snapshot, lease.seconds, lease.board)
         self.walker = self.engine.start(self.course, self.link.processor)
         self.counted, self.record = self.walker.placements_by_depth, self.walker.worth
-        now = monotonic()
+        now = self.clock()
         self.pass_began, self.last_record = now - part.seconds, now - part.stalled
 
     def run(self) -> Result:
         lease, result = self.lease, self.result
-        next_report, next_recall, pieces = self.started + REPORT_SECONDS, 0.0, 0
+        next_report, next_recall, pieces = REPORT_SECONDS, 0.0, 0
         while True:
             pass_over, walker = self.step(), self.walker
-            now = monotonic()
+            now = self.clock()
             if now >= next_recall:
                 pieces, next_recall = self.recalled(), now + RECALL_SECONDS
             if now >= next_report:
                 held = 0 if pass_over else walker.held()
                 self.link.report(Progress(self.placements, held, self.live(), walker.share_done))
                 next_report = now + REPORT_SECONDS
-            awaited = pieces or now - self.started >= lease.seconds
+            awaited = pieces or now >= lease.seconds
             enough = 0 < min(lease.wanted, SOLUTIONS_PER_LEASE) <= len(result.boards)
             done = awaited or enough or self.placements >= lease.budget
             if not (done or pass_over or walker.ended):
@@ -137,7 +137,7 @@ class _Tenure:
                     break
                 self.begin(following)
         result.live = self.live()
-        result.seconds = monotonic() - self.started
+        result.seconds = self.clock()
         result.cpu_seconds = time.thread_time() - self.cpu_started
         return result
 
@@ -146,7 +146,7 @@ class _Tenure:
         while (pieces := self.link.recalled()) == HOLD:
             self.link.report(Progress(self.placements, self.walker.held(), None, self.walker.share_done))
             time.sleep(HOLD_SECONDS)
-            self.started += HOLD_SECONDS
+            self.clock.leave_out_wait()
         return pieces
 
     def step(self) -> bool:
@@ -157,14 +157,14 @@ class _Tenure:
         boards += walker.found()
         if not restart or walker.ended:
             return False
-        now = monotonic()
+        now = self.clock()
         if (worth := walker.worth) > self.record:
             self.record, self.last_record = worth, now
         return restart.due(walker, now - self.last_record)
 
     def settle(self, pass_over: bool, pieces: int) -> Part | None:
         """Book the pass so far, and what remains. Returns the part's next pass, if that is what remains."""
-        walker, result, part, now = self.walker, self.result, self.part, monotonic()
+        walker, result, part, now = self.walker, self.result, self.part, self.clock()
         profile, worth = walker.placements_by_depth, walker.worth
         made = list(map(sub, profile, self.counted))
         result.placements_by_depth = add_counts(result.placements_by_depth, made)
@@ -197,6 +197,6 @@ class _Tenure:
     def live(self) -> LivePass | None:
         if not self.lease.watch:
             return None
-        walker, seconds = self.walker, monotonic() - self.pass_began
+        walker, seconds = self.walker, self.clock() - self.pass_began
         backtracks = walker.placements - walker.held()
         return LivePass(seconds, walker.placements, backtracks, walker.worth, walker.best(), walker.current())

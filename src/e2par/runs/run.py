@@ -74,11 +74,11 @@ def conduct(
                 handle(Tick(clock()))
                 if progress and elapsed >= next_progress:
                     progress(monitor.live(store.summary()))
+                    clock.count_wait()
                     next_progress = monotonic() - started + PROGRESS_SECONDS / (2 if elapsed < 10 else 1)
                 left = math.inf if coordinator.halted or coordinator.paused else terms.ends_at - clock()
                 try:
-                    with clock.unless_suspended():
-                        events = driver.poll(min(POLL_SECONDS, max(left, 0)))
+                    events = driver.poll(min(POLL_SECONDS, max(left, 0)))
                 except RunError as error:
                     raise RunError(f"{error}. The run is saved in {store.path}, ready to resume") from None
                 terms.job_seconds = driver.job_seconds  # it grows with a cluster
@@ -87,7 +87,7 @@ def conduct(
                     handle(Halt())
                 if pause and pause.is_set() != coordinator.paused:
                     handle(Pause(not coordinator.paused))
-                    clock.pause(coordinator.paused)
+                    clock.paused = coordinator.paused
                     next_progress = 0.0
                 for event in events:
                     monitor.observe(event)

@@ -113,7 +113,8 @@ class Schedule:
             part,
             budget,
             seconds,
-            wanted=room if ledger.settings.find_all else 1,
+            # A merged run comes upon the solutions that it was given again.
+            wanted=(room and room + len(account.boards)) if ledger.settings.find_all else 1,
             to_beat=ledger.to_beat(account),
             passes_wanted=KEPT_PASSES - account.tracks[part.walk].kept if part.walk.restart else 0,
             watch=self.terms.watch,

@@ -1,7 +1,6 @@
 """Clocks that mean the same on every system. On Windows, the standard library's do not."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from math import inf
 from time import thread_time
 
 from e2par.system import native
@@ -16,23 +15,30 @@ slice_time = native.slice_time
 
 
 class Stopwatch:
-    """Called, it gives the seconds that a search has had: none pass while it is paused or suspended."""
+    """Called, it gives the seconds that a search has had: none pass while it is paused or suspended.
+
+    It must be read often. A long gap in which the thread had no CPU is taken for a suspension, as by Ctrl-Z.
+    """
 
     def __init__(self, seconds: float = 0.0) -> None:
-        self._origin = monotonic() - seconds
-        self._paused_at: float | None = None
+        self.paused = False
+        self._seconds, self._read_at, self._cpu = seconds, monotonic(), thread_time()
 
     def __call__(self) -> float:
-        return monotonic() - self._origin if self._paused_at is None else self._paused_at
+        return self._read(SUSPENDED)
 
-    def pause(self, on: bool) -> None:
-        seconds = self()
-        self._origin, self._paused_at = monotonic() - seconds, seconds if on else None
+    def _read(self, patience: float) -> float:
+        now, cpu = monotonic(), thread_time()
+        gap, busy = now - self._read_at, cpu - self._cpu
+        self._read_at, self._cpu = now, cpu
+        if not self.paused:
+            self._seconds += gap if gap - busy <= patience else busy
+        return self._seconds
 
-    @contextmanager
-    def unless_suspended(self) -> Iterator[None]:
-        """Round a call that waits only briefly. If it waited long, the job was stopped, as by Ctrl-Z."""
-        idle = monotonic() - thread_time()
-        yield
-        if (waited := monotonic() - thread_time() - idle) > SUSPENDED:
-            self._origin += waited
+    def count_wait(self) -> None:
+        """The time since the last reading counts, however long the thread waited."""
+        self._read(inf)
+
+    def leave_out_wait(self) -> None:
+        """It does not, however short the wait."""
+        self._read(0)

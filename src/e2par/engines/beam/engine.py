@@ -13,7 +13,7 @@ from e2par.search.restart import UNLIMITED
 from e2par.search.settings import Settings
 from e2par.search.trees import Tree
 from e2par.search.walk import Walk
-from e2par.system.clocks import monotonic
+from e2par.system.clocks import Stopwatch
 
 STEP = 100_000  # placements: some milliseconds
 WIND_UP_SECONDS = 0.3
@@ -42,7 +42,7 @@ class AnyBeam(Protocol):
 class BeamWalker(Walker):
     def __init__(self, course: Course, beam: AnyBeam, width: int) -> None:
         self._beam, self._width, self._full = beam, width, full_score(course.tree.puzzle)
-        self._seconds, self._deadline = course.seconds, monotonic() + course.seconds
+        self._seconds, self._clock = course.seconds, Stopwatch()
         self._busy = 0.0  # seconds in steps, so that a hold does not look like slowness
         self._narrowed = self._winding_up = False
 
@@ -79,12 +79,12 @@ class BeamWalker(Walker):
         return self._beam.progress
 
     def step(self, budget: int, limit: int = UNLIMITED, wanted: int = 0) -> int:
-        began = monotonic()
+        began = self._clock()
         made = self._beam.step(STEP)
-        now, done = monotonic(), self._beam.progress
+        now, done = self._clock(), self._beam.progress
         self._busy += now - began
         if not self._winding_up and 0 < done < 1 and self._busy > PACE_FROM * self._seconds:
-            needed, left = self._busy * (1 - done) / done, max(self._deadline - now, WIND_UP_SECONDS)
+            needed, left = self._busy * (1 - done) / done, max(self._seconds - now, WIND_UP_SECONDS)
             if needed > 1.02 * left:
                 self._narrow(self._width * max(left / needed, 0.9))
         return made

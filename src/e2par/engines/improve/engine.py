@@ -15,7 +15,7 @@ from e2par.search.restart import UNLIMITED
 from e2par.search.settings import Settings
 from e2par.search.trees import Tree
 from e2par.search.walk import Walk
-from e2par.system.clocks import monotonic
+from e2par.system.clocks import Stopwatch
 
 EFFORT = 3  # a pass makes the placements of about this many beams of its width over the whole board
 MAX_REBUILDS = 500  # in a pass. Small regions have too few boards to use up a great width
@@ -24,7 +24,7 @@ MAX_REBUILDS = 500  # in a pass. Small regions have too few boards to use up a g
 class Improver(Walker):
     def __init__(self, course: Course, kernel: str) -> None:
         self._course, self._puzzle, self._kernel = course, course.tree.puzzle, kernel
-        self._deadline, self._dice = monotonic() + course.seconds, Random(course.seed)
+        self._clock, self._dice = Stopwatch(), Random(course.seed)
         self._board = course.board
         self._worth = self._to_beat = SCORE.appraise(self._puzzle, course.board).worth
         self._made = [0] * (len(self._puzzle.tiles) - len(self._puzzle.clues))  # by depth within each region
@@ -47,7 +47,7 @@ class Improver(Walker):
         width = min(max(int(most * fraction**1.5), QUICK_WIDTH), most)
         portable = self._kernel == "portable"
         beam = Beam(replace(self._puzzle, clues=held), width, self._dice.getrandbits(64), portable=portable)
-        course = self._course._replace(seconds=max(self._deadline - monotonic(), 0))
+        course = self._course._replace(seconds=max(self._course.seconds - self._clock(), 0))
         self._rebuild, self._rebuilds = BeamWalker(course, beam, width), self._rebuilds + 1
 
     @property
@@ -87,6 +87,7 @@ class Improver(Walker):
         if not (rebuild := self._rebuild):
             return 0
         made = rebuild.step(budget)
+        self._clock()
         if rebuild.ended:
             for depth, placements in enumerate(rebuild.placements_by_depth):
                 self._made[depth] += placements
