@@ -7,11 +7,11 @@ With no file, it takes generated puzzles. Each must be small enough to exhaust.
 
 import sys
 
+from e2par import load_puzzle
 from e2par._core import Search
 from e2par.engines.batch.kernel_names import choose_kernel
 from e2par.engines.batch.plan import plan_of
 from e2par.estimates.estimate import estimate
-from e2par.formats.load import load_puzzle
 from e2par.puzzle.generate import generate
 from e2par.search.order import scan
 from e2par.search.settings import Settings

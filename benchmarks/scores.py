@@ -24,7 +24,7 @@ from statistics import mean
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any
 
-from e2par.formats.load import load_board, load_puzzle
+from e2par import load_board, load_puzzle
 from e2par.puzzle.model import Board, Clue, Puzzle, turned
 from e2par.puzzle.score import check_board
 

@@ -5,11 +5,11 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
+from e2par import load_board, load_puzzle
 from e2par.cli.convert import convert
 from e2par.e2c.config import read_config
 from e2par.errors import InputError
 from e2par.formats.e2rs import clues_text, tiles_text
-from e2par.formats.load import load_board, load_puzzle
 from e2par.puzzle.generate import generate, stand_in
 from e2par.views.boards.svg import board_svg
 from e2par.views.palette import palette

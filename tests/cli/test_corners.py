@@ -4,9 +4,9 @@ from dataclasses import replace
 import typer
 from typer.testing import CliRunner
 
+from e2par import load_puzzle
 from e2par.cli.corners import corners
 from e2par.formats.e2rs import clues_text, tiles_text
-from e2par.formats.load import load_puzzle
 from e2par.puzzle.corners import corner_placements
 from e2par.puzzle.generate import generate
 

@@ -2,10 +2,10 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
+from e2par import load_board, load_puzzle
 from e2par.cli import generate as command
 from e2par.errors import InputError
 from e2par.formats.e2rs import tiles_text
-from e2par.formats.load import load_board, load_puzzle
 from e2par.puzzle.generate import generate
 from e2par.puzzle.score import check_board
 

@@ -1,12 +1,13 @@
 from dataclasses import replace
 
 import pytest
+from formats.several import load_boards
 
 from e2par import load_board, load_puzzle, solve
 from e2par.errors import InputError
 from e2par.formats import e2c
 from e2par.formats.e2rs import clues_text, solution_text, tiles_text
-from e2par.formats.load import load_boards, load_order
+from e2par.formats.load import load_order
 from e2par.formats.viewer import viewer_link
 from e2par.puzzle.generate import generate
 from e2par.puzzle.model import Clue

@@ -6,6 +6,7 @@ import random
 
 import pytest
 from formats.other_tools import LAYOUTS, Habits, colon, commented, compass, letters, row, sections, write
+from formats.several import load_boards
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -13,7 +14,7 @@ from e2par import load_puzzle
 from e2par.e2c.config import read_config
 from e2par.errors import InputError
 from e2par.formats import e2c, e2rs
-from e2par.formats.load import load_boards, load_order
+from e2par.formats.load import load_order
 from e2par.formats.viewer import viewer_link
 from e2par.puzzle.generate import generate
 from e2par.puzzle.score import check_board

@@ -8,11 +8,11 @@ from dataclasses import asdict, replace
 import pytest
 from formats.other_tools import LAYOUTS, Habits, laid, ordered, tile_file, with_breaks, write
 
+from e2par import load_board, load_puzzle
 from e2par.errors import InputError
 from e2par.formats.e2c import e2o_text
 from e2par.formats.e2rs import clues_text, tiles_text
 from e2par.formats.layouts.grid import grid_text
-from e2par.formats.load import load_board, load_puzzle
 from e2par.formats.viewer import viewer_link
 from e2par.puzzle.generate import generate
 from e2par.puzzle.model import turned

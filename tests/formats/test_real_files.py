@@ -4,10 +4,11 @@ import random
 
 import pytest
 from formats.other_tools import LAYOUTS, Habits, laid, write
+from formats.several import load_boards
 
+from e2par import load_board, load_puzzle
 from e2par.errors import InputError
 from e2par.formats.e2rs import clues_text, solution_text, tiles_text
-from e2par.formats.load import load_board, load_boards, load_puzzle
 from e2par.formats.viewer import viewer_link
 from e2par.puzzle.model import Puzzle, turned
 from e2par.puzzle.official import colour_map, recognise

@@ -14,9 +14,10 @@ from formats.other_tools import (
     tile_file,
     with_breaks,
 )
+from formats.several import load_boards
 
+from e2par import load_board, load_puzzle
 from e2par.errors import InputError
-from e2par.formats.load import load_board, load_boards, load_puzzle
 from e2par.formats.viewer import viewer_link
 from e2par.puzzle.generate import generate
 

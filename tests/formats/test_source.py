@@ -1,7 +1,7 @@
 import pytest
 
+from e2par import load_puzzle
 from e2par.formats.e2rs import tiles_text
-from e2par.formats.load import load_puzzle
 from e2par.puzzle.generate import generate
 
 PUZZLE, _ = generate(6, 6, seed=5, clues=1)

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from e2par import load_puzzle
 from e2par.errors import InputError
 from e2par.formats.e2rs import tiles_text
-from e2par.formats.load import load_puzzle
 from e2par.puzzle.generate import generate, stand_in
 from e2par.puzzle.tiles import colour_counts, mirrored, recoloured
 

@@ -2,9 +2,10 @@ import re
 from dataclasses import replace
 
 import pytest
+from formats.several import load_boards
 
+from e2par import load_board
 from e2par.errors import InputError
-from e2par.formats.load import load_board, load_boards
 from e2par.formats.viewer import viewer_link
 from e2par.puzzle.generate import generate
 from e2par.puzzle.tiles import recoloured

@@ -23,9 +23,9 @@ from search.cases import (
     widths,
 )
 
+from e2par import load_puzzle
 from e2par._core import KERNELS, Search
 from e2par.engines.batch.plan import Plan
-from e2par.formats.load import load_puzzle
 from e2par.puzzle.corners import corner_cells, corner_placements, corner_tiles
 from e2par.puzzle.generate import generate
 from e2par.puzzle.model import Clue

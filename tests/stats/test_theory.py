@@ -5,8 +5,8 @@ from math import factorial
 
 import pytest
 
+from e2par import load_puzzle
 from e2par.estimates.theory import best_scan, theory
-from e2par.formats.load import load_puzzle
 from e2par.puzzle.generate import generate, stand_in
 from e2par.puzzle.model import Puzzle
 from e2par.search.order import SCANS, scan

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 from e2par.errors import InputError
 from e2par.formats import e2c, json_set
@@ -80,7 +80,7 @@ class Loader:
             beside = corroborated(request, partial(_clues_beside_tiles, file), witness)
             puzzle = _with_clues(puzzle, file.source, beside)
         elif file.clues:
-            file.source.note("--clues replaces the clues beside the tiles")
+            file.source.note("--clues replaces the tile file's clues")
         if clues is None:
             note_departures(puzzle, source)
         return self.with_chosen_clues(puzzle, witness, file.numbered_from)
@@ -108,22 +108,6 @@ class Loader:
         """They are not judged: check_board does that. Colours that are on no tile come back as tile 0."""
         check_form(puzzle)
         return read_boards(Request(puzzle, source, self._stated))
-
-
-def load_puzzle(path: str | Path, **keywords: Unpack[FileKeywords]) -> Puzzle:
-    puzzle = (loader := Loader(keywords)).puzzle(path, lambda _: ())
-    loader.tell()
-    return puzzle
-
-
-def load_boards(puzzle: Puzzle, path_or_link: str | Path, **keywords: Unpack[FileKeywords]) -> list[Board]:
-    boards = (loader := Loader(keywords)).boards(puzzle, loader.heed(board_source(path_or_link)))
-    loader.tell()
-    return boards
-
-
-def load_board(puzzle: Puzzle, path_or_link: str | Path, **keywords: Unpack[FileKeywords]) -> Board:
-    return only_board(board_source(path_or_link), load_boards(puzzle, path_or_link, **keywords))
 
 
 def load_order(puzzle: Puzzle, path: str | Path) -> tuple[int, ...]:
