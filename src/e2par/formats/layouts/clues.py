@@ -48,11 +48,9 @@ def _own(request: Request) -> list[Reading]:
 
 
 def _heed_mentions(request: Request, table: Table) -> None:
-    """A heading that names another convention stops the reading; a comment only earns a warning."""
+    """Words may speak of the file or only of its source, so another convention's name needs a flag."""
     for name, pattern in _MENTIONS.items():
         for row in () if name in request.stated else table.titles + table.rows + table.comments:
             if found := re.search(pattern, " ".join(row.cells).lower()):
-                if row not in table.comments:
-                    raise table.source.error(f"the file says '{found[0]}'; give {flag(name, True)}", row.line)
-                table.source.note(f"line {row.line} says '{found[0]}', but {flag(name, True)} was not given")
-                break
+                choice = f"{flag(name, True)}, or else {flag(name, False)}"
+                raise table.source.error(f"the file says '{found[0]}'; give {choice}", row.line)
