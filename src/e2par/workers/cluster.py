@@ -158,7 +158,7 @@ class Cluster:
         for (seat, _), future in zip(due, self._connection.submit([task for _, task in due]), strict=True):
             seat.futures.append(future)
         self._spent.clear()
-        if self._clock.now >= self._next_census:  # finds those that were there first, and tests the scheduler
+        if self._clock.now >= self._next_census:  # finds the earliest workers, and tests the scheduler
             self._next_census = self._clock.now + CENSUS_SECONDS
             self._connection.echo(self._run)
             self._connection.ask_census()

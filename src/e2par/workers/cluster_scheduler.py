@@ -1,4 +1,4 @@
-"""What runs on a Dask scheduler: a plugin that tells of workers as they come and go. It stays after the run."""
+"""A plugin that tells of workers as they come and go. It stays on the Dask scheduler after the run."""
 
 from typing import Any
 
