@@ -43,7 +43,7 @@ def forgetful_driver(monkeypatch, tmp_path):
     from pyopencl import cache
 
     found, retrieve = [], cache.retrieve_from_cache
-    monkeypatch.setattr("pyopencl.characterize.has_src_build_cache", lambda _: False)
+    monkeypatch.setattr("pyopencl.characterize.has_src_build_cache", lambda _: False, raising=False)
     monkeypatch.setattr(cache, "retrieve_from_cache", lambda *key: found.append(retrieve(*key)) or found[-1])
     monkeypatch.setattr(context, "user_cache_dir", lambda _: tmp_path)
     return found
