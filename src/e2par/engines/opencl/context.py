@@ -139,15 +139,17 @@ class Context:
             raise self.error(f"cannot build the kernel ({cause}), which needs OpenCL 1.2") from None
 
 
-def _build_cache() -> str:
-    """Where pyopencl keeps binaries for drivers that keep none themselves, such as AMD's."""
-    # While this is unset, pyopencl 2026.1 answers a cache that it cannot write with a KeyError.
+def _build_cache() -> str | bool:
+    """Where pyopencl keeps binaries for drivers that keep none themselves, such as AMD's; or False."""
+    # While this is unset, pyopencl 2026.1 answers any failure of its cache with a KeyError.
     os.environ.setdefault("PYOPENCL_CACHE_FAILURE_FATAL", "")
     lock = Path(user_cache_dir("e2par"), "kernels", "lock")
-    with suppress(OSError):  # one that a killed worker left would hold up every build for a minute
+    # Every build would wait a minute for a lock that a killed worker left, or that cannot be made.
+    with suppress(OSError):
+        lock.parent.mkdir(parents=True, exist_ok=True)
         if time.time() - lock.stat().st_mtime > STALE_LOCK_SECONDS:
             lock.unlink()
-    return str(lock.parent)
+    return lock.parent.is_dir() and os.access(lock.parent, os.W_OK) and str(lock.parent)
 
 
 def context_for(device: int) -> Context:
