@@ -12,6 +12,7 @@ from e2par._core import Search
 from e2par.engines.batch.kernel_names import choose_kernel
 from e2par.engines.batch.plan import plan_of
 from e2par.estimates.estimate import estimate
+from e2par.methods import BACKTRACK
 from e2par.puzzle.generate import generate
 from e2par.search.order import scan
 from e2par.search.settings import Settings
@@ -27,7 +28,7 @@ def exact_size(tree):
 
 def measure(puzzle, seeds):
     cells = scan(puzzle, "rows")
-    exact = {tree.id: exact_size(tree) for tree in trees_of(puzzle, Settings("rows", cells, 0))}
+    exact = {tree.id: exact_size(tree) for tree in trees_of(puzzle, Settings(BACKTRACK, "rows", cells, 0))}
     sampled = [
         (exact[corner.id], corner.placements)
         for seed in range(seeds)

@@ -40,7 +40,7 @@ from e2par.engines.gpu.state import state_for
 from e2par.engines.gpu.tables import tables_for
 from e2par.engines.opencl.context import context_for
 from e2par.engines.protocol import Course, Processor
-from e2par.planning import settings_for
+from e2par.methods.planning import settings_for
 from e2par.puzzle.corners import on_corner
 from e2par.search.restart import UNLIMITED
 from e2par.search.trees import trees_of

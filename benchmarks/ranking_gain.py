@@ -13,7 +13,7 @@ from e2par.engines.batch.kernel_names import choose_kernel
 from e2par.engines.protocol import Course, Processor
 from e2par.estimates.ranking import Observed, rank
 from e2par.estimates.sizes import FEWEST_REPEATS, quick_estimates
-from e2par.planning import settings_for
+from e2par.methods.planning import settings_for
 from e2par.puzzle.generate import generate
 from e2par.search.trees import trees_of
 

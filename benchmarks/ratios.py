@@ -44,7 +44,8 @@ from e2par.bench.measure import cpu_name
 from e2par.bench.workload import Classic, tree_to_time
 from e2par.engines.batch.kernel_names import COMPILER, KERNELS
 from e2par.engines.batch.plan import Plan, plan_of, search_for
-from e2par.planning import AUTO_PASS, settings_for
+from e2par.methods.backtrack.settings import AUTO_PASS
+from e2par.methods.planning import settings_for
 from e2par.puzzle.model import Clue, Puzzle
 from e2par.search.order import scan
 from e2par.search.trees import trees_of

@@ -23,7 +23,8 @@ from unittest.mock import patch
 from e2par.engines.batch.engine import ENGINE
 from e2par.engines.batch.kernel_names import choose_kernel
 from e2par.engines.protocol import Processor
-from e2par.planning import AUTO_PASS, settings_for
+from e2par.methods.backtrack.settings import AUTO_PASS
+from e2par.methods.planning import settings_for
 from e2par.puzzle.generate import stand_in
 from e2par.runs import run
 from e2par.runs.folder.store import Store

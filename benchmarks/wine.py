@@ -44,7 +44,7 @@ SEARCH = """
 import sys, time, e2par
 from e2par.engines.batch.plan import plan_of, search_for
 from e2par.engines.beam.search import Beam
-from e2par.planning import settings_for
+from e2par.methods.planning import settings_for
 from e2par.search.trees import trees_of
 puzzle = e2par.load_puzzle(sys.argv[1])
 plan = plan_of(trees_of(puzzle, settings_for(puzzle, by_corner=True, order="rows"))[0])

@@ -9,8 +9,9 @@ from e2par.errors import InputError
 from e2par.inputs.boards import BoardLike, fit_to_improve
 from e2par.inputs.resolve import PuzzleKeywords, PuzzleLike, load_puzzle, resolve
 from e2par.invocation import Invocation, PathLike, read_path
-from e2par.options import chosen
-from e2par.planning import Order, check_goal, resolve_order, settings_for
+from e2par.methods import IMPROVE
+from e2par.methods.backtrack.settings import Order, resolve_order
+from e2par.methods.planning import check_choices, method_for, settings_for
 from e2par.puzzle.model import Puzzle
 from e2par.runs.folder.holding import UnwritableError
 from e2par.runs.folder.reading import read_run
@@ -18,6 +19,7 @@ from e2par.runs.folder.store import Store
 from e2par.runs.merging import merged
 from e2par.runs.shares import open_shares
 from e2par.runs.summary import Summary
+from e2par.search.options import chosen
 from e2par.search.settings import LIMITS, Settings
 
 if TYPE_CHECKING:
@@ -89,7 +91,7 @@ def improve(
         given["passes"] = 1
     if all(given.get(limit) is None for limit in ("seconds", *LIMITS)):
         given["seconds"] = IMPROVE_SECONDS
-    return _start(loaded, by_corner=False, start=start, keep=keep, **given | {"goal": "score"})
+    return _start(loaded, by_corner=False, method=IMPROVE, start=start, keep=keep, **given)
 
 
 def merge(runs: Iterable[PathLike], *, out: PathLike | None = None) -> Summary:
@@ -107,8 +109,9 @@ def _reading(options: dict[str, Any]) -> PuzzleKeywords:
 
 
 def _search(given: PuzzleLike, **options: Any) -> Summary:
-    puzzle, _ = resolve(given, None, _reading(options), for_score=str(options.get("goal")) == "score")
-    return _start(puzzle, **options)
+    method = options.pop("method", None) or method_for(options.get("goal"))
+    puzzle, _ = resolve(given, None, _reading(options), for_score=method.goal.by_the_rules)
+    return _start(puzzle, method=method, **options)
 
 
 def _start(puzzle: Puzzle, **options: Any) -> Summary:
@@ -139,8 +142,8 @@ def resume(
         return summary
     with store:
         store.write_finds()
+        check_choices(store.ledger.puzzle, store.ledger.settings.method, limits)
         store.ledger.extend(**{name: limits[name] for name in LIMITS if limits[name] is not None})
-        check_goal(store.ledger.puzzle, store.ledger.settings)
         if limits["corners"] is not None:
             store.ledger.focus(limits["corners"])
         if store.ledger.finished:

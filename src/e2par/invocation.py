@@ -8,10 +8,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
-from e2par.engines import engine_for
 from e2par.engines.batch.kernel_names import choose_kernel
 from e2par.errors import InputError
-from e2par.options import (
+from e2par.puzzle.model import Puzzle
+from e2par.runs.folder.store import Store
+from e2par.runs.ledger import Ledger
+from e2par.runs.run import conduct
+from e2par.runs.schedule import Seat, Terms
+from e2par.runs.shares import open_shares
+from e2par.runs.summary import Summary
+from e2par.search.options import (
     Option,
     as_given,
     byte_size,
@@ -23,16 +29,6 @@ from e2par.options import (
     switch,
     whole,
 )
-from e2par.puzzle.model import Puzzle
-from e2par.runs.coordinator import schedule_for
-from e2par.runs.folder.store import Store
-from e2par.runs.ledger import Ledger
-from e2par.runs.rounds import LEAST_BYTES
-from e2par.runs.run import conduct
-from e2par.runs.schedule import Seat, Terms
-from e2par.runs.shares import open_shares
-from e2par.runs.summary import Summary
-from e2par.search.goal import SOLVE
 from e2par.search.settings import Settings
 from e2par.system import native, processes
 from e2par.system.memory import free_memory
@@ -135,12 +131,12 @@ class Invocation:
     @contextmanager
     def driver(self, ledger: Ledger) -> Iterator[Driver]:
         """Refuses, before any worker starts, what local workers cannot do."""
-        self = self._remembering(ledger)
-        if (self.gpu or self.devices) and not engine_for(ledger.settings, on_device=True):
+        self, method = self._remembering(ledger), ledger.settings.method
+        if (self.gpu or self.devices) and not method.device_engine:
             raise InputError("this kind of run cannot use a device; leave out --gpu and --device")
         workers, memory = self.workers, self._memory(ledger)
         if workers is None and self.scheduler is None and memory:
-            room = memory // (2 if self.gpu or self.devices else 1) // LEAST_BYTES
+            room = memory // (2 if self.gpu or self.devices else 1) // method.least_memory
             workers = min(default_workers(), max(room, 1))
         driver = open_driver(
             workers,
@@ -152,14 +148,14 @@ class Invocation:
             nice=bool(self.nice),
         )
         with closing(driver):
-            schedule = schedule_for(ledger, self._terms(ledger, driver))
+            schedule = method.schedule(ledger, self._terms(ledger, driver))
             for worker in driver.expected:
                 if seat := Seat.of(worker, ledger.settings):
                     schedule.check(seat)
             yield driver
 
     def _memory(self, ledger: Ledger) -> int | None:
-        if ledger.settings.goal is SOLVE:
+        if not ledger.settings.method.least_memory:
             return None
         if self.scheduler is not None:
             return self.memory

@@ -4,7 +4,7 @@ import pytest
 from runs.support import ENDLESS, SMALL, e2par_json, e2par_run, plain_sweep, puzzle_file
 
 from e2par.errors import InputError
-from e2par.options import count, duration, numbers
+from e2par.search.options import count, duration, numbers
 
 
 @pytest.fixture(autouse=True)

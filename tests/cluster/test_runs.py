@@ -12,7 +12,8 @@ import pytest
 from cluster.loopback import HOST, wait_for
 
 import e2par
-from e2par.runs import schedule, turns
+from e2par.methods.backtrack import schedule as levelling
+from e2par.runs import schedule
 
 EXACT = {"find_all": True, "order": "rows", "symmetry": False}
 
@@ -40,7 +41,7 @@ class Churn:
 @pytest.fixture
 def short_leases(monkeypatch):
     """Small puzzles then take many leases, and the progress callback sees most of them."""
-    monkeypatch.setattr(turns, "ASSUMED_RATE", 1 << 21)
+    monkeypatch.setattr(levelling, "ASSUMED_RATE", 1 << 21)
     monkeypatch.setattr(schedule, "TIMED_SECONDS", float("inf"))
     monkeypatch.setattr("e2par.runs.run.PROGRESS_SECONDS", 0)
 
@@ -115,7 +116,7 @@ def sweeping(cluster, folder):
 
 
 def test_a_stop_recalls_the_leases_and_keeps_their_work(shared, monkeypatch, tmp_path):
-    monkeypatch.setattr(turns, "ASSUMED_RATE", 1 << 50)  # no lease ends by itself
+    monkeypatch.setattr(levelling, "ASSUMED_RATE", 1 << 50)  # no lease ends by itself
     stop, seen = threading.Event(), []
 
     def watch(summary):

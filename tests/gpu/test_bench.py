@@ -6,7 +6,7 @@ from runs.support import e2par_json
 from e2par._core import KERNELS
 from e2par.bench.device import BEAM_SIGNATURE, beam_signature
 from e2par.bench.workload import Entry
-from e2par.engines import ENGINES
+from e2par.methods import METHODS
 from e2par.workers.driver import Device
 
 
@@ -14,7 +14,7 @@ def test_bench_has_a_line_for_each_engine_of_a_device(device):
     result = e2par_json(f"bench --time 1 --workers 0 --kernel portable --device {device}")
     lines = [line for line in result["engines"] if line["device"] == device]
     assert {line["engine"] for line in lines} == {
-        name for (task, kind), name in ENGINES.items() if kind == "device" and task != "improve"
+        method.device_engine for method in METHODS.values() if method.device_engine
     }
     assert all(line["rate"]["low"] > 0 and bool(line["ratio"]) == (line["goal"] == "solve") for line in lines)
     assert ([line["kernel"] for line in result["kernels"]], result["scaling"]) == (["portable"], [])

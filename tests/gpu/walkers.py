@@ -3,6 +3,7 @@
 from e2par._core import KERNELS
 from e2par.engines import engine_named
 from e2par.engines.protocol import Course, Processor
+from e2par.methods import BACKTRACK
 from e2par.search.order import scan
 from e2par.search.settings import Settings
 from e2par.search.trees import Tree
@@ -17,7 +18,7 @@ def tree_of(puzzle, order=None, anchor=None):
 def walker(tree, state=None, snapshot=None):
     """A thread has one at a time."""
     engine = engine_named("gpu" if state else "batch")
-    course = Course(tree, engine.walk(Settings("custom", tree.cells, 0)), 0, snapshot)
+    course = Course(tree, engine.walk(Settings(BACKTRACK, "custom", tree.cells, 0)), 0, snapshot)
     return engine.start(course, Processor(KERNELS[0], state and state.context.device.id))
 
 

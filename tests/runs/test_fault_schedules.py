@@ -10,11 +10,10 @@ import pytest
 from runs.support import SMALL, Line, plain_search, plain_sweep
 
 from e2par._core import KERNELS, MAX_WIDTH
-from e2par.e2c.restart import E2cRule
 from e2par.engines.batch import engine
 from e2par.engines.batch.plan import plan_of, search_for
 from e2par.errors import RunError
-from e2par.planning import settings_for
+from e2par.methods.planning import settings_for
 from e2par.puzzle.generate import generate
 from e2par.runs import lease, schedule
 from e2par.runs.coordinator import MAX_LOSSES, Coordinator, Halt, Lend, Recall, Tick
@@ -24,7 +23,7 @@ from e2par.runs.ledger import Changes, Ledger
 from e2par.runs.monitor import Monitor
 from e2par.runs.schedule import Terms
 from e2par.runs.shares import open_shares
-from e2par.search.restart import FixedLength
+from e2par.search.restart import E2cRule, FixedLength
 from e2par.workers.driver import Joined, Lost, Reported, Returned
 
 OBLONG = generate(5, 3, seed=3, frame_colours=2, inner_colours=3)[0]

@@ -14,7 +14,7 @@ from e2par import invocation
 from e2par.engines import engine_named, opencl
 from e2par.engines.beam.search import Beam
 from e2par.engines.protocol import Course, Processor
-from e2par.planning import settings_for
+from e2par.methods.planning import settings_for
 from e2par.runs import run
 from e2par.runs.coordinator import Coordinator, Lend, Tick
 from e2par.runs.folder.reading import load

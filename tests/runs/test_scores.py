@@ -11,14 +11,14 @@ from runs.support import ENDLESS, MEDIUM, SMALL, Line, e2par_json, puzzle_file
 import e2par
 from e2par import invocation
 from e2par.engines import engine_named
-from e2par.planning import settings_for
+from e2par.methods.beam.schedule import ROUNDS, WORKER_BYTES
+from e2par.methods.planning import settings_for
 from e2par.puzzle.score import full_score
 from e2par.runs import lease
 from e2par.runs.coordinator import Coordinator, Lend, Pause, Recall, Save, Tick
 from e2par.runs.lease import Result
 from e2par.runs.ledger import Ledger
 from e2par.runs.passes import PassTotals
-from e2par.runs.rounds import ROUNDS, WORKER_BYTES
 from e2par.runs.schedule import Terms
 from e2par.runs.shares import open_shares
 from e2par.runs.summary import Record

@@ -5,14 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from e2par.engines import engine_for
+from e2par.engines import engine_named
+from e2par.methods import BACKTRACK, BEAM
 from e2par.puzzle.corners import corner_placements
 from e2par.puzzle.generate import generate
 from e2par.runs.lease import Part
 from e2par.runs.passes import Pass, PassTotals
 from e2par.runs.summary import CornerSummary, Record, RunRecord, Summary
 from e2par.runs.work import Work
-from e2par.search.goal import SCORE
 from e2par.search.order import scan
 from e2par.search.restart import FixedLength
 from e2par.search.settings import KEPT_PASSES, Settings
@@ -33,8 +33,10 @@ def one_pass(corner, number, seed, peak):
 
 def record(seed=1, passes=30, boost=None, unfinished=0, kept=KEPT_PASSES, **settings):
     """`boost` multiplies the deep placements of some corners; `passes` may be given by corner id."""
-    chosen = replace(Settings("rows", scan(PUZZLE, "rows"), seed, restart=FixedLength(LENGTH)), **settings)
-    rows, work, walk = [], [], engine_for(chosen).walk(chosen)
+    chosen = replace(
+        Settings(BACKTRACK, "rows", scan(PUZZLE, "rows"), seed, restart=FixedLength(LENGTH)), **settings
+    )
+    rows, work, walk = [], [], engine_named(chosen.method.engine).walk(chosen)
     share = Share(seed, chosen.own_shares, chosen.shares)
     for placement in PLACEMENTS:
         random = Random(f"{seed} {placement.id}")
@@ -63,8 +65,8 @@ def record(seed=1, passes=30, boost=None, unfinished=0, kept=KEPT_PASSES, **sett
 
 def score_record(seed=1, passes=None, bonus=None):
     """`passes` is a corner's by width, and `bonus` adds to the scores of some corners."""
-    run = record(seed, passes=0, goal=SCORE, restart=None, order="auto", cells=())
-    engine, share, work = engine_for(run.summary.settings), run.work[0].share, []
+    run = record(seed, passes=0, method=BEAM, restart=None, order="auto", cells=())
+    engine, share, work = engine_named(BEAM.engine), run.work[0].share, []
     for width, count in (passes or {1024: 20}).items():
         walk = engine.walk(run.summary.settings, width)
         for corner in range(1, 25):

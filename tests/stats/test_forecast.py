@@ -4,8 +4,8 @@ import pytest
 from stats.trees import by_rows, exact_sizes
 
 from e2par.estimates.forecast import Forecast, forecast
+from e2par.methods.planning import settings_for
 from e2par.puzzle.generate import generate, stand_in
-from e2par.search.goal import SCORE
 from e2par.search.restart import FixedLength
 from e2par.search.settings import Shard
 from e2par.views.reports.forecast import forecast_line
@@ -51,7 +51,7 @@ def test_the_forecast_of_a_board_of_clues():
 
 
 def test_a_score_run_has_no_forecast():
-    assert forecast(SMALL, by_rows(SMALL, goal=SCORE)) is None
+    assert forecast(SMALL, settings_for(SMALL, by_corner=True, goal="score")) is None
 
 
 def test_times_are_for_what_is_left_at_the_measured_rate():

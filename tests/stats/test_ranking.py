@@ -11,8 +11,8 @@ from e2par.estimates.intervals import Interval
 from e2par.estimates.ranking import Observed, ranges, rank
 from e2par.estimates.sizes import CornerEstimate, quick_estimates
 from e2par.estimates.twins import stand_ins
-from e2par.options import numbers
 from e2par.puzzle.generate import generate, stand_in
+from e2par.search.options import numbers
 from e2par.search.trees import trees_of
 from e2par.stats.compare import compare_corners
 from e2par.views.reports.html import report_html

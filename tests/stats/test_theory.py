@@ -6,10 +6,10 @@ from math import factorial
 import pytest
 
 from e2par import load_puzzle
-from e2par.estimates.theory import best_scan, theory
 from e2par.puzzle.generate import generate, stand_in
 from e2par.puzzle.model import Puzzle
 from e2par.search.order import SCANS, scan
+from e2par.search.theory import best_scan, theory
 
 
 @pytest.mark.parametrize(

@@ -12,10 +12,10 @@ from scipy.stats import kruskal
 from stats.records import PLACEMENTS, PUZZLE, record, with_passes, with_rows
 
 from e2par.api import sweep
-from e2par.e2c.restart import E2cRule
 from e2par.estimates.significance import chi_squared_tail
 from e2par.puzzle.generate import generate
 from e2par.search.order import scan
+from e2par.search.restart import E2cRule
 from e2par.stats.compare import compare_corners
 from e2par.stats.experiment import experiment_of
 from e2par.stats.measures import threshold_depth

@@ -2,13 +2,14 @@
 
 from e2par._core import Search
 from e2par.engines.batch.plan import plan_of
+from e2par.methods import BACKTRACK
 from e2par.search.order import scan
 from e2par.search.settings import Settings
 from e2par.search.trees import trees_of
 
 
 def by_rows(puzzle, **options):
-    return Settings("rows", scan(puzzle, "rows"), 1, **options)
+    return Settings(BACKTRACK, "rows", scan(puzzle, "rows"), 1, **options)
 
 
 def exact_sizes(puzzle, **options):

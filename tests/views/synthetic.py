@@ -5,11 +5,11 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from e2par.methods import BACKTRACK, BEAM
 from e2par.puzzle.corners import corner_placements
 from e2par.puzzle.generate import generate
 from e2par.puzzle.score import check_board
 from e2par.runs.summary import Beam, CornerSummary, Record, Summary
-from e2par.search.goal import SCORE
 from e2par.search.settings import Settings
 from e2par.search.walk import Walk
 
@@ -35,7 +35,7 @@ def summary_of(columns=16, rows=16, *, clues=0, placed=None, by_corner=True, **c
                 index + 1, tiles, "running", index, *counts, best, workers=index < 2, worth=len(best)
             )
         )
-    settings = Settings("rows", tuple(range(len(solution))), 7, by_corner)
+    settings = Settings(BACKTRACK, "rows", tuple(range(len(solution))), 7, by_corner)
     run = Path("e2par-runs/first")
     summary = Summary("running", run, puzzle, settings, "avx2", 3000, 5990, tuple(corners), (), 2, 412e6)
     return replace(summary, **changes)
@@ -60,7 +60,7 @@ def scored(columns=16, rows=16, *, swapped=True, by_corner=True, **changes):
     passes = {beam_walk(4096): {score: 1, score - 2: 3}, beam_walk(256): {score - 9: 2}}
     summary = with_corners(summary, best=board, max_placed=len(board), worth=score, best_score=score)
     summary = with_corners(summary, passes=6, passes_by_walk=passes)
-    summary = with_settings(summary, goal=SCORE, order="auto", cells=())
+    summary = with_settings(summary, method=BEAM, order="auto", cells=())
     return replace(summary, records=(Record(12, score, 1),), beams=(Beam(1, 65536, 0.43),), **changes)
 
 

@@ -7,13 +7,15 @@ from itertools import count
 from typing import Any, NamedTuple, cast
 
 from e2par.bench.classic import classic_search
-from e2par.engines import ENGINES, engine_named
+from e2par.engines import engine_named
 from e2par.engines.batch.kernel_names import choose_kernel
 from e2par.engines.protocol import Course, Processor, Walker, WideEngine
 from e2par.errors import InputError
+from e2par.methods.planning import method_for
 from e2par.puzzle.corners import corner_placements
 from e2par.puzzle.model import Puzzle
 from e2par.search.goal import GOALS, SOLVE
+from e2par.search.method import Method
 from e2par.search.order import scan
 from e2par.search.restart import UNLIMITED
 from e2par.search.settings import Settings
@@ -34,8 +36,12 @@ class Entry(NamedTuple):
     device: Device | None = None
 
     @property
+    def method(self) -> Method:
+        return method_for(self.goal)
+
+    @property
     def engine(self) -> str:
-        return ENGINES[self.goal, "device" if self.device else "core"]
+        return self.method.device_engine if self.device else self.method.engine
 
     @property
     def runs_on(self) -> str:
@@ -44,11 +50,11 @@ class Entry(NamedTuple):
     @property
     def backtracks(self) -> bool:
         """Its placements are the classic backtracker's. A beam's are boards built, which are no match."""
-        return self.goal == SOLVE.name
+        return self.method.complete
 
     def start(self, puzzle: Puzzle, number: int = 0, width: int | None = None) -> Walker:
         engine, cells = engine_named(self.engine), scan(puzzle, "rows")
-        tree, settings = Tree(1, (), puzzle, cells, 0), Settings("rows", cells, 0, goal=GOALS[self.goal])
+        tree, settings = Tree(1, (), puzzle, cells, 0), Settings(self.method, "rows", cells, 0)
         if self.backtracks:
             walk = engine.walk(settings)
         else:
@@ -62,9 +68,7 @@ class Entry(NamedTuple):
 
 def entries_for(kernel: str, device: Device | None = None) -> list[Entry]:
     """One for each goal that has an engine on a core, or on a device."""
-    return [
-        Entry(goal, kernel, device) for goal in GOALS if (goal, "device" if device else "core") in ENGINES
-    ]
+    return [entry for goal in GOALS if (entry := Entry(goal, kernel, device)).engine]
 
 
 def tree_size(puzzle: Puzzle, entry: Entry, most: int) -> int:

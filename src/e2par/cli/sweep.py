@@ -7,10 +7,10 @@ from e2par import api
 from e2par.cli.options import SEARCH, takes
 from e2par.cli.puzzle_options import notice, reads_puzzle
 from e2par.cli.watching import Watch
-from e2par.options import declared
-from e2par.planning import settings_for
+from e2par.methods.planning import settings_for
 from e2par.puzzle.generate import stand_in
 from e2par.puzzle.model import Puzzle
+from e2par.search.options import declared
 from e2par.search.settings import Settings
 from e2par.search.trees import trees_of
 from e2par.views.text import many

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from e2par.e2c.config import E2cConfig
-from e2par.e2c.restart import E2cRule
 from e2par.errors import RunError
 from e2par.invocation import Invocation
-from e2par.planning import settings_for
+from e2par.methods.planning import settings_for
 from e2par.puzzle.model import Puzzle
 from e2par.runs.summary import Summary
+from e2par.search.restart import E2cRule
 
 
 def run_e2c(

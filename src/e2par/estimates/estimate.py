@@ -15,11 +15,12 @@ from e2par.estimates.ranking import Observed, Ranking, ranges, rank
 from e2par.estimates.sampler import Sampler
 from e2par.estimates.sampling import Sample
 from e2par.estimates.sizes import CornerEstimate, corner_estimates
-from e2par.estimates.theory import Theory, best_scan, theory
 from e2par.estimates.twins import stand_ins
+from e2par.methods import BACKTRACK
 from e2par.puzzle.model import Puzzle
 from e2par.runs.summary import JSON_FORMAT
 from e2par.search.settings import Settings
+from e2par.search.theory import Theory, best_scan, theory
 from e2par.search.trees import trees_of
 from e2par.workers.cpus import workers_at_once
 from e2par.workers.drivers import open_driver
@@ -137,7 +138,7 @@ def estimate(
     if seconds is not None and not seconds >= 0:
         raise InputError(f"the time limit must be 0 seconds or more, not {seconds!r}")
     seed = secrets.randbits(32) if seed is None else seed
-    settings = Settings(order, tuple(cells), seed)
+    settings = Settings(BACKTRACK, order, tuple(cells), seed)
     trees = trees_of(puzzle, settings)
     sampled = stand_ins(puzzle, trees)
     uses = Counter(tree.id for tree in sampled.values())

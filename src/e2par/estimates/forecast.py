@@ -6,13 +6,10 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from e2par.estimates.intervals import Moments
-from e2par.estimates.theory import expected_solutions, theory
 from e2par.puzzle.model import Puzzle
-from e2par.search.goal import SOLVE
 from e2par.search.settings import Settings
+from e2par.search.theory import FINITE_IN_PRACTICE, expected_solutions, theory
 from e2par.search.trees import Tree, trees_of
-
-FINITE_IN_PRACTICE = 10**15  # placements a tree: about a core-month. Above it, `auto` restarts
 
 _SAMPLING_SECONDS = 0.08
 
@@ -36,8 +33,8 @@ def to_first_solution(placements: Decimal, solutions: Decimal) -> Decimal:
 
 
 def forecast(puzzle: Puzzle, settings: Settings, kernel: str = "auto") -> Forecast | None:
-    """Theory for huge trees, and a quick sample for those that are finite in practice. A score has none."""
-    if settings.goal is not SOLVE:
+    """Theory for huge trees, and a quick sample for those that are finite in practice."""
+    if not settings.method.complete:
         return None
     trees = [tree for tree in trees_of(puzzle, settings) if tree.derived_from is None]
     # Theory sees only where the clues are, so one tree stands for all. An anchor is one corner tile of four.

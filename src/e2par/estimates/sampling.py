@@ -11,6 +11,7 @@ from typing import NamedTuple
 from e2par.engines.batch.engine import ENGINE
 from e2par.engines.protocol import Course, Processor, Walker
 from e2par.estimates.intervals import Moments
+from e2par.methods import BACKTRACK
 from e2par.search.restart import UNLIMITED
 from e2par.search.settings import Settings
 from e2par.search.trees import Tree
@@ -44,7 +45,7 @@ def sample(tree: Tree, seed: int, repeat: int, kernel: str) -> Sample:
 
 
 def _start(tree: Tree, number: int, kernel: str) -> Walker:
-    walk = ENGINE.walk(Settings("custom", tree.cells, tree.seed))
+    walk = ENGINE.walk(Settings(BACKTRACK, "custom", tree.cells, tree.seed))
     return ENGINE.start(Course(tree, walk, number), Processor(kernel))
 
 

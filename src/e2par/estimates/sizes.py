@@ -9,9 +9,9 @@ from functools import partial
 from e2par.engines.batch.kernel_names import choose_kernel
 from e2par.estimates.intervals import Interval, Moments, margin, sum_of_means
 from e2par.estimates.sampling import Sample, sample
-from e2par.estimates.theory import expected_solutions
 from e2par.estimates.twins import can_start, stand_ins
 from e2par.puzzle.model import Puzzle
+from e2par.search.theory import expected_solutions
 from e2par.search.trees import Tree
 from e2par.workers.cpus import workers_at_once
 

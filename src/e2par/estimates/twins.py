@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from e2par.estimates.theory import theory
 from e2par.puzzle.corners import corner_cells
 from e2par.puzzle.model import SIDES, Puzzle
 from e2par.puzzle.score import check_board
 from e2par.search.order import searched
+from e2par.search.theory import theory
 from e2par.search.trees import Tree
 
 # Twins get one sample if theory puts all but this fraction of their trees before they part. Smaller trees are

@@ -12,10 +12,10 @@ from e2par.formats.source import Source, printable
 from e2par.inputs.boards import BoardLike, GivenBoard, as_filled
 from e2par.inputs.clues import with_centre_clue, with_held_clues, with_run_clues
 from e2par.inputs.start import Rectangle, as_likely_filled, started
-from e2par.options import instance
 from e2par.puzzle.model import Board, Puzzle
 from e2par.puzzle.soundness import validate
 from e2par.runs.summary import Summary
+from e2par.search.options import instance
 
 PathLike = str | os.PathLike[str]
 PuzzleLike = Puzzle | PathLike

@@ -1,6 +1,6 @@
 """Keeps workers busy with a schedule's leases: events in, commands out, with no I/O and no clock."""
 
-from collections import Counter, deque
+from collections import deque
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
@@ -8,10 +8,7 @@ from typing import NamedTuple
 from e2par.errors import InputError, RunError
 from e2par.runs.lease import Lease, Part, Progress, Result
 from e2par.runs.ledger import Ledger
-from e2par.runs.rounds import Rounds
 from e2par.runs.schedule import Schedule, Seat, Terms
-from e2par.runs.turns import Turns
-from e2par.search.goal import SOLVE
 from e2par.workers.driver import HOLD, Event, Joined, Lost, Notice, Reported, Returned
 
 SAVE_SECONDS = 5.0  # a solution, or a new best of the whole run, is saved at once
@@ -56,18 +53,14 @@ class Loan:
     pieces: int = 0  # once recalled
 
 
-def schedule_for(ledger: Ledger, terms: Terms) -> Schedule:
-    return (Turns if ledger.settings.goal is SOLVE else Rounds)(ledger, terms)
-
-
 class Coordinator:
     def __init__(self, ledger: Ledger, terms: Terms) -> None:
-        self.ledger, self.schedule = ledger, schedule_for(ledger, terms)
+        self.ledger = ledger
+        self.schedule: Schedule = ledger.settings.method.schedule(ledger, terms)
         self.loans: dict[int, Loan] = {}  # by worker, the oldest first
         self.idle: deque[int] = deque()
         self.halted = self.paused = False
         self.incidents: deque[str] = deque(maxlen=5)
-        self._losses: Counter[int] = Counter()  # by part
         self._pieces_due = 0  # parts that the recalls now out will add
         self._saved_at = ledger.seconds
 
@@ -146,7 +139,6 @@ class Coordinator:
         known = len(ledger.solutions) + len(ledger.records)
         part = self._close(event.worker, event.result)
         self.idle.append(event.worker)
-        del self._losses[part.id]
         commands: list[Command] = self._halt() if ledger.solved or ledger.reached else []
         if event.result.covered is not None:
             rivals = [
@@ -164,7 +156,10 @@ class Coordinator:
         return self.paused and not any(loan.pieces for loan in self.loans.values())
 
     def _lose(self, event: Lost) -> None:
-        part = self._close(event.worker, None) if event.worker in self.loans else None
+        part = None
+        if loan := self.loans.get(event.worker):
+            self.schedule.losses[loan.lease.part.id].append(event)
+            part = self._close(event.worker, None)
         if self.schedule.seats.pop(event.worker, None) and part is None:
             self.idle.remove(event.worker)
         if self.halted:  # a signal to the whole job takes the workers too
@@ -173,14 +168,12 @@ class Coordinator:
         self.incidents.append(
             f"worker {event.worker} {event.cause}" + ("; its lease is lent again" if part else "")
         )
-        if part and event.suspect:
-            self._losses[part.id] += 1
-            if self._losses[part.id] >= MAX_LOSSES:
-                tree = f"corner {part.corner}" if self.ledger.settings.by_corner else "the search"
-                raise RunError(
-                    f"a part of {tree} lost {MAX_LOSSES} workers in a row; "
-                    f"the last {event.cause}. The part is saved, unsearched"
-                )
+        if part and sum(loss.suspect for loss in self.schedule.losses[part.id]) >= MAX_LOSSES:
+            tree = f"corner {part.corner}" if self.ledger.settings.by_corner else "the search"
+            raise RunError(
+                f"a part of {tree} lost {MAX_LOSSES} workers in a row; "
+                f"the last {event.cause}. The part is saved, unsearched"
+            )
 
     def _lend(self) -> list[Command]:
         """The longest idle first. Once a worker gets nothing, no other of its engine is asked."""

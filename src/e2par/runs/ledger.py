@@ -237,10 +237,6 @@ class Ledger:
             self.solutions.append(solution)
             self.accounts[solution.corner].boards.add(solution)
 
-    def to_beat(self, account: Account) -> int:
-        """Of beams that tie, the least board is kept, so that it does not matter which returns first."""
-        return account.best.worth - (self.settings.task == "score")
-
     def credit(self, account: Account, result: Result) -> None:
         """Recheck its boards, and keep those that are new."""
         tree, boards = account.tree, result.boards
@@ -251,9 +247,7 @@ class Ledger:
         for board in boards:
             if len(solutions) < room and Solution(tree.id, board) not in account.boards:
                 solutions += [Solution(corner, find.board) for corner, find in self._rechecked(tree, board)]
-        better = result.best and result.worth > self.to_beat(account)
-        if result.worth == account.best.worth:
-            better = better and result.best < account.best.board
+        better = result.best and (-result.worth, result.best) < (-account.best.worth, account.best.board)
         bests = self._rechecked(tree, result.best, result.worth) if better else []
         if solutions:
             self.keep_solutions(solutions[:room])

@@ -5,13 +5,13 @@ import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from e2par.engines import engine_for
+from e2par.engines import engine_named
 from e2par.engines.protocol import Engine
 from e2par.runs.lease import Lease, Part, Result
 from e2par.runs.ledger import Account, Ledger
 from e2par.search.settings import KEPT_PASSES, Settings
 from e2par.search.walk import Walk
-from e2par.workers.driver import Joined
+from e2par.workers.driver import Joined, Lost
 
 TIMED_SECONDS = 0.01  # a shorter lease says more about its overheads than about its worker
 
@@ -43,13 +43,10 @@ class Seat:
     @classmethod
     def of(cls, worker: Joined, settings: Settings) -> "Seat | None":
         """None if no engine serves such a run on such a worker."""
-        device = worker.device
-        engine = engine_for(settings, device is not None)
-        return (
-            cls(engine, device is not None, worker.memory, device.memory if device else None)
-            if engine
-            else None
-        )
+        device, method = worker.device, settings.method
+        if not (name := method.device_engine if device else method.engine):
+            return None
+        return cls(engine_named(name), device is not None, worker.memory, device.memory if device else None)
 
     def measure(self, result: Result) -> None:
         if result.seconds >= TIMED_SECONDS and (rate := sum(result.placements_by_depth) / result.seconds):
@@ -62,6 +59,7 @@ class Schedule:
     def __init__(self, ledger: Ledger, terms: Terms) -> None:
         self.ledger, self.terms = ledger, terms
         self.seats: dict[int, Seat] = {}  # by worker
+        self.losses: defaultdict[int, list[Lost]] = defaultdict(list)  # by part, since it last came back
         self._waiting: defaultdict[tuple[int, Walk], list[int]] = defaultdict(list)  # heaps of part ids
         self._lent: defaultdict[int, Counter[Walk]] = defaultdict(Counter)  # budgets that are out, by corner
         for account in ledger.searched:
@@ -85,6 +83,11 @@ class Schedule:
             self._shelve(part)
         if result is not None:
             self.seats[worker].measure(result)
+            self.losses.pop(lease.part.id, None)
+
+    def _to_beat(self, account: Account) -> int:
+        """A lease brings back only boards that are worth more."""
+        return account.best.worth
 
     @property
     def _seconds_left(self) -> float:
@@ -115,8 +118,7 @@ class Schedule:
             seconds,
             # A merged run comes upon the solutions that it was given again.
             wanted=(room and room + len(account.boards)) if ledger.settings.find_all else 1,
-            to_beat=ledger.to_beat(account),
+            to_beat=self._to_beat(account),
             passes_wanted=KEPT_PASSES - account.tracks[part.walk].kept if part.walk.restart else 0,
             watch=self.terms.watch,
-            board=() if ledger.settings.start is None else account.best.board,
         )

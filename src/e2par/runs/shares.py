@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
-from e2par.engines import engine_for
+from e2par.engines import engine_named
 from e2par.engines.protocol import Processor
 from e2par.runs.lease import Lease, Part, Result
 from e2par.runs.ledger import Account, Ledger
@@ -26,8 +26,7 @@ MAX_PIECES = 1024  # of a corner's tree, and four times that of a whole one
 
 def open_shares(ledger: Ledger) -> None:
     """Take up the shares that the run should search and has not yet. Passes are opened as they are lent."""
-    settings, engine = ledger.settings, engine_for(ledger.settings)
-    assert engine
+    settings, engine = ledger.settings, engine_named(ledger.settings.method.engine)
     for account in () if settings.in_passes else ledger.active:
         if account.exhausted or not (missing := settings.own_shares - account.shares):
             continue

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from e2par.puzzle.model import Board, Puzzle
-from e2par.puzzle.score import BoardCheck, check_laid
+from e2par.puzzle.score import BoardCheck, check_laid, full_score
 
 WORTHLESS = -1
 
@@ -24,6 +24,8 @@ class Goal:
     name: str
     accepts: Callable[[BoardCheck], bool] = field(compare=False, repr=False)
     worth: Callable[[BoardCheck], int] = field(compare=False, repr=False)
+    most: Callable[[Puzzle], int] = field(compare=False, repr=False)  # that a board can be worth
+    by_the_rules: bool = False  # its results are compared with other people's, so mandatory clues apply
 
     def appraise(self, puzzle: Puzzle, board: Board) -> Find:
         check = check_laid(puzzle, board)
@@ -36,13 +38,20 @@ class Goal:
         return self.name.upper()
 
 
-SOLVE = Goal("solve", accepts=lambda check: check.flawless, worth=lambda check: check.placed)
+SOLVE = Goal(
+    "solve",
+    accepts=lambda check: check.flawless,
+    worth=lambda check: check.placed,
+    most=lambda puzzle: len(puzzle.tiles),
+)
 """The most tiles with no break, and in the end a solution."""
 
 SCORE = Goal(
     "score",
     accepts=lambda check: check.full and check.legal and not (check.border_faults or check.broken_clues),
     worth=lambda check: check.score,
+    most=full_score,
+    by_the_rules=True,
 )
 """The full board with the fewest breaks. It holds every clue, and has grey outside and nowhere else."""
 

@@ -5,9 +5,6 @@ from typing import Any, ClassVar, Protocol
 
 UNLIMITED = 1 << 63
 
-# By the name that a run folder stores. A rule lives with whatever it belongs to.
-_RULES = {"length": "e2par.search.restart:FixedLength", "e2c": "e2par.e2c.restart:E2cRule"}
-
 
 class PassState(Protocol):
     @property
@@ -46,11 +43,8 @@ class Restart:
 
     @staticmethod
     def from_json(stored: dict[str, Any]) -> "Restart":
-        from pkgutil import resolve_name
-
-        values = dict(stored)
-        rule: Restart = resolve_name(_RULES[values.pop("rule")])(**values)
-        return rule
+        values, rules = dict(stored), {rule.name: rule for rule in Restart.__subclasses__()}
+        return rules[values.pop("rule")](**values)
 
 
 @dataclass(frozen=True)
@@ -67,3 +61,31 @@ class FixedLength(Restart):
 
     def __str__(self) -> str:
         return f"passes of {self.placements:,}"
+
+
+@dataclass(frozen=True)
+class E2cRule(Restart):
+    """E2C's two reasons to restart."""
+
+    name = "e2c"
+    stall_seconds: float | None = None  # this long without a new record for the pass
+    at_dead_end: bool = False
+
+    @property
+    def shortest(self) -> int:
+        return 256 if self.at_dead_end else UNLIMITED
+
+    @property
+    def stride(self) -> int:
+        return 1 if self.at_dead_end else UNLIMITED
+
+    def due(self, state: PassState, stalled: float) -> bool:
+        # The first dead end is the first placement to be taken back.
+        if self.at_dead_end and state.held() < state.placements:
+            return True
+        return self.stall_seconds is not None and stalled >= self.stall_seconds
+
+    def __str__(self) -> str:
+        reasons = ["at dead ends"] if self.at_dead_end else []
+        reasons += [f"after {self.stall_seconds:g} s with no record"] if self.stall_seconds else []
+        return f"restart {' and '.join(reasons)}"

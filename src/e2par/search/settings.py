@@ -3,14 +3,15 @@
 A setting's one declaration gives its flag, its keyword, its checks, its stored form and its part in pooling.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import MISSING, dataclass, field, fields
 from typing import Any, NamedTuple
 
 from e2par.errors import InputError
-from e2par.options import Option, as_given, numbers, switch, whole, word_or
 from e2par.puzzle.model import Board, Clue, Puzzle
 from e2par.search.goal import GOALS, SOLVE, Goal
+from e2par.search.method import Method
+from e2par.search.options import Option, as_given, numbers, switch, whole, word_or
 from e2par.search.order import searched
 from e2par.search.restart import Restart
 
@@ -69,8 +70,9 @@ def _pass_length(value: Any) -> Restart | int:
 
 @dataclass(frozen=True)
 class Settings:
-    """Where an option allows "auto", planning.py has decided."""
+    """Where an option allows "auto", its method has decided."""
 
+    method: Method = _setting(dump=lambda method: method.name, trait="method")
     order: str = _setting(  # the name of a scan, or "custom"
         option=Option(
             "--order ORDER",
@@ -104,7 +106,6 @@ class Settings:
         ),
         dump=str,
         load=_goal,
-        trait="goal",
     )
     find_all: bool = _setting(
         False, Option("--all", "Go on after the first solution, and count them all.", switch, default=False)
@@ -181,15 +182,13 @@ class Settings:
     shuffle_first_pass: bool = _setting(True, trait="shuffling")
     shuffle_top_left: bool = _setting(True, trait="shuffling")
 
+    def __post_init__(self) -> None:
+        self.__dict__["goal"] = self.method.goal  # the option only chooses a method
+
     @property
     def in_passes(self) -> bool:
         """Each tree is walked again and again, with a new seed."""
-        return self.restart is not None or self.goal is not SOLVE
-
-    @property
-    def task(self) -> str:
-        """What the table of engines goes by."""
-        return self.goal.name if self.start is None else "improve"
+        return self.restart is not None or not self.method.complete
 
     @property
     def own_shares(self) -> frozenset[int]:
@@ -200,6 +199,7 @@ class Settings:
         return [
             ("puzzle", (puzzle.columns, puzzle.rows, puzzle.tiles)),
             ("clues", set(puzzle.clues)),
+            ("goal", self.goal),
             *((f.metadata["trait"], getattr(self, f.name)) for f in fields(self) if f.metadata["trait"]),
             ("use of symmetry", self.symmetry and not self.by_corner),
             ("fill order", searched(puzzle, self.cells)),
@@ -209,9 +209,9 @@ class Settings:
         return _converted(vars(self), "dump")
 
     @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Settings":
+    def from_json(cls, stored: dict[str, Any], methods: Mapping[str, Method]) -> "Settings":
         """A setting that an older run lacks has its default."""
-        return cls(**_converted(stored, "load"))
+        return cls(**_converted(stored | {"method": methods[stored["method"]]}, "load"))
 
 
 LIMITS = tuple(f.name for f in fields(Settings) if f.metadata["limit"])

@@ -6,9 +6,9 @@ from decimal import Decimal
 from e2par.estimates.intervals import Interval
 from e2par.estimates.ranking import Observed, Ranking, ranges, rank
 from e2par.estimates.sizes import CornerEstimate, quick_estimates
-from e2par.estimates.theory import best_scan
 from e2par.runs.summary import Summary
 from e2par.search.order import scan
+from e2par.search.theory import best_scan
 from e2par.search.trees import trees_of
 from e2par.stats.experiment import CornerTotals, Experiment
 from e2par.stats.verdict import Verdict

@@ -9,9 +9,9 @@ from typing import Any
 from e2par.estimates.intervals import Interval, bootstrap_mean, json_interval
 from e2par.estimates.ranking import Observed, Ranking
 from e2par.estimates.sizes import FEWEST_REPEATS, QUICK_REPEATS
-from e2par.options import whole
 from e2par.runs.folder.reading import read_run
 from e2par.runs.summary import JSON_FORMAT, RunRecord
+from e2par.search.options import whole
 from e2par.stats.advice import ranking_of
 from e2par.stats.experiment import CornerTotals, Experiment, experiment_of
 from e2par.stats.measures import arrival_rates, mean_scores, threshold_depth

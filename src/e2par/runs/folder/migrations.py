@@ -53,11 +53,11 @@ def _from_2(rows: Rows) -> Rows:
     run["resources"] = {}
     settings = run["settings"]
     shuffled = settings["shuffle_first_pass"] and settings["shuffle_top_left"]
-    if (
-        not shuffled or (settings["restart"] or {}).get("rule") == "e2c"
-    ):  # format 1 did not say who made a run
-        settings["made_by"] = "e2c"
-    in_passes = bool(settings["restart"]) or settings.get("goal", "solve") != "solve"
+    if not shuffled or (settings["restart"] or {}).get("rule") == "e2c":
+        settings["made_by"] = "e2c"  # format 1 did not say who made a run
+    by_goal = {"solve": "backtrack", "score": "beam"}[settings.get("goal", "solve")]
+    settings["method"] = by_goal if settings.get("start") is None else "improve"
+    in_passes = bool(settings["restart"]) or by_goal != "backtrack"
     places: dict[tuple[int, int], int] = {}  # of the tracks, by corner and walk
     begun = {row["corner"] for row in rows["parts"]}
 

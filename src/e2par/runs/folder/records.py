@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from dataclasses import fields, replace
 from typing import Any
 
+from e2par.methods import METHODS
 from e2par.puzzle.model import Board, Clue, Puzzle
 from e2par.runs.folder.migrations import Row, Rows
 from e2par.runs.lease import Part
@@ -112,7 +113,7 @@ def ledger_of(rows: Rows) -> Ledger:
     run = {row["name"]: json.loads(row["value"]) for row in rows["run"]}
     puzzle = run["puzzle"]
     puzzle |= {"tiles": tuple(map(tuple, puzzle["tiles"])), "clues": _board(puzzle["clues"])}
-    ledger = Ledger(Puzzle(**puzzle), Settings.from_json(run["settings"]))
+    ledger = Ledger(Puzzle(**puzzle), Settings.from_json(run["settings"], METHODS))
     for name in _PROGRESS:
         setattr(ledger, name, run["progress"][name])
     ledger.resources = run["resources"]

@@ -18,6 +18,8 @@ from e2par.puzzle.symmetry import board_turns
 from e2par.search.order import SCANS, scan, searched
 from e2par.search.trees import Tree
 
+FINITE_IN_PRACTICE = 10**15  # placements a tree: about a core-month. Above it, `auto` restarts
+
 SPARE_DIGITS = 10
 
 

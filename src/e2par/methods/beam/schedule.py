@@ -21,13 +21,12 @@ from e2par.search.walk import Walk
 SCOUT_WIDTH = 256  # a pass takes a moment
 USUAL_WIDTH = 1 << 16  # for a set number of passes, with no time to fit
 ROUNDS = 6  # at least, of one width: enough for a verdict
-TIMING_SHARE = 0.02  # of a pass's time, for the narrower pass that predicts it
+TIMING_FRACTION = 0.02  # of a pass's time, for the narrower pass that predicts it
 WORKER_BYTES = 48 << 20  # a worker's own memory, before any beam
-LEAST_BYTES = WORKER_BYTES + (16 << 20)  # that are worth starting a worker for
 
 
 @dataclass
-class _Pace:
+class _Timing:
     """What a worker's whole passes took. The first is left out, since it loads or compiles the engine."""
 
     width: int = 0  # of the widest
@@ -41,21 +40,20 @@ class _Pace:
     def fitting(self, seconds: float, most: int) -> tuple[int, bool]:
         """The width that takes so long; or, with True, a step towards it while the timing is too rough."""
         width = min(max(int(self.width * seconds / max(self.seconds, 1e-4)), SCOUT_WIDTH), most)
-        step = min(int(width * TIMING_SHARE), 32 * self.width)
+        step = min(int(width * TIMING_FRACTION), 32 * self.width)
         if self.seconds < min(4 * self.quickest, seconds):  # mostly overhead, as on a device that is not full
             step = min(max(step, 4 * self.width), most)
         return (step, True) if step >= 2 * self.width else (width, False)
 
 
-class Rounds(Schedule):
+class WidthSchedule(Schedule):
     def __init__(self, ledger: Ledger, terms: Terms) -> None:
         super().__init__(ledger, terms)
         self._out: Counter[tuple[int, Walk]] = Counter()  # passes on lease, by corner and walk
         # Workers whose pass is no sample: it times them, or gets a first board.
         self._scouts: set[int] = set()
-        self._paces: dict[int, _Pace] = {}  # by worker, once it has finished a pass
-        self._shared: dict[str, int] = {}  # by engine: the width that fits all the passes into the time
-        self._losses: Counter[int] = Counter()  # by part
+        self._timings: dict[int, _Timing] = {}  # by worker, once it has finished a pass
+        self._common: dict[str, int] = {}  # by engine: the width that fits all the passes into the time
         self._ceilings: dict[str, int] = {}  # by engine: below a width that kept losing its workers
         self._widest: dict[tuple[str, int, int | None], int] = {}
 
@@ -77,10 +75,10 @@ class Rounds(Schedule):
         part = lease.part
         if result is None:
             self._lose(lease)
-        elif result.pass_totals.passes and worker in self._paces:
-            self._paces[worker].add(part.walk["width"], result.seconds)
+        elif result.pass_totals.passes and worker in self._timings:
+            self._timings[worker].add(part.walk["width"], result.seconds)
         elif result.pass_totals.passes:
-            self._paces[worker] = _Pace()
+            self._timings[worker] = _Timing()
         if worker not in self._scouts:
             self._out[part.corner, part.walk] -= 1
         elif result:
@@ -89,9 +87,8 @@ class Rounds(Schedule):
         super().take_back(worker, lease, result)
 
     def _lose(self, lease: Lease) -> None:
-        """Memory may be scarcer than it seemed, under a container's limit or beside another program."""
-        self._losses[lease.part.id] += 1
-        if self._losses[lease.part.id] >= 2 and not self.ledger.settings.width:
+        """Memory may be scarcer than it seemed, beside another program."""
+        if len(self.losses[lease.part.id]) >= 2 and not self.ledger.settings.width:
             self._ceilings[lease.engine] = max(lease.part.walk["width"] // 2, SCOUT_WIDTH)
 
     def check(self, seat: Seat) -> None:
@@ -103,6 +100,10 @@ class Rounds(Schedule):
                 f"each worker may use{' or on its device' if seat.on_device else ''}; {fits}. "
                 "Give more --memory, fewer --workers or a smaller --width"
             )
+
+    def _to_beat(self, account: Account) -> int:
+        """Ties come back too, so that the best board does not depend on which pass returns first."""
+        return account.best.worth - 1
 
     def _walk(self, seat: Seat, width: int) -> Walk:
         return cast(WideEngine, seat.engine).walk(self.ledger.settings, width)
@@ -116,7 +117,7 @@ class Rounds(Schedule):
         )
 
     def _memory(self, seat: Seat) -> int:
-        """An equal share, but the devices get at least half: one is worth many cores, and needs far more."""
+        """Equal for all, but the devices get at least half: one is worth many cores, and needs far more."""
         if self.terms.memory is None:
             return seat.memory or 0
         workers = max(self.terms.workers, len(self.seats), 1)
@@ -134,22 +135,26 @@ class Rounds(Schedule):
 
     def _width(self, worker: int) -> tuple[int, bool]:
         """Of the worker's next pass, and whether that is only a scout."""
-        seat, settings = self.seats[worker], self.ledger.settings
-        most, unlimited = max(self._most(seat), 1), self._seconds_left == inf
-        if settings.width or (settings.passes and unlimited and settings.start is None):
-            width = min(settings.width or _rounded(min(USUAL_WIDTH, most), 1), most)
-            awaited = not self.ledger.records and not self._scouts and width > 16 * SCOUT_WIDTH
-            return (SCOUT_WIDTH, True) if awaited else (width, False)
-        if settings.start is not None:  # its passes are many and short, and end at each better board
-            return self._climbing(seat, most, SCOUT_WIDTH), False
-        pace = self._paces.get(worker)
-        if pace is None or not (unlimited or pace.width):
+        most, given = max(self._most(self.seats[worker]), 1), self.ledger.settings.width
+        return self._fixed(min(given, most)) if given else self._chosen_width(worker, most)
+
+    def _fixed(self, width: int) -> tuple[int, bool]:
+        """A long first pass is preceded by a scout, so that the run soon has a board."""
+        awaited = not self.ledger.records and not self._scouts and width > 16 * SCOUT_WIDTH
+        return (SCOUT_WIDTH, True) if awaited else (width, False)
+
+    def _chosen_width(self, worker: int, most: int) -> tuple[int, bool]:
+        seat, settings, unlimited = self.seats[worker], self.ledger.settings, self._seconds_left == inf
+        if settings.passes and unlimited:
+            return self._fixed(_rounded(min(USUAL_WIDTH, most), 1))
+        timed = self._timings.get(worker)
+        if timed is None or not (unlimited or timed.width):
             return min(SCOUT_WIDTH, most), True
         if unlimited:
             return self._climbing(seat, most, 16 * SCOUT_WIDTH), False
         if settings.by_corner or settings.passes:
             return self._fitting_all(worker, most)
-        width, timing = pace.fitting(self._seconds_left, most)
+        width, timing = timed.fitting(self._seconds_left, most)
         return _rounded(width, 5), timing
 
     def _climbing(self, seat: Seat, most: int, width: int) -> int:
@@ -164,17 +169,19 @@ class Rounds(Schedule):
 
     def _fitting_all(self, worker: int, most: int) -> tuple[int, bool]:
         seat, accounts, limit = self.seats[worker], self.ledger.active, self.ledger.settings.passes
-        if seat.engine.name not in self._shared:
+        if seat.engine.name not in self._common:
             passes = sum(max(limit - self._passes(a), 0) if limit else ROUNDS for a in accounts)
             peers = max(sum(s.engine is seat.engine for s in self.seats.values()), 1)
-            width, timing = self._paces[worker].fitting(0.9 * self._seconds_left / -(-passes // peers), most)
+            width, timing = self._timings[worker].fitting(
+                0.9 * self._seconds_left / -(-passes // peers), most
+            )
             if timing:
                 return width, True
             # Powers of two, and an earlier invocation's if it is near, so that more passes can be pooled.
             width = _rounded(width, 1)
             near = [w for w in (width, width // 2, width // 4) if w and self._sampled(self._walk(seat, w))]
-            self._shared[seat.engine.name] = (near or [width])[0]
-        return min(self._shared[seat.engine.name], _rounded(most, 1)), False
+            self._common[seat.engine.name] = (near or [width])[0]
+        return min(self._common[seat.engine.name], _rounded(most, 1)), False
 
     def _sampled(self, walk: Walk) -> bool:
         return any(self._passes(account, walk) for account in self.ledger.active)

@@ -1,11 +1,10 @@
-"""The schedule of a backtracker. It brings the corners to shared marks in turn, which keeps them level."""
+"""Leases that keep the corners level: each is brought to a milestone of placements before any goes on."""
 
-from collections import Counter
 from math import inf
 
-from e2par.runs.lease import Lease, Part, Result
-from e2par.runs.ledger import Account, Ledger
-from e2par.runs.schedule import Schedule, Terms
+from e2par.runs.lease import Lease, Part
+from e2par.runs.ledger import Account
+from e2par.runs.schedule import Schedule
 from e2par.search.restart import UNLIMITED
 from e2par.search.walk import Walk
 
@@ -14,11 +13,7 @@ ASSUMED_RATE = 1 << 28
 DEVICE_SECONDS = 0.25  # at least, for a lease: a device takes a while to fill and to drain
 
 
-class Turns(Schedule):
-    def __init__(self, ledger: Ledger, terms: Terms) -> None:
-        super().__init__(ledger, terms)
-        self._losses: Counter[int] = Counter()  # by part
-
+class LevelSchedule(Schedule):
     def lend(self, worker: int) -> Lease | None:
         seat = self.seats[worker]
         walk = seat.engine.walk(self.ledger.settings)
@@ -29,29 +24,23 @@ class Turns(Schedule):
         ]
         if not ready:
             return None
-        # As a time limit nears, every corner must still get two turns, so that they end level.
-        turn = self._seconds_left * len(self.seats) / (2 * len(ready)) if len(ready) > 1 else inf
+        # As a time limit nears, every corner must still get two leases, so that they end level.
+        longest = self._seconds_left * len(self.seats) / (2 * len(ready)) if len(ready) > 1 else inf
         if seat.on_device:
             _, room, account = min(ready, key=lambda each: each[0])
-            seconds = min(self.terms.job_seconds / 2, max(turn / len(self.seats), DEVICE_SECONDS))
+            seconds = min(self.terms.job_seconds / 2, max(longest / len(self.seats), DEVICE_SECONDS))
             budget = max(int((seat.rate or ASSUMED_RATE) * seconds), 1)
         else:
             rate = seat.rate if seat.rate and len(self.seats) > 1 else ASSUMED_RATE
-            most = turn * (seat.rate or ASSUMED_RATE)
-            lowest = self._mark(min(committed for committed, _, _ in ready), rate, walk, most)
+            most = longest * (seat.rate or ASSUMED_RATE)
+            lowest = self._milestone(min(committed for committed, _, _ in ready), rate, walk, most)
             committed, room, account = next(each for each in ready if each[0] < lowest)
-            budget = self._mark(committed, rate, walk, most) - committed
+            budget = self._milestone(committed, rate, walk, most) - committed
         budget = min(budget, room)
         part = self._take_part(account, walk, -(-budget // (walk.length or 256)))
         # Shorter after each loss, so that bad luck lets a lease through and a true fault does not.
-        return self._lease(seat, part, max(budget >> 2 * self._losses[part.id], 1), self.terms.job_seconds)
-
-    def take_back(self, worker: int, lease: Lease, result: Result | None) -> None:
-        super().take_back(worker, lease, result)
-        if result is None:
-            self._losses[lease.part.id] += 1
-        else:
-            del self._losses[lease.part.id]
+        budget >>= 2 * len(self.losses.get(part.id, ()))
+        return self._lease(seat, part, max(budget, 1), self.terms.job_seconds)
 
     def worth_splitting(self) -> set[int]:
         """A restarting pass stays whole."""
@@ -62,13 +51,13 @@ class Turns(Schedule):
     def _committed(self, account: Account) -> int:
         return account.placements + self._lent[account.tree.id].total()
 
-    def _mark(self, committed: int, rate: float, walk: Walk, most: float) -> int:
-        """The next count to bring a corner to. Marks are a sixteenth apart, or as leases' lengths allow.
+    def _milestone(self, committed: int, rate: float, walk: Walk, most: float) -> int:
+        """The next count to bring a corner to. Milestones are a sixteenth apart, or as leases' lengths allow.
 
-        Steps are powers of two, so the marks of fast workers are among those of slow ones.
+        Steps are powers of two, so the milestones of fast workers are among those of slow ones.
         """
         # The shortest lease lasts 200 round trips, but half a second at most, so that every corner
-        # soon has its turn. It is shorter still where restarts take most of the time.
+        # is soon served. It is shorter still where restarts take most of the time.
         shortest = min(400 * self.terms.round_trip, 0.5) * rate
         least = _power_of_two(min(shortest, 512 * walk.restart.shortest) if walk.restart else shortest)
         step = max(min(committed // 16, self.terms.job_seconds * rate / 4), least)

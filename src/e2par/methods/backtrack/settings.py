@@ -1,23 +1,19 @@
-"""From a caller's choices, `auto` among them, to the settings that a run records."""
+"""The fill order and the restart rule of a backtracking run."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
-from secrets import randbits
 from typing import Any
 
 from e2par.errors import InputError
-from e2par.estimates.forecast import FINITE_IN_PRACTICE
-from e2par.estimates.theory import best_scan, theory
 from e2par.formats.load import load_order
-from e2par.options import chosen, whole
-from e2par.puzzle.model import Board, Puzzle
-from e2par.puzzle.score import full_score
-from e2par.search.goal import SCORE, SOLVE, Goal
+from e2par.puzzle.model import Puzzle
+from e2par.search.options import whole
 from e2par.search.order import BAND, SCANS, band_for, check_order, named_order
 from e2par.search.restart import FixedLength, Restart
 from e2par.search.settings import Settings
+from e2par.search.theory import FINITE_IN_PRACTICE, best_scan, theory
 from e2par.search.trees import trees_of
 
 AUTO_PASS = 10**8
@@ -51,33 +47,12 @@ def _listed_order(puzzle: Puzzle, order: Iterable[Sequence[int]]) -> tuple[int, 
     return cells
 
 
-def settings_for(puzzle: Puzzle, *, by_corner: bool, start: Board | None = None, **given: Any) -> Settings:
-    """`given` are the options that Settings declares."""
-    choices = chosen(Settings, given)
-    order = choices.pop("order")
-    named = not (isinstance(order, str) and order == "auto")
-    # An engine of scores makes its own order, and keeps it in its walk.
-    order, cells = resolve_order(puzzle, order) if choices["goal"] is SOLVE else ("auto", ())
-    seed, restart, symmetry = (choices.pop(name) for name in ("seed", "restart", "symmetry"))
-    shares = choices["shard"].of if choices["shard"] else 1
-    settings = Settings(order, cells, seed or 0, by_corner, shares=shares, start=start, **choices)
-    if settings.corners == ():
-        raise InputError("no corner placement was chosen")
-    if not (settings.keep_solutions or settings.find_all):
-        raise InputError("a search for one solution must keep it; give --all, or keep at least 1")
-    if settings.keep and start is None:
-        raise TypeError("only improve() takes `keep`")
-    check_goal(puzzle, settings)
-    if settings.goal is SOLVE:
-        settings = replace(settings, restart=_restart_rule(puzzle, settings, restart))
-        if settings.restart and not named:
-            settings = _meeting_clues_first(puzzle, settings)
-    else:
-        _refuse(SOLVE, {"--all": settings.find_all, "--order": named, "--restart": restart != "auto"})
-    # The shards of an exhaustive search keep 0: they must deal its trees alike, with no network between them.
-    if seed is None and (settings.in_passes or not settings.shard):
-        settings = replace(settings, seed=randbits(32))
-    return replace(settings, symmetry=symmetry and not puzzle.clues and not settings.in_passes)
+def decide(puzzle: Puzzle, settings: Settings, choices: Mapping[str, Any]) -> Settings:
+    order, cells = resolve_order(puzzle, choices["order"])
+    settings = replace(settings, order=order, cells=cells)
+    settings = replace(settings, restart=_restart_rule(puzzle, settings, choices["restart"]))
+    named = not (isinstance(choices["order"], str) and choices["order"] == "auto")
+    return _meeting_clues_first(puzzle, settings) if settings.restart and not named else settings
 
 
 def _meeting_clues_first(puzzle: Puzzle, settings: Settings) -> Settings:
@@ -92,19 +67,6 @@ def _meeting_clues_first(puzzle: Puzzle, settings: Settings) -> Settings:
     assert cells
     dearer = theory(puzzle, cells).placements > theory(puzzle, settings.cells).placements * Decimal("1.1")
     return settings if dearer else replace(settings, order=name, cells=cells)
-
-
-def check_goal(puzzle: Puzzle, settings: Settings) -> None:
-    """Refuse limits that mean nothing to the run's goal, or that it cannot meet."""
-    if settings.goal is SOLVE:
-        _refuse(SCORE, {"--width": settings.width, "--passes": settings.passes, "--target": settings.target})
-    if (settings.target or 0) > full_score(puzzle):
-        raise InputError(f"no board can score {settings.target}: a solution scores {full_score(puzzle)}")
-
-
-def _refuse(goal: Goal, given: dict[str, object]) -> None:
-    for flag in filter(given.get, given):
-        raise InputError(f"{flag} is only for --goal {goal}")
 
 
 def _restart_rule(puzzle: Puzzle, settings: Settings, restart: Restart | int | str) -> Restart | None:
