@@ -186,22 +186,28 @@ def test_an_exit_from_a_callers_signal_handler_cannot_tear_a_checkpoint(
     assert_finishes_exactly()
 
 
+def forge(result, **changes):
+    result.claims[0] = result.claims[0]._replace(**changes)
+
+
 @pytest.mark.parametrize(
     "falsify",
     [
-        lambda result: result.boards.append(result.boards.pop()[:-1]),
-        lambda result: result.boards.append(
-            (result.boards[0][0]._replace(rotation=9), *result.boards[0][1:])
+        lambda result: result.solution_boards.append(result.solution_boards.pop()[:-1]),
+        lambda result: result.solution_boards.append(
+            (result.solution_boards[0][0]._replace(rotation=9), *result.solution_boards[0][1:])
         ),
-        lambda result: setattr(result, "best", (result.best[0]._replace(tile=1), *result.best)),
-        lambda result: setattr(result, "worth", result.worth + 1),
+        lambda result: forge(
+            result, board=(result.claims[0].board[0]._replace(tile=1), *result.claims[0].board)
+        ),
+        lambda result: forge(result, worth=result.claims[0].worth + 1),
     ],
     ids=["short solution", "false solution", "false best board", "false claim"],
 )
 def test_a_false_board_fails_the_run_and_is_neither_counted_nor_written(inline, monkeypatch, falsify):
     def poll(self, timeout):
         events = real(self, timeout)
-        if isinstance(events[0], Returned) and events[0].result.boards:
+        if isinstance(events[0], Returned) and events[0].result.solution_boards:
             falsify(events[0].result)
         return events
 

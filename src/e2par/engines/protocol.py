@@ -4,6 +4,7 @@ import math
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from e2par.puzzle.model import Board
+from e2par.search.goal import Claim
 from e2par.search.restart import UNLIMITED
 from e2par.search.trees import Tree
 from e2par.search.walk import Walk
@@ -97,6 +98,10 @@ class Walker(Protocol):
 
     def best(self) -> Board:
         """The board that has `worth`, or () if the snapshot's maker found it."""
+
+    def claims(self) -> list[Claim]:
+        """The pass's best few boards, for the run's pool."""
+        return [Claim(board, self.worth)] if (board := self.best()) else []
 
     def current(self) -> Board:
         """Some board that is being worked on, for display."""

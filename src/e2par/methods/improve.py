@@ -11,7 +11,7 @@ from e2par.runs.ledger import Account
 class ImproveSchedule(WidthSchedule):
     def lend(self, worker: int) -> Lease | None:
         lease = super().lend(worker)
-        return lease and replace(lease, board=self.ledger.best.board)
+        return lease and replace(lease, board=self.ledger.pool.top.board)
 
     def _to_beat(self, account: Account) -> int:
         """A pass that finds nothing better ends on a tie, which is no news."""

@@ -3,13 +3,15 @@
 import time
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from operator import sub
+from heapq import nlargest
+from operator import attrgetter, sub
 from typing import NamedTuple
 
 from e2par.engines import engine_named
 from e2par.engines.protocol import Course
 from e2par.puzzle.model import Board
 from e2par.runs.passes import Pass, PassTotals, add_counts
+from e2par.search.goal import Claim
 from e2par.search.restart import UNLIMITED
 from e2par.search.trees import Share, Tree
 from e2par.search.walk import Walk
@@ -66,9 +68,8 @@ class Result:
     remains: list[Part] = field(default_factory=list)  # what is left of the part; they all bear its id
     covered: list[int] | None = None  # the profile of a restarting pass that reached the end of the tree
     solutions: int = 0
-    boards: list[Board] = field(default_factory=list)  # the first solutions
-    best: Board = ()  # only if it is worth more than the lease's `to_beat`
-    worth: int = 0  # of `best`, as the engine claims
+    solution_boards: list[Board] = field(default_factory=list)  # the first of them
+    claims: list[Claim] = field(default_factory=list)  # the best first, all above the lease's `to_beat`
     passes: list[Pass] = field(default_factory=list)
     pass_totals: PassTotals = field(default_factory=PassTotals)
     live: LivePass | None = None
@@ -87,18 +88,19 @@ class Lease:
     wanted: int  # solutions to bring back; the lease returns once it has them
     to_beat: int  # only a board that is worth more is brought back
     passes_wanted: int  # to bring back singly
+    boards_wanted: int = 1
     watch: bool = False
     board: Board = ()  # for an engine that starts from one
 
     def run(self, link: Link) -> Result:
-        return _Tenure(self, link).run()
+        return _LeaseRunner(self, link).run()
 
 
-class _Tenure:
+class _LeaseRunner:
     """One worker's time with one lease."""
 
     def __init__(self, lease: Lease, link: Link) -> None:
-        self.lease, self.link, self.result = lease, link, Result(worth=lease.to_beat)
+        self.lease, self.link, self.result = lease, link, Result()
         self.clock, self.cpu_started = Stopwatch(), time.thread_time()
         self.engine, self.walk = engine_named(lease.engine), lease.part.walk
         self.placements = 0
@@ -126,7 +128,7 @@ class _Tenure:
                 self.link.report(Progress(self.placements, held, self.live(), walker.share_done))
                 next_report = now + REPORT_SECONDS
             awaited = pieces or now >= lease.seconds
-            enough = 0 < min(lease.wanted, SOLUTIONS_PER_LEASE) <= len(result.boards)
+            enough = 0 < min(lease.wanted, SOLUTIONS_PER_LEASE) <= len(result.solution_boards)
             done = awaited or enough or self.placements >= lease.budget
             if not (done or pass_over or walker.ended):
                 continue
@@ -151,7 +153,7 @@ class _Tenure:
 
     def step(self) -> bool:
         """Search for a moment. True when the pass is due to restart."""
-        walker, restart, boards = self.walker, self.walk.restart, self.result.boards
+        walker, restart, boards = self.walker, self.walk.restart, self.result.solution_boards
         budget = min(max(self.lease.budget - self.placements, 0), restart.stride if restart else UNLIMITED)
         self.placements += walker.step(budget, self.walk.length or UNLIMITED, self.lease.wanted - len(boards))
         boards += walker.found()
@@ -170,8 +172,7 @@ class _Tenure:
         result.placements_by_depth = add_counts(result.placements_by_depth, made)
         result.solutions += walker.solutions
         result.offloaded += walker.offloaded
-        if worth > result.worth and (board := walker.best()):
-            result.best, result.worth = board, worth
+        self.offer_boards()
         result.remains = []
         if walker.ended and self.walk.complete:
             result.covered = profile if self.walk.in_passes else None
@@ -193,6 +194,13 @@ class _Tenure:
             )
             result.remains = [part._replace(snapshot=data, held=held) for data, held in walker.split(pieces)]
         return None
+
+    def offer_boards(self) -> None:
+        claims, wanted = self.result.claims, self.lease.boards_wanted
+        to_beat = claims[-1].worth if len(claims) == wanted else self.lease.to_beat
+        if self.walker.worth > to_beat:
+            claims += (claim for claim in self.walker.claims() if claim.worth > to_beat)
+            claims[:] = nlargest(wanted, claims, key=attrgetter("worth"))
 
     def live(self) -> LivePass | None:
         if not self.lease.watch:

@@ -8,16 +8,18 @@ from typing import Any
 
 from e2par.errors import InputError, RunError
 from e2par.puzzle.model import Board, Puzzle
+from e2par.runs.boards import BoardPool
 from e2par.runs.lease import Part, Result
 from e2par.runs.passes import Pass, PassTotals, add_counts
 from e2par.runs.summary import CornerSummary, Record, Status
 from e2par.runs.work import Solution, Work
-from e2par.search.goal import WORTHLESS, Find
+from e2par.search.goal import WORTHLESS, Claim, Find
 from e2par.search.settings import KEPT_PASSES, Settings
 from e2par.search.trees import Share, Tree, trees_of
 from e2par.search.walk import Walk
 
 TIMELINE_POINTS = 256
+KEPT_BOARDS = 1  # in the pool, besides each corner's best
 
 
 @dataclass
@@ -34,7 +36,7 @@ class Account:
 
     tree: Tree
     placements_by_depth: list[int]
-    best: Find
+    pool: BoardPool  # the run's
     placements: int = 0
     solutions: int = 0  # its own and those derived for it
     exhausted: bool = False
@@ -42,14 +44,18 @@ class Account:
     held: int = 0  # over all its parts
     tracks: defaultdict[Walk, Track] = field(default_factory=lambda: defaultdict(Track))
     work: dict[tuple[Walk, Share | None], Work] = field(default_factory=dict)  # its counts are their sums
-    boards: set[Solution] = field(default_factory=set)  # its solutions that the run keeps
+    kept_solutions: set[Solution] = field(default_factory=set)
+
+    @property
+    def best(self) -> Find:
+        return self.pool.bests[self.tree.id]
 
     @property
     def shares(self) -> set[int]:
         return {number for work in self.work.values() for number in work.share.numbers}
 
     @property
-    def turns(self) -> int:
+    def copies(self) -> int:
         """The solutions of this tree that each one found stands for."""
         return 1 + sum(copy.tree == self.tree.id for copy in self.tree.copies)
 
@@ -73,9 +79,11 @@ class Ledger:
         """A run with no part yet: follow with `open_shares`, or with what a run folder holds."""
         self.puzzle, self.settings = puzzle, settings
         start = settings.goal.appraise(puzzle, settings.start or puzzle.clues)
+        trees = trees_of(puzzle, settings)
+        self.pool = BoardPool(KEPT_BOARDS, (tree.id for tree in trees), start)
         self.accounts = {
-            tree.id: Account(tree, [0] * (len(puzzle.tiles) - len(tree.puzzle.clues)), start)
-            for tree in trees_of(puzzle, settings)
+            tree.id: Account(tree, [0] * (len(puzzle.tiles) - len(tree.puzzle.clues)), self.pool)
+            for tree in trees
         }
         self.searched = [account for account in self.accounts.values() if account.tree.derived_from is None]
         self.active = self.searched  # in this invocation
@@ -94,10 +102,6 @@ class Ledger:
     def solved(self) -> bool:
         """A solution has ended the run."""
         return not self.settings.find_all and bool(self.solutions)
-
-    @property
-    def best(self) -> Find:
-        return max((account.best for account in self.accounts.values()), key=lambda find: find.worth)
 
     @property
     def reached(self) -> bool:
@@ -183,12 +187,12 @@ class Ledger:
         self.cpu_seconds += result.cpu_seconds
         if account.exhausted:  # another pass covered the tree meanwhile
             return []
-        self.credit(account, result)  # first, because it may refuse the boards
+        self.credit(account, result.solution_boards, result.claims)  # first, because it may refuse them
         work, track = account.work[part.walk, part.share], account.tracks[part.walk]
         work.placements_by_depth = add_counts(work.placements_by_depth, result.placements_by_depth)
         self._count(account, result.placements_by_depth)
         if result.solutions and not part.walk.in_passes:
-            work.solutions += result.solutions * account.turns
+            work.solutions += result.solutions * account.copies
             self.count_solutions(account)
         work.totals.add(result.pass_totals)
         track.totals.add(result.pass_totals)
@@ -227,7 +231,7 @@ class Ledger:
     def count_solutions(self, account: Account, at_least: int = 0) -> None:
         """Boards may be known from work that does not count. They add nothing when they are found again."""
         searched = sum(work.solutions for work in account.work.values())
-        count = max(account.solutions, searched, len(account.boards), at_least)
+        count = max(account.solutions, searched, len(account.kept_solutions), at_least)
         for corner in (account.tree.id, *(copy.tree for copy in account.tree.copies)):
             self.accounts[corner].solutions = count
             self.changes.accounts.add(corner)
@@ -235,33 +239,34 @@ class Ledger:
     def keep_solutions(self, solutions: Iterable[Solution]) -> None:
         for solution in solutions:
             self.solutions.append(solution)
-            self.accounts[solution.corner].boards.add(solution)
+            self.accounts[solution.corner].kept_solutions.add(solution)
 
-    def credit(self, account: Account, result: Result) -> None:
-        """Recheck its boards, and keep those that are new."""
-        tree, boards = account.tree, result.boards
-        awaited = result.best and not (boards or self.solutions or self.settings.find_all)
-        if awaited and len(result.best) == len(self.puzzle.tiles) and self._solves(tree, result.best):
-            boards = [result.best]  # a device that gives up work keeps its best, but not its counts
-        room, solutions = self.settings.keep_solutions - len(self.solutions), list[Solution]()
-        for board in boards:
-            if len(solutions) < room and Solution(tree.id, board) not in account.boards:
+    def credit(self, account: Account, solution_boards: list[Board], claims: list[Claim]) -> None:
+        """Recheck the boards that are new, and keep them."""
+        tree, room = account.tree, self.settings.keep_solutions - len(self.solutions)
+        if not (solution_boards or self.solutions or self.settings.find_all):
+            # A device that gives up work keeps its best board, but not its counts.
+            solution_boards = [board for board, worth in claims[:1] if self._solves(tree, board, worth)]
+        solutions: list[Solution] = []
+        for board in solution_boards:
+            if len(solutions) < room and Solution(tree.id, board) not in account.kept_solutions:
                 solutions += [Solution(corner, find.board) for corner, find in self._rechecked(tree, board)]
-        better = result.best and (-result.worth, result.best) < (-account.best.worth, account.best.board)
-        bests = self._rechecked(tree, result.best, result.worth) if better else []
+        finds = [self._rechecked(tree, *claim) for claim in claims if self.pool.wants(tree.id, claim)]
         if solutions:
             self.keep_solutions(solutions[:room])
-            self.count_solutions(account, at_least=account.turns)
-        for corner, find in reversed(bests):  # `solve` keeps its copies in the same account
-            self.keep_best(corner, find)
+            self.count_solutions(account, at_least=account.copies)
+        for copies in finds:
+            for corner, find in dict(reversed(copies)).items():  # one each: a corner's own turns are no news
+                self._add_to_pool(corner, find)
 
-    def _solves(self, tree: Tree, board: Board) -> bool:
-        return self.settings.goal.appraise(tree.puzzle, board).solved
+    def _solves(self, tree: Tree, board: Board, worth: int) -> bool:
+        goal = self.settings.goal
+        return worth == goal.most(self.puzzle) and goal.appraise(tree.puzzle, board).solved
 
-    def keep_best(self, corner: int, find: Find) -> None:
-        self.accounts[corner].best = find
-        self.changes.accounts.add(corner)
-        self.changes.bests.add(corner)
+    def _add_to_pool(self, corner: int, find: Find) -> None:
+        if self.pool.add(corner, find):
+            self.changes.accounts.add(corner)
+            self.changes.bests.add(corner)
         if not self.records or find.worth > self.records[-1].worth:
             self.records.append(Record(round(self.seconds, 3), find.worth, corner))
 

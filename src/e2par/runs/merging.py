@@ -7,10 +7,10 @@ from secrets import randbits
 
 from e2par.errors import InputError
 from e2par.puzzle.model import Board
-from e2par.runs.lease import Result
 from e2par.runs.ledger import Ledger
 from e2par.runs.summary import Record, RunRecord
 from e2par.runs.work import Solution, Work, counted, covers, extent
+from e2par.search.goal import Claim
 from e2par.search.settings import first_difference
 from e2par.search.trees import Tree, trees_of
 
@@ -49,7 +49,7 @@ def joined(runs: Sequence[RunRecord], corners: tuple[int, ...] | None = None) ->
     for account in ledger.searched:
         tree = account.tree.id
         rows = [row for run in runs for row in run.summary.corners if _source(ledger, row.id) == tree]
-        found = len(known[tree]) * account.turns
+        found = len(known[tree]) * account.copies
         ledger.count_solutions(account, at_least=max([found, *(row.solutions for row in rows)]))
     return ledger
 
@@ -59,12 +59,12 @@ def merged(runs: Sequence[RunRecord]) -> Ledger:
     ledger = joined(runs)
     _check_alike(runs, _fit_to_resume)
     for tree, solutions in _solutions(runs, ledger).items():
-        ledger.credit(ledger.accounts[tree], Result(boards=[one.board for one in sorted(solutions)]))
+        ledger.credit(ledger.accounts[tree], [one.board for one in sorted(solutions)], [])
     for run in runs:
         for row in run.summary.corners:
             if row.derived_from is None and row.best != ledger.puzzle.clues:
                 (best,) = _turned(ledger, row.id, [row.best])
-                ledger.credit(ledger.accounts[_source(ledger, row.id)], Result(best=best, worth=row.worth))
+                ledger.credit(ledger.accounts[_source(ledger, row.id)], [], [Claim(best, row.worth)])
     ledger.extend(
         placements=_limit(runs, ledger, "placements"),
         passes=_limit(runs, ledger, "passes"),
@@ -128,7 +128,7 @@ def _solutions(runs: Sequence[RunRecord], ledger: Ledger) -> dict[int, set[Solut
     for run in runs:
         for corner in (row.id for row in run.summary.corners if row.derived_from is None):
             source = _source(ledger, corner)
-            own = [one for one in run.solutions if one.corner == corner][:: ledger.accounts[corner].turns]
+            own = [one for one in run.solutions if one.corner == corner][:: ledger.accounts[corner].copies]
             if own and source != corner:
                 own = [Solution(source, b) for b in _turned(ledger, corner, [one.board for one in own])]
             known[source].update(own)

@@ -117,7 +117,7 @@ class Schedule:
             budget,
             seconds,
             # A merged run comes upon the solutions that it was given again.
-            wanted=(room and room + len(account.boards)) if ledger.settings.find_all else 1,
+            wanted=(room and room + len(account.kept_solutions)) if ledger.settings.find_all else 1,
             to_beat=self._to_beat(account),
             passes_wanted=KEPT_PASSES - account.tracks[part.walk].kept if part.walk.restart else 0,
             watch=self.terms.watch,

@@ -63,16 +63,16 @@ def _dealt(ledger: Ledger, account: Account, engine: str, root: Part) -> list[Re
         wanted = min(PIECES_PER_SHARE * settings.shares, MAX_PIECES)
     else:
         wanted = min(PIECES_PER_SHARE_OF_ONE_TREE * settings.shares, 4 * MAX_PIECES)
-    numbers, top = count(), Result(worth=account.best.worth)
+    numbers, top, to_beat = count(), Result(), account.best.worth
     pieces = [(0, next(numbers), root)]  # the shallowest first
     while 0 < len(pieces) < wanted:
         *_, piece = heapq.heappop(pieces)
-        step = Lease(engine, tree, piece, 1, float("inf"), 1, top.worth, 0).run(_Recalling())
+        step = Lease(engine, tree, piece, 1, float("inf"), 1, to_beat, 0).run(_Recalling())
         top.placements_by_depth = add_counts(top.placements_by_depth, step.placements_by_depth)
         top.solutions += step.solutions
-        top.boards += step.boards
-        if step.best:
-            top.best, top.worth = step.best, step.worth
+        top.solution_boards += step.solution_boards
+        if step.claims:
+            top.claims, to_beat = step.claims, step.claims[0].worth
         for piece in step.remains:
             heapq.heappush(pieces, (piece.placements, next(numbers), piece))
     results = [top, *(Result() for _ in range(1, settings.shares))]

@@ -10,6 +10,13 @@ from e2par.puzzle.score import BoardCheck, check_laid, full_score
 WORTHLESS = -1
 
 
+class Claim(NamedTuple):
+    """A board with its worth as an engine gives it."""
+
+    board: Board
+    worth: int
+
+
 class Find(NamedTuple):
     """A board as the recheck found it. An engine's own figures never get this far."""
 

@@ -57,7 +57,7 @@ class Finds:
             if (board := account.best.board) != self._bests[corner]:
                 write_text(folder, best_path(Path(), corner, ledger.settings.by_corner), clues_text(board))
                 self._bests[corner] = board
-        if (board := ledger.best.board) != self._linked:
+        if (board := ledger.pool.top.board) != self._linked:
             with suppress(InputError):  # the viewer has too few colours
                 write_text(folder, LINK, f"{viewer_link(puzzle, board)}\n")
             self._linked = board

@@ -124,7 +124,8 @@ def ledger_of(rows: Rows) -> Ledger:
     for row in rows["corners"]:
         account, counters = ledger.accounts[row["id"]], json.loads(row["counters"])
         account.exhausted, account.solutions = bool(row["exhausted"]), counters["solutions"]
-        account.best = ledger.settings.goal.appraise(ledger.puzzle, _board(json.loads(row["best"])))
+        best = _board(json.loads(row["best"]))
+        ledger.pool.add(row["id"], ledger.settings.goal.appraise(ledger.puzzle, best))
         for track in json.loads(row["tracks"]):
             ledger.open(_work(row["id"], walks[track["walk"]], track))
     for row in rows["parts"]:

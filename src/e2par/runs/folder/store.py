@@ -146,7 +146,7 @@ class Store:
         if rescuing and self._writer:
             if saved := rescue(self._folder.path, self._writer.whole, self.ledger):
                 rest = f"\nThe whole run, with its finds, is saved in {saved}, ready to resume"
-            rest = rest or f"\nThe best board, as clues:\n{clues_text(self.ledger.best.board).rstrip()}"
+            rest = rest or f"\nThe best board, as clues:\n{clues_text(self.ledger.pool.top.board).rstrip()}"
         self._failure = RunError(f"{self.path}: {cause}{rest}")
         raise self._failure from None
 
@@ -173,7 +173,7 @@ def save_picture(summary: Summary, svg: str) -> Path | None:
     try:
         with lock_run(folder_of(summary.run)) as folder:
             _, ledger = load(folder.path, brief=True)
-            if (ledger.seconds, ledger.best.board) != (summary.seconds, summary.best):
+            if (ledger.seconds, ledger.pool.top.board) != (summary.seconds, summary.best):
                 return None
             patiently(lambda: finds.write_text(folder, finds.PICTURE, svg))
     except (OSError, InputError):
