@@ -95,7 +95,8 @@ def trials(device):
 
 def live(begin, options, lease, told, ending):
     """The coordinator's process. It keeps `told` at the finds that its user has been shown."""
-    from e2par.runs import coordinator, run
+    from e2par.running import loop
+    from e2par.runs import coordinator
     from e2par.workers.pool import Pool
 
     def progress(summary):
@@ -107,7 +108,7 @@ def live(begin, options, lease, told, ending):
     stop = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: stop.set())
     signal.signal(signal.SIGINT, lambda *_: stop.set())
-    coordinator.SAVE_SECONDS = run.PROGRESS_SECONDS = MOMENT
+    coordinator.SAVE_SECONDS = loop.PROGRESS_SECONDS = MOMENT
     coordinator.MAX_LOSSES = 1000
     Pool.job_seconds = lease or Pool.job_seconds
     ending.send("ready")
@@ -289,7 +290,7 @@ def survive(trial, folder, faults, dice):
 
 
 def main():
-    from e2par.runs.folder import checkpoints
+    from e2par.folder import checkpoints
 
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--faults", type=int, default=1000)

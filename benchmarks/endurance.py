@@ -20,7 +20,6 @@ from simulated_pool import simulate
 
 import e2par
 from e2par.puzzle.generate import stand_in
-from e2par.runs import run
 from e2par.workers.pool import Pool
 
 MB = 1e6
@@ -42,7 +41,7 @@ def coordinator(folder, workers, hours):
             )
         del pool.checkpoints[:-200]
 
-    with patch.object(run, "PROGRESS_SECONDS", 10):
+    with patch.object(loop, "PROGRESS_SECONDS", 10):
         simulate(folder, workers, hours * 3600 + 20, observe, by_corner=True)
     began = time.process_time()
     kept = len(e2par.read_run(folder).passes)

@@ -66,7 +66,7 @@ EARLY_SECONDS = 30
 FIRST_PLACEMENTS = """
 import os
 from e2par.__main__ import main
-from e2par.runs import run
+from e2par.running import loop
 from e2par.workers.pool import Pool, Returned
 
 def poll(pool, timeout, poll=Pool.poll, back=[]):
@@ -79,7 +79,7 @@ def poll(pool, timeout, poll=Pool.poll, back=[]):
     return [event for event in events if event not in back]
 
 Pool.poll = poll
-run.PROGRESS_SECONDS = 1e9  # or on a busy machine the first frame comes before the first placement
+loop.PROGRESS_SECONDS = 1e9  # or on a busy machine the first frame comes before the first placement
 main()
 """
 STARTS = 9

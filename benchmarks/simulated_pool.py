@@ -23,16 +23,16 @@ from unittest.mock import patch
 from e2par.engines.batch.engine import ENGINE
 from e2par.engines.batch.kernel_names import choose_kernel
 from e2par.engines.protocol import Processor
+from e2par.folder.store import Store
 from e2par.methods.backtrack.settings import AUTO_PASS
 from e2par.methods.planning import settings_for
 from e2par.puzzle.generate import stand_in
-from e2par.runs import run
-from e2par.runs.folder.store import Store
+from e2par.running import loop
 from e2par.runs.lease import RECALL_SECONDS, REPORT_SECONDS, Lease, Part, Progress, Result
 from e2par.runs.ledger import Ledger
 from e2par.runs.passes import Pass, PassTotals
 from e2par.runs.schedule import Terms
-from e2par.runs.shares import open_shares
+from e2par.runs.sharding import open_shares
 from e2par.workers.driver import Joined, Reported, Returned
 from e2par.workers.pool import Pool
 
@@ -155,8 +155,8 @@ def simulate(folder, workers, seconds, observe=lambda summary, pool: None, **opt
             pool.offset += wall - cpu
             pool.checkpoints.append((wall, cpu))
 
-        with patch.object(run, "monotonic", pool.monotonic), patch.object(store, "save", new=timed_save):
-            summary = run.conduct(
+        with patch.object(loop, "monotonic", pool.monotonic), patch.object(store, "save", new=timed_save):
+            summary = loop.conduct(
                 store,
                 pool,
                 Terms(pool.job_seconds, pool.round_trip),

@@ -21,10 +21,11 @@ ROUTES = [("wine", "wine", "wine"), ("linux", "wine", "linux"), ("wine", "linux"
 
 LEG = """
 import json, os, sys, e2par
-from e2par.runs import coordinator, run
-from e2par.runs.folder.reading import read_summary
+from e2par.runs import coordinator
+from e2par.running import loop
+from e2par.folder.reading import read_summary
 from e2par.workers.pool import Pool
-coordinator.SAVE_SECONDS = run.PROGRESS_SECONDS = Pool.job_seconds = 0.01  # the whole search takes a second
+coordinator.SAVE_SECONDS = loop.PROGRESS_SECONDS = Pool.job_seconds = 0.01  # the whole search takes a second
 tiles, out, fatal = sys.argv[1:]
 
 def progress(summary):

@@ -9,14 +9,18 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from e2par.api import estimate as estimate
     from e2par.api import improve as improve
+    from e2par.api import list_runs as list_runs
     from e2par.api import merge as merge
+    from e2par.api import read_run as read_run
     from e2par.api import resume as resume
     from e2par.api import solve as solve
     from e2par.api import sweep as sweep
+    from e2par.api.comparing import compare_corners as compare_corners
     from e2par.engines.opencl import list_devices as list_devices
     from e2par.errors import E2parError as E2parError
     from e2par.errors import InputError as InputError
     from e2par.errors import RunError as RunError
+    from e2par.folder.creation import back_up as back_up
     from e2par.formats.viewer import viewer_link as viewer_link
     from e2par.inputs.resolve import load_board as load_board
     from e2par.inputs.resolve import load_puzzle as load_puzzle
@@ -26,19 +30,15 @@ if TYPE_CHECKING:
     from e2par.puzzle.model import Clue as Clue
     from e2par.puzzle.model import Puzzle as Puzzle
     from e2par.puzzle.score import check_board as check_board
-    from e2par.runs.folder.holding import back_up as back_up
-    from e2par.runs.folder.reading import list_runs as list_runs
-    from e2par.runs.folder.reading import read_run as read_run
     from e2par.runs.summary import CornerSummary as CornerSummary
     from e2par.runs.summary import Summary as Summary
-    from e2par.stats.compare import compare_corners as compare_corners
     from e2par.views.boards.svg import board_svg as board_svg
     from e2par.views.reports.html import write_report as write_report
 
 __version__ = "0.1.0"
 
 _HOMES = {
-    "api": ("estimate", "improve", "merge", "resume", "solve", "sweep"),
+    "api": ("estimate", "improve", "list_runs", "merge", "read_run", "resume", "solve", "sweep"),
     "engines.opencl": ("list_devices",),
     "errors": ("E2parError", "InputError", "RunError"),
     "inputs.resolve": ("load_board", "load_puzzle"),
@@ -47,10 +47,9 @@ _HOMES = {
     "puzzle.generate": ("generate",),
     "puzzle.model": ("Board", "Clue", "Puzzle"),
     "puzzle.score": ("check_board",),
-    "runs.folder.holding": ("back_up",),
-    "runs.folder.reading": ("list_runs", "read_run"),
+    "folder.creation": ("back_up",),
     "runs.summary": ("CornerSummary", "Summary"),
-    "stats.compare": ("compare_corners",),
+    "api.comparing": ("compare_corners",),
     "views.reports.html": ("write_report",),
     "views.boards.svg": ("board_svg",),
 }

@@ -17,10 +17,10 @@ from e2par.__main__ import main
 
 report = atexit.register(lambda: print(*sys.modules))
 if sys.argv[1] != "--version":
-    from e2par.runs import run
+    from e2par.running import loop
     from e2par.workers.pool import Pool
 
-    run.PROGRESS_SECONDS = 1e9  # or on a busy machine the first frame comes before the first lease
+    loop.PROGRESS_SECONDS = 1e9  # or on a busy machine the first frame comes before the first lease
     Pool.lend = lambda *_: sys.exit()
 main()
 """

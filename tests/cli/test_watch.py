@@ -18,8 +18,8 @@ from views.synthetic import summary_of
 import e2par
 from e2par.cli.watching import Watch
 from e2par.engines.gpu import unused
-from e2par.runs.folder.store import Store
-from e2par.runs.following import follow
+from e2par.folder.store import Store
+from e2par.folder.tailing import follow
 from e2par.views.live.stream import LEAVE
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1" / "restarts"

@@ -43,7 +43,7 @@ def short_leases(monkeypatch):
     """Small puzzles then take many leases, and the progress callback sees most of them."""
     monkeypatch.setattr(levelling, "ASSUMED_RATE", 1 << 21)
     monkeypatch.setattr(schedule, "TIMED_SECONDS", float("inf"))
-    monkeypatch.setattr("e2par.runs.run.PROGRESS_SECONDS", 0)
+    monkeypatch.setattr("e2par.running.loop.PROGRESS_SECONDS", 0)
 
 
 def test_published_counts_while_workers_are_killed_and_added(reference_data, empty, short_leases, tmp_path):

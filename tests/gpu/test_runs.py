@@ -24,9 +24,8 @@ from runs.support import (
 )
 
 import e2par
-from e2par import invocation
 from e2par.engines.protocol import Processor
-from e2par.runs import run
+from e2par.running import invocation, loop
 from e2par.workers.driver import Device, Joined, Returned
 from e2par.workers.pool import Pool
 
@@ -65,7 +64,7 @@ class Mixed(Inline):
 @pytest.fixture
 def inline(monkeypatch):
     monkeypatch.setattr(invocation, "open_driver", Mixed)
-    monkeypatch.setattr(run, "PROGRESS_SECONDS", 0)
+    monkeypatch.setattr(loop, "PROGRESS_SECONDS", 0)
 
 
 def offloaded(summary):
@@ -203,7 +202,7 @@ def seconds_worked(pid):
 
 def test_a_stop_saves_the_lease_in_flight(device, monkeypatch):
     monkeypatch.setattr(Pool, "job_seconds", 1000.0)
-    monkeypatch.setattr(run, "RECALL_SECONDS", 60)
+    monkeypatch.setattr(loop, "RECALL_SECONDS", 60)
     stop = threading.Event()
     options = {"restart": "never", "workers": 0, "devices": [device], "stop": stop}
     summary = e2par.solve(ENDLESS, progress=lambda live: live.placements and stop.set(), **options)

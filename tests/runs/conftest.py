@@ -1,12 +1,12 @@
 import tempfile
 
 import pytest
-from runs.folders import PLAIN, RUN
+from folders import PLAIN, RUN
 from runs.support import SMALL, Inline
 
 import e2par
-from e2par import invocation
-from e2par.runs import coordinator, run
+from e2par.running import invocation, loop
+from e2par.runs import coordinator
 
 
 @pytest.fixture(autouse=True)
@@ -19,7 +19,7 @@ def _in_an_empty_folder(tmp_path, tmp_path_factory, monkeypatch):
 def inline(monkeypatch):
     """The library runs its leases in this process, and calls `progress` before each."""
     monkeypatch.setattr(invocation, "open_driver", Inline)
-    monkeypatch.setattr(run, "PROGRESS_SECONDS", 0)
+    monkeypatch.setattr(loop, "PROGRESS_SECONDS", 0)
     return Inline
 
 

@@ -18,12 +18,12 @@ import reference_search
 
 from e2par.engines.batch.kernel_names import choose_kernel
 from e2par.engines.protocol import Processor
+from e2par.folder import reading
 from e2par.formats.e2rs import tiles_text
 from e2par.puzzle.corners import corner_placements
 from e2par.puzzle.generate import generate
 from e2par.puzzle.model import Clue, in_row_order
 from e2par.puzzle.score import check_board
-from e2par.runs.folder import reading
 from e2par.workers.driver import Joined, Returned
 
 SMALL = generate(4, 4, seed=1, frame_colours=2, inner_colours=3)[0]

@@ -9,7 +9,7 @@ from itertools import product
 from pathlib import Path
 
 import pytest
-from runs.folders import (
+from folders import (
     DATABASE,
     FIXTURES,
     PLAIN,
@@ -21,8 +21,8 @@ from runs.folders import (
 from runs.support import ENDLESS, MEDIUM, SMALL, counts, posix_only
 
 import e2par
-from e2par.runs.folder import checkpoints, reading
-from e2par.runs.folder.store import save_picture
+from e2par.folder import checkpoints, reading
+from e2par.folder.store import save_picture
 from e2par.system.locked_folder import LockedFolder
 
 pytestmark = pytest.mark.usefixtures("eager")

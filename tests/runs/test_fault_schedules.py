@@ -13,16 +13,16 @@ from e2par._core import KERNELS, MAX_WIDTH
 from e2par.engines.batch import engine
 from e2par.engines.batch.plan import plan_of, search_for
 from e2par.errors import RunError
+from e2par.folder import records
+from e2par.folder.reading import summarise
 from e2par.methods.planning import settings_for
 from e2par.puzzle.generate import generate
 from e2par.runs import lease, schedule
 from e2par.runs.coordinator import MAX_LOSSES, Coordinator, Halt, Lend, Recall, Tick
-from e2par.runs.folder import records
-from e2par.runs.folder.reading import summarise
 from e2par.runs.ledger import Changes, Ledger
 from e2par.runs.monitor import Monitor
 from e2par.runs.schedule import Terms
-from e2par.runs.shares import open_shares
+from e2par.runs.sharding import open_shares
 from e2par.search.restart import E2cRule, FixedLength
 from e2par.workers.driver import Joined, Lost, Reported, Returned
 

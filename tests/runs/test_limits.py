@@ -10,18 +10,17 @@ import pytest
 from runs.support import ENDLESS, Inline, command, e2par_json, puzzle_file
 
 import e2par
-from e2par import invocation
 from e2par.engines import engine_named, opencl
 from e2par.engines.beam.search import Beam
 from e2par.engines.protocol import Course, Processor
+from e2par.folder.reading import load
 from e2par.methods.planning import settings_for
-from e2par.runs import run
+from e2par.running import invocation, loop
 from e2par.runs.coordinator import Coordinator, Lend, Tick
-from e2par.runs.folder.reading import load
 from e2par.runs.lease import Result
 from e2par.runs.ledger import Ledger
 from e2par.runs.schedule import Terms
-from e2par.runs.shares import open_shares
+from e2par.runs.sharding import open_shares
 from e2par.search.trees import trees_of
 from e2par.system import clocks, native
 from e2par.system.memory import free_memory
@@ -41,7 +40,7 @@ def taken(inline, monkeypatch):
 
     def conduct(store, driver, terms, **options):
         seen["memory"] = terms.memory
-        return run.conduct(store, driver, terms, **options)
+        return loop.conduct(store, driver, terms, **options)
 
     monkeypatch.setattr(invocation, "open_driver", open_driver)
     monkeypatch.setattr(invocation, "conduct", conduct)
@@ -146,7 +145,7 @@ class FakeTime:
 
         monkeypatch.setattr(Inline, "poll", timed)
         monkeypatch.setattr(Inline, "round_trip", 1e-9)
-        for module in (clocks, run):
+        for module in (clocks, loop):
             monkeypatch.setattr(module, "monotonic", lambda: self.now)
 
 

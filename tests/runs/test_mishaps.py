@@ -12,7 +12,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from runs.folders import (
+from folders import (
     DATABASE,
     FIXTURES,
     PLAIN,

@@ -5,12 +5,12 @@ import shutil
 import time
 
 import pytest
-from runs.folders import FIXTURES, PLAIN, on_call
+from folders import FIXTURES, PLAIN, on_call
 from runs.support import SMALL
 
 import e2par
-from e2par.runs.folder.reading import DEFAULT_PARENT as RUNS
-from e2par.runs.folder.reading import newest_run
+from e2par.folder.reading import DEFAULT_PARENT as RUNS
+from e2par.folder.reading import newest_run
 
 pytestmark = pytest.mark.usefixtures("inline")
 

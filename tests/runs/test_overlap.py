@@ -8,7 +8,7 @@ import pytest
 from runs.support import ENDLESS, MEDIUM, SMALL, plain_search, plain_sweep, saved_solutions
 
 import e2par
-from e2par.runs.folder.reading import summarise
+from e2par.folder.reading import summarise
 from e2par.runs.merging import merged
 from e2par.runs.work import Work, overlap
 from e2par.search.trees import Share
@@ -21,7 +21,7 @@ FORMAT_2 = Path(__file__).parents[1] / "fixtures" / "format-2"
 
 @pytest.fixture(autouse=True)
 def _few_pieces(monkeypatch):
-    monkeypatch.setattr("e2par.runs.shares.MAX_PIECES", 8)
+    monkeypatch.setattr("e2par.runs.sharding.MAX_PIECES", 8)
 
 
 def totals(corners):

@@ -8,11 +8,11 @@ from contextlib import closing
 
 import pytest
 from fixtures.make_folders import facts
-from runs.folders import FIXTURES, RUN, assert_finishes_exactly, contents
+from folders import FIXTURES, RUN, assert_finishes_exactly, contents
 
 import e2par
-from e2par.runs.folder import checkpoints
-from e2par.runs.folder.migrations import FORMAT_VERSION
+from e2par.folder import checkpoints
+from e2par.folder.migrations import FORMAT_VERSION
 
 FOLDERS = sorted(FIXTURES.glob("format-*/*"))
 

@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from runs.folders import (
+from folders import (
     DATABASE,
     FIXTURES,
     PLAIN,
@@ -21,9 +21,9 @@ from runs.support import MEDIUM, SMALL, counts, posix_only, saved_solutions
 
 import e2par
 from e2par.engines.batch.engine import Batch
+from e2par.folder import checkpoints, database, finds
 from e2par.formats.e2rs import clues_text, solution_text
 from e2par.runs import ledger
-from e2par.runs.folder import checkpoints, database, finds
 from e2par.workers.driver import Returned
 
 pytestmark = pytest.mark.usefixtures("inline")

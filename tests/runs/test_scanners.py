@@ -8,11 +8,11 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from runs.folders import DATABASE, PLAIN, RUN, assert_finishes_exactly
+from folders import DATABASE, PLAIN, RUN, assert_finishes_exactly
 from runs.support import SMALL
 
 import e2par
-from e2par.runs.folder import checkpoints, store
+from e2par.folder import checkpoints, store
 from e2par.system import files, locked_folder
 
 pytestmark = pytest.mark.skipif(sys.platform != "win32", reason="elsewhere an open file hinders nobody")

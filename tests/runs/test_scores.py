@@ -9,18 +9,18 @@ import pytest
 from runs.support import ENDLESS, MEDIUM, SMALL, Line, e2par_json, puzzle_file
 
 import e2par
-from e2par import invocation
 from e2par.engines import engine_named
 from e2par.methods.beam.schedule import ROUNDS, WORKER_BYTES
 from e2par.methods.planning import settings_for
 from e2par.puzzle.score import full_score
+from e2par.running import invocation
 from e2par.runs import lease
 from e2par.runs.coordinator import Coordinator, Lend, Pause, Recall, Save, Tick
 from e2par.runs.lease import Result
 from e2par.runs.ledger import Ledger
 from e2par.runs.passes import PassTotals
 from e2par.runs.schedule import Terms
-from e2par.runs.shares import open_shares
+from e2par.runs.sharding import open_shares
 from e2par.runs.summary import Record
 from e2par.workers.driver import HOLD, Device, Joined, Lost, Returned
 from e2par.workers.drivers import open_driver
@@ -296,8 +296,8 @@ def test_a_pause_leaves_a_real_workers_pass_whole(monkeypatch):
     monkeypatch.setattr(invocation, "open_driver", open_driver)
 
     def progress(summary):
-        shares.extend(summary.beams if summary.paused else ())
-        wide = any(beam.width == 2e5 for beam in summary.beams)
+        shares.extend(summary.under_way if summary.paused else ())
+        wide = any(beam.width == 2e5 for beam in summary.under_way)
         (pause.set if wide and len(shares) < 8 else pause.clear)()
 
     held = e2par.solve(ENDLESS, width=2e5, passes=1, workers=1, pause=pause, progress=progress, **SCORE)

@@ -14,8 +14,8 @@ from e2par import api
 from e2par._core import KERNELS, MAX_WIDTH
 from e2par.e2c.config import E2cConfig
 from e2par.e2c.run import run_e2c
-from e2par.invocation import Invocation
 from e2par.puzzle.generate import stand_in
+from e2par.running.invocation import Invocation
 from e2par.runs import lease, ledger, schedule
 from e2par.search.options import declared
 from e2par.search.settings import LIMITS, Settings

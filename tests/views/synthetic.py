@@ -9,7 +9,7 @@ from e2par.methods import BACKTRACK, BEAM
 from e2par.puzzle.corners import corner_placements
 from e2par.puzzle.generate import generate
 from e2par.puzzle.score import check_board
-from e2par.runs.summary import Beam, CornerSummary, Record, Summary
+from e2par.runs.summary import CornerSummary, PassUnderWay, Record, Summary
 from e2par.search.settings import Settings
 from e2par.search.walk import Walk
 
@@ -61,7 +61,9 @@ def scored(columns=16, rows=16, *, swapped=True, by_corner=True, **changes):
     summary = with_corners(summary, best=board, max_placed=len(board), worth=score, best_score=score)
     summary = with_corners(summary, passes=6, passes_by_walk=passes)
     summary = with_settings(summary, method=BEAM, order="auto", cells=())
-    return replace(summary, records=(Record(12, score, 1),), beams=(Beam(1, 65536, 0.43),), **changes)
+    return replace(
+        summary, records=(Record(12, score, 1),), under_way=(PassUnderWay(1, 65536, 0.43),), **changes
+    )
 
 
 def with_settings(summary, **changes):

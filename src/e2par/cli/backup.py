@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from e2par.cli.runs import RunOrNewest, named_or_newest
-from e2par.runs.folder.holding import back_up
+from e2par.folder.creation import back_up
 from e2par.views.text import plain
 
 

@@ -9,7 +9,7 @@ import typer
 
 from e2par.cli.puzzle_options import Command, Json, with_parameters
 from e2par.errors import InputError
-from e2par.invocation import Invocation
+from e2par.running.invocation import Invocation
 from e2par.search.options import Option, declared
 from e2par.search.settings import LIMITS, Settings
 

@@ -5,10 +5,10 @@ import sys
 from pathlib import Path
 
 from e2par.errors import InputError
+from e2par.folder import store
+from e2par.folder.finds import LINK, PICTURE
+from e2par.folder.reading import read_run
 from e2par.formats.viewer import viewer_link
-from e2par.runs.folder import store
-from e2par.runs.folder.finds import LINK, PICTURE
-from e2par.runs.folder.reading import read_run
 from e2par.runs.summary import Summary
 from e2par.system.console import descriptor, drawable
 from e2par.views.boards.svg import run_svg

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from e2par.cli.puzzle_options import Json, notice
-from e2par.runs.folder.reading import DEFAULT_PARENT, ListedRun, list_runs, newest_run
+from e2par.folder.reading import DEFAULT_PARENT, ListedRun, list_runs, newest_run
 from e2par.search.goal import SCORE
 from e2par.views.clues import clue_count, clues_json
 from e2par.views.given import given_score, only_given

@@ -5,7 +5,7 @@ from contextlib import suppress
 from e2par.cli.puzzle_options import Json, notice
 from e2par.cli.runs import RunOrNewest, named_or_newest
 from e2par.cli.watching import Watch
-from e2par.runs.following import follow
+from e2par.folder.tailing import follow
 
 NOTE = "These figures are from the run's last checkpoint."
 

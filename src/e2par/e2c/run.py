@@ -7,9 +7,9 @@ from typing import Any
 
 from e2par.e2c.config import E2cConfig
 from e2par.errors import RunError
-from e2par.invocation import Invocation
 from e2par.methods.planning import settings_for
 from e2par.puzzle.model import Puzzle
+from e2par.running.invocation import Invocation
 from e2par.runs.summary import Summary
 from e2par.search.restart import E2cRule
 

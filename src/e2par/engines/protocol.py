@@ -74,7 +74,7 @@ class Walker(Protocol):
         return 0
 
     @property
-    def share_done(self) -> float:
+    def fraction_done(self) -> float:
         """Of the pass, where that can be told."""
         return 0.0
 

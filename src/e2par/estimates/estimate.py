@@ -75,11 +75,6 @@ class Estimate:
         figures = f"placements={self.placements.estimate:.2e} solutions={self.solutions:.3g}"
         return f"<Estimate corners={len(self.corners)} {figures} order={self.order!r}>"
 
-    def _repr_html_(self) -> str:
-        from e2par.views.reports.notebook import estimate_html
-
-        return estimate_html(self)
-
     def to_json(self) -> dict[str, Any]:
         """The object that `--json` prints."""
         first, ranking = self.seconds_to_first_solution, self.ranking

@@ -5,13 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from e2par.errors import InputError
+from e2par.folder.checkpoints import DATABASE
+from e2par.folder.reading import read_summary
 from e2par.formats.load import Loader, board_source, only_board
 from e2par.formats.source import Source, printable
 from e2par.puzzle.model import SIDES, Board, Clue, Puzzle, in_row_order
 from e2par.puzzle.score import check_board
 from e2par.puzzle.soundness import as_board, placing
-from e2par.runs.folder.checkpoints import DATABASE
-from e2par.runs.folder.reading import read_summary
 from e2par.runs.summary import Summary
 from e2par.search.trees import trees_of
 

@@ -57,7 +57,7 @@ class Progress(NamedTuple):
     placements: int
     held: int
     live: LivePass | None
-    share: float = 0.0  # of the pass, where its engine can tell
+    fraction: float = 0.0  # of the pass, where its engine can tell
 
 
 @dataclass
@@ -125,7 +125,7 @@ class _LeaseRunner:
                 pieces, next_recall = self.recalled(), now + RECALL_SECONDS
             if now >= next_report:
                 held = 0 if pass_over else walker.held()
-                self.link.report(Progress(self.placements, held, self.live(), walker.share_done))
+                self.link.report(Progress(self.placements, held, self.live(), walker.fraction_done))
                 next_report = now + REPORT_SECONDS
             awaited = pieces or now >= lease.seconds
             enough = 0 < min(lease.wanted, SOLUTIONS_PER_LEASE) <= len(result.solution_boards)
@@ -146,7 +146,7 @@ class _LeaseRunner:
     def recalled(self) -> int:
         """Sits out any hold, with the lease's clock stopped."""
         while (pieces := self.link.recalled()) == HOLD:
-            self.link.report(Progress(self.placements, self.walker.held(), None, self.walker.share_done))
+            self.link.report(Progress(self.placements, self.walker.held(), None, self.walker.fraction_done))
             time.sleep(HOLD_SECONDS)
             self.clock.leave_out_wait()
         return pieces

@@ -8,7 +8,7 @@ from dataclasses import replace
 from e2par.puzzle.model import Board
 from e2par.runs.coordinator import Coordinator
 from e2par.runs.lease import LivePass
-from e2par.runs.summary import Beam, DeviceUse, Host, Summary
+from e2par.runs.summary import DeviceUse, Host, PassUnderWay, Summary
 from e2par.workers.driver import Device, Event, Joined, Lost, Reported, Returned
 
 RATE_SECONDS = 5.0
@@ -112,8 +112,8 @@ class Monitor:
                 for name, size in sorted(hosts.items())
             ),
             devices=self.devices(rates),
-            beams=tuple(
-                Beam(loan.lease.part.corner, loan.lease.part.walk["width"], loan.progress.share)
+            under_way=tuple(
+                PassUnderWay(loan.lease.part.corner, loan.lease.part.walk.width, loan.progress.fraction)
                 for loan in self._coordinator.loans.values()
                 if not loan.lease.part.walk.complete
             ),

@@ -10,7 +10,6 @@ from e2par.puzzle.model import Board, Puzzle
 from e2par.runs.lease import LivePass
 from e2par.runs.passes import Pass
 from e2par.runs.work import Solution, Work
-from e2par.search.goal import SCORE
 from e2par.search.settings import Settings
 from e2par.search.walk import Walk
 
@@ -84,12 +83,12 @@ class DeviceUse(NamedTuple):
     rate: float = 0.0  # placements per second, lately
 
 
-class Beam(NamedTuple):
-    """A score run's pass that is under way."""
+class PassUnderWay(NamedTuple):
+    """One that cannot be saved, and so has yet to count."""
 
     corner: int
-    width: int
-    share: float  # that is done
+    width: int | None
+    fraction: float  # that is done
 
 
 class Record(NamedTuple):
@@ -121,17 +120,12 @@ class Summary:
     live_pass: LivePass | None = None  # only where the caller asked to watch
     records: tuple[Record, ...] = ()
     devices: tuple[DeviceUse, ...] = ()
-    beams: tuple[Beam, ...] = ()
+    under_way: tuple[PassUnderWay, ...] = ()
     paused: bool = False
     seconds_left: float | None = None  # of this invocation's time limit
 
     def __repr__(self) -> str:
         return f"{_short_repr(self, 'status', 'goal', *_HEADLINES)[:-1]} run={str(self.run)!r}>"
-
-    def _repr_html_(self) -> str:
-        from e2par.views.notebook import summary_html
-
-        return summary_html(self)
 
     @property
     def goal(self) -> str:
@@ -197,7 +191,7 @@ class Summary:
         def counters(source: Summary | CornerSummary) -> dict[str, Any]:
             names = ("status", "placements", "backtracks", "solutions", "max_placed", "passes", "best_score")
             counts = {name: getattr(source, name) for name in names}
-            if self.settings.goal is SCORE:
+            if "scores" in self.settings.method.figures:
                 counts["scores"] = {str(score): passes for score, passes in source.passes_by_worth.items()}
             return counts | {"placements_by_depth": list(source.placements_by_depth)}
 

@@ -29,6 +29,10 @@ class Walk:
     def length(self) -> int | None:
         return self.restart.length if self.restart else None
 
+    @property
+    def width(self) -> int | None:
+        return dict(self.parameters).get("width")
+
     def to_json(self) -> dict[str, Any]:
         restart = self.restart and self.restart.to_json()
         return vars(self) | {"restart": restart, "parameters": dict(self.parameters)}

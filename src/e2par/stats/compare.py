@@ -9,7 +9,7 @@ from typing import Any
 from e2par.estimates.intervals import Interval, bootstrap_mean, json_interval
 from e2par.estimates.ranking import Observed, Ranking
 from e2par.estimates.sizes import FEWEST_REPEATS, QUICK_REPEATS
-from e2par.runs.folder.reading import read_run
+from e2par.folder.reading import read_run
 from e2par.runs.summary import JSON_FORMAT, RunRecord
 from e2par.search.options import whole
 from e2par.stats.advice import ranking_of
@@ -92,11 +92,6 @@ class Comparison:
         passes = sum(corner.passes for corner in self.corners)
         counts = f"runs={len(self.experiment.runs)} corners={len(self.corners)} passes={passes}"
         return f"<Comparison {counts}: {self.verdict.headline}>"
-
-    def _repr_html_(self) -> str:
-        from e2par.views.reports.notebook import comparison_html
-
-        return comparison_html(self)
 
     def to_json(self) -> dict[str, Any]:
         """The object that `--format json` prints."""

@@ -35,15 +35,11 @@ class Evidence:
 
     def to_json(self) -> dict[str, Any]:
         counts = {name: getattr(self, name) for name in ("number", "name", "passes", "placements")}
-        return counts | {"engine": self.walk.engine, "length": self.walk.length, "width": width_of(self.walk)}
-
-
-def width_of(walk: Walk) -> int | None:
-    return dict(walk.parameters).get("width")
+        return counts | {"engine": self.walk.engine, "length": self.walk.length, "width": self.walk.width}
 
 
 def _place(walk: Walk) -> tuple[int, int, str]:
-    return walk.length or 0, width_of(walk) or 0, repr(walk)
+    return walk.length or 0, walk.width or 0, repr(walk)
 
 
 def numbered(totals: Mapping[Walk, Mapping[int, PassTotals]]) -> tuple[Evidence, ...]:
@@ -52,7 +48,7 @@ def numbered(totals: Mapping[Walk, Mapping[int, PassTotals]]) -> tuple[Evidence,
 
     def name(walk: Walk) -> str:
         dated = any(other.engine == walk.engine and other.version != walk.version for other in walks)
-        kind = f"passes of width {width:,}" if (width := width_of(walk)) else walk.restart or "passes"
+        kind = f"passes of width {width:,}" if (width := walk.width) else walk.restart or "passes"
         engine = f"{walk.engine} version {walk.version}" if dated else walk.engine
         return f"{engine} {kind}" if walk.length or not walk.restart else f"{engine} passes that {kind}"
 
@@ -75,7 +71,7 @@ def weightiest(passes: Mapping[Walk, Collection[int]], corners: int) -> Walk | N
         counts = passes[walk]
         testable = enough(sum(n >= MIN_PASSES for n in counts), corners)
         everywhere = sum(n > 0 for n in counts) >= corners
-        return testable, testable or everywhere, sum(counts) * (width_of(walk) or walk.length or 1)
+        return testable, testable or everywhere, sum(counts) * (walk.width or walk.length or 1)
 
     return max(sorted(passes, key=_place), key=weight, default=None)
 

@@ -6,7 +6,7 @@ from e2par.puzzle.score import full_score
 from e2par.runs.summary import CornerSummary, Summary
 from e2par.search.goal import SCORE
 from e2par.search.walk import Walk
-from e2par.stats.walks import weightiest, width_of
+from e2par.stats.walks import weightiest
 from e2par.views.text import many
 
 
@@ -47,8 +47,8 @@ def tally(passes: Mapping[int, int]) -> list[str]:
 def scores_by_walk(summary: Summary, most: int = 8) -> list[str]:
     """The widest first, each with its `most` best scores: "width 4,096: 462, 461 x3"."""
     lines = []
-    for walk, passes in sorted(summary.passes_by_walk.items(), key=lambda item: -(width_of(item[0]) or 0)):
-        scores, width = tally(passes), width_of(walk)
+    for walk, passes in sorted(summary.passes_by_walk.items(), key=lambda item: -(item[0].width or 0)):
+        scores, width = tally(passes), walk.width
         if lower := sum(passes[score] for score in sorted(passes)[:-most]):
             scores[most:] = [f"{lower:,} lower"]
         lines.append(f"{f'width {width:,}' if width else walk.engine}: {', '.join(scores)}")

@@ -75,7 +75,7 @@ class BeamWalker(Walker):
         return self._narrowed
 
     @property
-    def share_done(self) -> float:
+    def fraction_done(self) -> float:
         return self._beam.progress
 
     def step(self, budget: int, limit: int = UNLIMITED, wanted: int = 0) -> int:

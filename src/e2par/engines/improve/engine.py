@@ -80,7 +80,7 @@ class Improver(Walker):
         return self._winding_up or self._worth > self._to_beat
 
     @property
-    def share_done(self) -> float:
+    def fraction_done(self) -> float:
         return min(max(self.placements / max(self._effort, 1), self._rebuilds / MAX_REBUILDS), 1.0)
 
     def step(self, budget: int, limit: int = UNLIMITED, wanted: int = 0) -> int:

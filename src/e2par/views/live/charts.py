@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import pairwise
 
 from e2par.runs.summary import Summary
-from e2par.stats.walks import width_of
 from e2par.views.live.totals import LABEL, device_rates, host_rates
 from e2par.views.scores import main_walk, scoring
 from e2par.views.terminal import CYAN, DIM, GREEN, Terminal
@@ -38,7 +37,7 @@ def _rates(summary: Summary, terminal: Terminal) -> Iterator[str]:
 def _scores(summary: Summary, terminal: Terminal) -> Iterator[str]:
     if not (walk := main_walk(summary)):
         return
-    passes, width = summary.passes_by_walk[walk], width_of(walk)
+    passes, width = summary.passes_by_walk[walk], walk.width
     if sum(passes.values()) < FEWEST_PASSES:
         return
     yield f"Passes by score, at width {width:,}" if width else "Passes by score"
@@ -51,12 +50,12 @@ def _scores(summary: Summary, terminal: Terminal) -> Iterator[str]:
 
 def _beams(summary: Summary, terminal: Terminal) -> Iterator[str]:
     yield "Passes under way"
-    widths = [f"width {beam.width:,}" for beam in summary.beams]
-    for beam, width in zip(summary.beams, widths, strict=True):
+    widths = [f"width {beam.width:,}" for beam in summary.under_way]
+    for beam, width in zip(summary.under_way, widths, strict=True):
         corner = f"corner {beam.corner:2}, " if summary.settings.by_corner else ""
         name = corner + width.ljust(max(map(len, widths)))
-        bar = terminal.bar(beam.share, max(0, min(terminal.width - len(name) - 6, 30)), GREEN)
-        yield f"{name} {bar} {beam.share:4.0%}"
+        bar = terminal.bar(beam.fraction, max(0, min(terminal.width - len(name) - 6, 30)), GREEN)
+        yield f"{name} {bar} {beam.fraction:4.0%}"
 
 
 def _records(summary: Summary, terminal: Terminal) -> Iterator[str]:

@@ -39,14 +39,16 @@ def _of_a_search(summary: Summary) -> list[str]:
 
 
 def _of_a_score(summary: Summary) -> list[str]:
-    widest = max(summary.beams, key=lambda beam: (beam.width, beam.share), default=None)
+    widest = max(summary.under_way, key=lambda beam: (beam.width, beam.fraction), default=None)
     return [
         f"best score {worth_text(summary, summary.best_corner)}"
         if summary.best_board
         else "no full board yet",
         rate(summary.rate),
         f"passes {summary.passes:,}" + "".join(f" ({line})" for line in scores_by_walk(summary, 4)[:1]),
-        f"{len(summary.beams)} under way (width {widest.width:,} at {widest.share:.0%})" if widest else "",
+        f"{len(summary.under_way)} under way (width {widest.width:,} at {widest.fraction:.0%})"
+        if widest
+        else "",
     ]
 
 

@@ -42,7 +42,9 @@ def totals(summary: Summary, sizes: Sizes, usage: Usage | None, terminal: Termin
     lists = {
         "Progress": _progress(summary, sizes, terminal),
         "Scores": scores_by_walk(summary, max(1, (width - LABEL - 28) // 9)) if scoring(summary) else [],
-        "Under way": [f"width {beam.width:,} {paint(f'{beam.share:.0%}', CYAN)}" for beam in summary.beams],
+        "Under way": [
+            f"width {beam.width:,} {paint(f'{beam.fraction:.0%}', CYAN)}" for beam in summary.under_way
+        ],
         "Devices": device_rates(summary, terminal),
         "Hosts": host_rates(summary, terminal),
     }

@@ -8,7 +8,6 @@ from typing import Literal, TextIO
 from e2par.errors import InputError
 from e2par.estimates.intervals import Interval
 from e2par.stats.compare import Comparison
-from e2par.stats.walks import width_of
 
 Per = Literal["corner", "pass", "depth", "score"]
 Rows = Iterator[tuple[object, ...]]
@@ -62,7 +61,7 @@ def _scores(comparison: Comparison) -> Rows:
         for each in comparison.experiment.walks:
             if totals := each.totals.get(corner.id):
                 for score, passes in sorted(totals.by_worth.items()):
-                    yield corner.id, each.number, width_of(each.walk), score, passes
+                    yield corner.id, each.number, each.walk.width, score, passes
 
 
 def _passes(comparison: Comparison) -> Rows:

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from e2par.errors import InputError
-from e2par.runs.folder import checkpoints, finds, records
-from e2par.runs.folder.checkpoints import DATABASE, LATEST, LOCK, Checkpoint
-from e2par.runs.folder.database import refusing
-from e2par.runs.folder.migrations import Rows
+from e2par.folder import checkpoints, finds, records
+from e2par.folder.checkpoints import DATABASE, LATEST, LOCK, Checkpoint
+from e2par.folder.database import refusing
+from e2par.folder.migrations import Rows
 from e2par.runs.ledger import Ledger
 from e2par.runs.summary import RunRecord, Summary
 from e2par.system.files import cause_of

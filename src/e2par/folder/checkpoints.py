@@ -14,10 +14,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from e2par.errors import InputError
-from e2par.runs.folder import database
-from e2par.runs.folder.database import Contents, Image, Key
-from e2par.runs.folder.migrations import FORMAT_VERSION, Rows
-from e2par.runs.folder.schema import HISTORY
+from e2par.folder import database
+from e2par.folder.database import Contents, Image, Key
+from e2par.folder.migrations import FORMAT_VERSION, Rows
+from e2par.folder.schema import HISTORY
 from e2par.system.files import sqlite_uri
 from e2par.system.locked_folder import LockedFolder
 

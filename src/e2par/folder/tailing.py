@@ -7,15 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 from threading import Event
 
-from e2par.runs.folder.reading import is_running, modified_at, read_progress
+from e2par.folder.reading import is_running, modified_at, read_progress
 from e2par.runs.summary import Summary
-from e2par.search.goal import SOLVE
 
 POLL_SECONDS = 0.5
 RATE_SECONDS = 30.0
 STALE_SECONDS = 60.0
 STALE = "no checkpoint for over a minute: is the run suspended?"
-SHARE_OF_A_CORE = 0.005  # that reading may take, however large the run
+FRACTION_OF_A_CORE = 0.005  # that reading may take, however large the run
 LONGEST_REST = 30.0
 
 
@@ -25,13 +24,13 @@ def follow(run: Path, progress: Callable[[Summary], None], stop: Event) -> Summa
     while True:
         started, saved = time.thread_time(), modified_at(run)
         summary, timeline = read_progress(run)
-        rest_until = time.monotonic() + min((time.thread_time() - started) / SHARE_OF_A_CORE, LONGEST_REST)
+        rest_until = time.monotonic() + min((time.thread_time() - started) / FRACTION_OF_A_CORE, LONGEST_REST)
         if summary.status != "running":
             return summary
         points.extend([(summary.seconds, summary.placements)] if points else timeline)
         while len(points) > 2 and points[-1][0] - points[1][0] >= RATE_SECONDS:
-            # A score run's placements are counted when a pass ends, so its rate is that of the whole run.
-            del points[0 if summary.settings.goal is SOLVE else 1]
+            # A pass that cannot be saved counts only when it ends, so the rate is that of the whole run.
+            del points[0 if summary.settings.method.complete else 1]
         span = summary.seconds - points[0][0]
         summary = replace(summary, rate=(summary.placements - points[0][1]) / span if span > 0 else 0.0)
         while True:

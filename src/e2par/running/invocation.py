@@ -10,12 +10,12 @@ from typing import Any, Self
 
 from e2par.engines.batch.kernel_names import choose_kernel
 from e2par.errors import InputError
+from e2par.folder.store import Store
 from e2par.puzzle.model import Puzzle
-from e2par.runs.folder.store import Store
+from e2par.running.loop import conduct
 from e2par.runs.ledger import Ledger
-from e2par.runs.run import conduct
 from e2par.runs.schedule import Seat, Terms
-from e2par.runs.shares import open_shares
+from e2par.runs.sharding import open_shares
 from e2par.runs.summary import Summary
 from e2par.search.options import (
     Option,

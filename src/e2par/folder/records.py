@@ -7,9 +7,9 @@ from collections import Counter, defaultdict
 from dataclasses import fields, replace
 from typing import Any
 
+from e2par.folder.migrations import Row, Rows
 from e2par.methods import METHODS
 from e2par.puzzle.model import Board, Clue, Puzzle
-from e2par.runs.folder.migrations import Row, Rows
 from e2par.runs.lease import Part
 from e2par.runs.ledger import Account, Changes, Ledger
 from e2par.runs.passes import Pass, PassTotals, add_counts

@@ -9,13 +9,13 @@ from typing import NoReturn, Self
 
 from e2par.engines import engine_named
 from e2par.errors import InputError, RunError
+from e2par.folder import finds, records
+from e2par.folder.checkpoints import Checkpoint, Writer
+from e2par.folder.creation import create_run, dated, lock_run, rescue
+from e2par.folder.database import Image
+from e2par.folder.migrations import FORMAT_VERSION
+from e2par.folder.reading import folder_of, load, summarise
 from e2par.formats.e2rs import clues_text, solution_text
-from e2par.runs.folder import finds, records
-from e2par.runs.folder.checkpoints import Checkpoint, Writer
-from e2par.runs.folder.database import Image
-from e2par.runs.folder.holding import create_run, dated, lock_run, rescue
-from e2par.runs.folder.migrations import FORMAT_VERSION
-from e2par.runs.folder.reading import folder_of, load, summarise
 from e2par.runs.ledger import Changes, Ledger
 from e2par.runs.summary import Summary
 from e2par.system.files import cause_of, is_in_use, patiently

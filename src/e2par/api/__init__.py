@@ -5,19 +5,21 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
+from e2par.api.notebook import show_in_notebooks
 from e2par.errors import InputError
+from e2par.folder.creation import UnwritableError
+from e2par.folder.reading import list_runs as list_runs
+from e2par.folder.reading import read_run as read_run
+from e2par.folder.store import Store
 from e2par.inputs.boards import BoardLike, fit_to_improve
 from e2par.inputs.resolve import PuzzleKeywords, PuzzleLike, load_puzzle, resolve
-from e2par.invocation import Invocation, PathLike, read_path
 from e2par.methods import IMPROVE
 from e2par.methods.backtrack.settings import Order, resolve_order
 from e2par.methods.planning import check_choices, method_for, settings_for
 from e2par.puzzle.model import Puzzle
-from e2par.runs.folder.holding import UnwritableError
-from e2par.runs.folder.reading import read_run
-from e2par.runs.folder.store import Store
+from e2par.running.invocation import Invocation, PathLike, read_path
 from e2par.runs.merging import merged
-from e2par.runs.shares import open_shares
+from e2par.runs.sharding import open_shares
 from e2par.runs.summary import Summary
 from e2par.search.options import chosen
 from e2par.search.settings import LIMITS, Settings
@@ -26,6 +28,8 @@ if TYPE_CHECKING:
     from e2par.estimates.estimate import Estimate, EstimateProgress
 
 IMPROVE_SECONDS = 30
+
+show_in_notebooks(Summary, "notebook", "summary_html")
 
 
 # These two are only for type checkers. The fields of Invocation and of Settings declare the options.
@@ -167,6 +171,7 @@ def estimate(
     """Owen's theory, and each corner placement's tree sampled to within 10%, or for `seconds`."""
     from e2par.estimates import estimate as sampling
 
+    show_in_notebooks(sampling.Estimate, "reports.notebook", "estimate_html")
     puzzle, at_once = load_puzzle(puzzle), seconds == 0  # no run may have 0 seconds, but an estimate may
     given = {
         "workers": workers,

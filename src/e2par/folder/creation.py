@@ -8,11 +8,11 @@ from itertools import count
 from pathlib import Path
 
 from e2par.errors import InputError
-from e2par.runs.folder import finds
-from e2par.runs.folder.checkpoints import DATABASE, LATEST, LOCK, LOGS
-from e2par.runs.folder.database import Image
-from e2par.runs.folder.migrations import Rows
-from e2par.runs.folder.reading import DEFAULT_PARENT, folder_of, load, saved_at
+from e2par.folder import finds
+from e2par.folder.checkpoints import DATABASE, LATEST, LOCK, LOGS
+from e2par.folder.database import Image
+from e2par.folder.migrations import Rows
+from e2par.folder.reading import DEFAULT_PARENT, folder_of, load, saved_at
 from e2par.runs.ledger import Ledger
 from e2par.runs.summary import BEST
 from e2par.system.files import cause_of, patiently

@@ -10,8 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from e2par.errors import E2parError, RunError
+from e2par.folder.store import Store
 from e2par.runs.coordinator import Coordinator, Halt, Lend, Pause, Recall, Tick
-from e2par.runs.folder.store import Store
 from e2par.runs.monitor import Monitor
 from e2par.runs.schedule import Terms
 from e2par.runs.summary import Summary

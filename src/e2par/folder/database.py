@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from e2par.errors import InputError
-from e2par.runs.folder.migrations import FORMAT_VERSION, Row, Rows, migrated
-from e2par.runs.folder.schema import HISTORY, TABLES
+from e2par.folder.migrations import FORMAT_VERSION, Row, Rows, migrated
+from e2par.folder.schema import HISTORY, TABLES
 from e2par.system.files import cause_of, patiently, sqlite_uri
 
 APPLICATION_ID = int.from_bytes(b"E2PR")

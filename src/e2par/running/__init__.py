@@ -1,0 +1,1 @@
+"""One invocation of a run: it joins a coordinator to workers, a run folder and the clock."""
