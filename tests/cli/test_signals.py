@@ -38,7 +38,7 @@ Pool.recall, Pool.close, results.as_json = map(signalling, (Pool.recall, Pool.cl
 # Finds an hour gone when it is continued, and says when it has polled its workers since.
 WAKES_LATE = """
 import pathlib, signal
-from e2par.workers import clock
+from e2par.workers import patrol
 from e2par.workers.pool import Pool
 
 def poll(pool, timeout, real=Pool.poll):
@@ -46,8 +46,8 @@ def poll(pool, timeout, real=Pool.poll):
     pathlib.Path("polled").touch()
     return events
 
-def wake(*_, real=clock.time.monotonic):
-    clock.time.monotonic, Pool.poll = lambda: real() + 3600, poll
+def wake(*_, real=patrol.monotonic):
+    patrol.monotonic, Pool.poll = lambda: real() + 3600, poll
 
 signal.signal(signal.SIGCONT, wake)
 """

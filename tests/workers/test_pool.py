@@ -18,7 +18,7 @@ from runs.saboteurs import Misfortune, Whereabouts
 from runs.support import ENDLESS, SMALL, plain_search, until, workers_of
 
 import e2par
-from e2par.system import processes
+from e2par.system import native, processes
 from e2par.workers import pool
 from e2par.workers.cpus import cores_first
 from e2par.workers.driver import Joined, Returned
@@ -128,7 +128,7 @@ def test_more_than_64_workers(monkeypatch):
 
 
 def test_more_workers_than_the_system_allows_are_refused(monkeypatch):
-    monkeypatch.setattr(processes, "MAX_CHILDREN", 3)
+    monkeypatch.setattr(native, "MAX_CHILDREN", 3)
     with pytest.raises(e2par.InputError, match="3 workers at most"):
         e2par.sweep(SMALL, workers=4)
 

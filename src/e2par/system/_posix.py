@@ -174,12 +174,14 @@ def start(arguments: list[str], environment: dict[str, str], line: "socket", nic
 
 
 def parent_socket() -> "socket":
+    """In a child of `start`. It closes when the parent ends, however that comes about."""
     from socket import socket
 
     return socket(fileno=0)
 
 
 def allow_files(needed: int) -> None:
+    """Raise the limit on open files, which is as low as 256 on macOS."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if 0 <= soft < needed:
         with suppress(OSError, ValueError):
@@ -239,5 +241,6 @@ def core_of(cpu: int) -> object:
 
 
 def pin(cpu: int) -> None:
+    """Keep this thread on one of the `allowed_cpus`."""
     if sys.platform == "linux":
         os.sched_setaffinity(0, {cpu})

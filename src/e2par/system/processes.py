@@ -13,11 +13,10 @@ if TYPE_CHECKING:
     from subprocess import Popen
 
 CAN_PIN = sys.platform != "darwin"
-MAX_CHILDREN = native.MAX_CHILDREN
 
 
 def start_python(module: str, *, nice: bool) -> tuple["Popen[bytes]", socket.socket]:
-    """Run `module.main()` in a new Python, and return the process and our end of its `parent_socket`.
+    """Run `module.main()` in a new Python. Returns the process, and our end of `native.parent_socket`.
 
     The child hears nothing of Ctrl-C or a closing terminal, which are its parent's to answer. It runs none of
     the caller's code, and imports nothing from the current folder. It skips `site`, for a quick start.
@@ -45,11 +44,6 @@ def _import_path() -> list[str]:
     return others if home in others else [home, *others]
 
 
-def parent_socket() -> socket.socket:
-    """In a child of `start_python`. It closes when the parent ends, however that comes about."""
-    return native.parent_socket()
-
-
 @contextmanager
 def staying_awake() -> Iterator[None]:
     """Windows sleeps when nobody types, however busy its CPUs are. The screen may still go dark."""
@@ -60,16 +54,6 @@ def staying_awake() -> Iterator[None]:
         native.keep_awake(False)
 
 
-def make_room_for(children: int) -> None:
-    """Raise the limit on open files, which is as low as 256 on macOS."""
-    native.allow_files(2 * children + 64)
-
-
 def allowed_cpus() -> list[int]:
     """The numbers of the CPUs that this process may run on."""
     return native.allowed_cpus()
-
-
-def pin(cpu: int) -> None:
-    """Keep this thread on one of the `allowed_cpus`."""
-    native.pin(cpu)

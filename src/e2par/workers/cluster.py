@@ -19,10 +19,10 @@ from typing import Any
 from e2par import __version__
 from e2par.engines import engine_versions
 from e2par.errors import InputError, RunError
-from e2par.workers.clock import WakingClock
 from e2par.workers.cluster_client import CENSUS, Connection, Task
 from e2par.workers.cluster_worker import GONE, JOINED, TOPIC, recall_key, task_key
 from e2par.workers.driver import Device, DeviceStrikes, Event, Job, Joined, Lost, Notice, Reported, Returned
+from e2par.workers.patrol import Patrol
 from e2par.workers.worker import FAILURE, PROGRESS, READY
 
 UNPROBED = Joined(0, "")
@@ -55,7 +55,6 @@ class _Seat:
     threads: int = 1  # that its probe speaks for
     joined: Joined = UNPROBED
     ticket: int = 0  # 0 while idle
-    heard: float = 0.0
     futures: list[Any] = field(default_factory=list)
 
 
@@ -79,8 +78,8 @@ class Cluster:
         self._expected: set[str] = set()  # addresses that have come since the last census
         self._left_out = ""
         self._waiting = False
-        self._clock = WakingClock()
-        self._next_patrol = self._next_census = self._scheduler_heard = self._seated_at = 0.0
+        self._patrol = Patrol()
+        self._next_census = self._scheduler_heard = self._seated_at = 0.0
         self._connection.subscribe(self._run)
         self._connection.subscribe(TOPIC)
         if self._connection.versions_differ:
@@ -99,6 +98,7 @@ class Cluster:
     def lend(self, worker: int, job: Job) -> None:
         if seat := self._seats.get(worker):
             ticket, report_seconds = self._issue(seat), len(self._seats) / REPORTS_PER_SECOND
+            self._patrol.expect(worker)
             device = seat.joined.device
             processor = seat.joined.kernel, device.id if device else None
             arguments = self._run, ticket, processor, report_seconds, pickle.dumps(job)
@@ -120,19 +120,17 @@ class Cluster:
         # On a large cluster, a pause that is nothing beside a lease lets many leases share a graph.
         time.sleep(pause := min(len(self._seats) / 100_000, timeout))
         messages = self._connection.receive(0 if broken or self._events else timeout - pause)
-        self._clock.advance(timeout)
+        self._patrol.advance(timeout)
         for topic, message in messages:
             if topic != CENSUS:  # which a Client that has lost its subscriptions still gets
-                self._scheduler_heard = self._clock.now
+                self._scheduler_heard = self._patrol.now
             self._hear(topic, message)
         if not self._events:  # results that have arrived are handed over first
             if broken:
                 raise self._lost_scheduler("closed the connection")
-            if self._clock.now - self._scheduler_heard > SCHEDULER_SILENCE_SECONDS:
+            if self._patrol.now - self._scheduler_heard > SCHEDULER_SILENCE_SECONDS:
                 raise self._lost_scheduler(f"has not answered for {SCHEDULER_SILENCE_SECONDS:g} s")
-        if self._clock.now >= self._next_patrol:
-            self._next_patrol = self._clock.now + 0.5
-            self._patrol()
+        self._check_seats()
         events, self._events = self._events, []
         return events
 
@@ -143,12 +141,13 @@ class Cluster:
         return RunError(f"lost the Dask scheduler at {self._connection.address}: it {how}")
 
     def _issue(self, seat: _Seat) -> int:
-        seat.ticket, seat.heard = next(self._ticket_numbers), self._clock.now
+        seat.ticket = next(self._ticket_numbers)
         self._tickets[seat.ticket] = seat
         return seat.ticket
 
     def _void(self, seat: _Seat) -> None:
         self._tickets.pop(seat.ticket, None)
+        self._patrol.expect(seat.joined.worker, owing=False)
         self._spent += seat.futures
         seat.ticket, seat.futures = 0, []
 
@@ -158,8 +157,8 @@ class Cluster:
         for (seat, _), future in zip(due, self._connection.submit([task for _, task in due]), strict=True):
             seat.futures.append(future)
         self._spent.clear()
-        if self._clock.now >= self._next_census:  # finds the earliest workers, and tests the scheduler
-            self._next_census = self._clock.now + CENSUS_SECONDS
+        if self._patrol.now >= self._next_census:  # finds the earliest workers, and tests the scheduler
+            self._next_census = self._patrol.now + CENSUS_SECONDS
             self._connection.echo(self._run)
             self._connection.ask_census()
         elif self._expected:
@@ -184,8 +183,8 @@ class Cluster:
     def _hear_task(self, ticket: int, kind: int, payload: Any) -> None:
         if (seat := self._tickets.get(ticket)) is None:
             return
-        seat.heard = self._clock.now
         if kind == PROGRESS:
+            self._patrol.expect(seat.joined.worker)
             self._events.append(Reported(seat.joined.worker, pickle.loads(payload)))
             return
         self._void(seat)
@@ -268,14 +267,14 @@ class Cluster:
             self._lose(seat, "left" if left else "died", suspect=not left and bool(seat.ticket))
         seats.clear()
 
-    def _patrol(self) -> None:
+    def _check_seats(self) -> None:
         limit = self.job_seconds + HANG_SECONDS
         # While the scheduler itself is silent, no worker is to blame.
-        for seat in [s for s in self._seats.values() if s.ticket and self._scheduler_heard - s.heard > limit]:
-            self._replace(seat, f"was silent for {limit:.0f} s")
+        for worker in self._patrol.silent_since(self._scheduler_heard - limit):
+            self._replace(self._seats[worker], f"was silent for {limit:.0f} s")
         if self._seats:
-            self._seated_at = self._clock.now
-        elif not self._waiting and self._clock.now - self._seated_at >= PATIENCE_SECONDS:
+            self._seated_at = self._patrol.now
+        elif not self._waiting and self._patrol.now - self._seated_at >= PATIENCE_SECONDS:
             self._waiting = True
             self._announce(f"waiting for workers at {self._connection.address}")
 

@@ -5,8 +5,7 @@ import threading
 import time
 from typing import Any, cast
 
-from distributed import Worker, WorkerPlugin, get_worker
-from distributed.utils import sync
+from distributed import Worker, WorkerPlugin, get_worker, sync
 
 from e2par.engines import engine_versions
 from e2par.engines.batch import kernel_names
@@ -33,7 +32,7 @@ def recall_key(run: str, ticket: int, number: int, pieces: int) -> tuple[str, in
     return _RECALL + run, ticket, number, pieces
 
 
-class Listener(WorkerPlugin):
+class RecallPlugin(WorkerPlugin):
     """A recall stays in the worker's table, run or not, until its job has returned, so none is too early."""
 
     name = "e2par"
@@ -66,8 +65,8 @@ def probe(gpu: bool, ids: list[int]) -> dict[str, Any]:
     """Get this worker ready, and say what it has. `register_plugin` would fail where e2par is missing."""
     worker = get_worker()
     with _installing:
-        if Listener.name not in worker.plugins:
-            sync(worker.loop, worker.plugin_add, Listener(), Listener.name)
+        if RecallPlugin.name not in worker.plugins:
+            sync(worker.loop, worker.plugin_add, RecallPlugin(), RecallPlugin.name)
     facts = {
         "kernels": list(kernel_names.KERNELS),
         "engines": engine_versions(),
@@ -86,12 +85,12 @@ class _Abandoned(Exception):
 class TaskLink:
     def __init__(self, run: str, ticket: int, processor: Processor, report_seconds: float) -> None:
         self.run, self.ticket, self.processor, self.report_seconds = run, ticket, processor, report_seconds
-        self.listener = cast(Listener, get_worker().plugins[Listener.name])
+        self.plugin = cast(RecallPlugin, get_worker().plugins[RecallPlugin.name])
         self.next_report = time.monotonic() + report_seconds
 
     def send(self, kind: int, payload: Any) -> None:
         # Pickled, because an integer over 64 bits in a plain event would drop the worker.
-        self.listener.worker.log_event(self.run, (self.ticket, kind, pickle.dumps(payload)))
+        self.plugin.worker.log_event(self.run, (self.ticket, kind, pickle.dumps(payload)))
 
     def report(self, progress: Any) -> None:
         if (now := time.monotonic()) >= self.next_report:
@@ -100,9 +99,9 @@ class TaskLink:
 
     def recalled(self) -> int:
         key = task_key(self.run, self.ticket)
-        if self.listener.closed or key in self.listener.cancelled:
+        if self.plugin.closed or key in self.plugin.cancelled:
             raise _Abandoned
-        return self.listener.recalls.get(key, (0, 0))[1]
+        return self.plugin.recalls.get(key, (0, 0))[1]
 
 
 def serve(
@@ -111,7 +110,7 @@ def serve(
     """The result leaves as an event. As the task's value it would wait here to be fetched, and be made again
     if this worker died meanwhile.
     """
-    if Listener.name not in get_worker().plugins:  # Dask ran a dead worker's task on its successor
+    if RecallPlugin.name not in get_worker().plugins:  # Dask ran a dead worker's task on its successor
         return
     link = TaskLink(run, ticket, Processor(*processor), report_seconds)
     try:

@@ -11,12 +11,12 @@ from typing import Any
 
 from e2par.engines.protocol import Processor
 from e2par.errors import InputError, RunError
-from e2par.system import processes
+from e2par.system import native, processes
 from e2par.workers import worker as protocol
 from e2par.workers.channel import Channel
-from e2par.workers.clock import WakingClock
 from e2par.workers.cpus import claim_cpus
 from e2par.workers.driver import Device, DeviceStrikes, Event, Job, Joined, Lost, Reported, Returned
+from e2par.workers.patrol import Patrol
 
 HANG_SECONDS = 20.0
 MAX_FAILED_STARTS = 10  # in a row, beyond one for each worker
@@ -29,7 +29,6 @@ class _Worker:
     seat: int  # which its replacement takes over, with the CPU that goes with it
     process: Popen[bytes]
     channel: Channel
-    heard: float | None  # when, on the pool's clock; None while it owes no message
     joined: bool = False
 
 
@@ -43,10 +42,10 @@ class Pool:
         if pin and not processes.CAN_PIN:
             raise InputError("this system cannot pin a process to a CPU; leave out --pin")
         seats = [*[None] * workers, *devices]
-        if len(seats) > processes.MAX_CHILDREN:
-            raise InputError(f"this system allows {processes.MAX_CHILDREN} workers at most")
+        if len(seats) > native.MAX_CHILDREN:
+            raise InputError(f"this system allows {native.MAX_CHILDREN} workers at most")
         self.expected = [Joined(0, kernel, device=device) for device in seats]
-        processes.make_room_for(len(seats))
+        native.allow_files(2 * len(seats) + 64)
         self._nice = nice
         self._strikes = DeviceStrikes()  # by seat
         self._claims = ExitStack()
@@ -56,12 +55,11 @@ class Pool:
         self._numbers = count(1)
         self._selector = selectors.DefaultSelector()
         self._failed_starts, self._last_retired = 0, ""
-        self._clock = WakingClock()
-        self._next_patrol = 0.0
+        self._patrol = Patrol()
 
     def lend(self, worker: int, job: Job) -> None:
         if worker in self._workers:
-            self._workers[worker].heard = self._clock.now
+            self._patrol.expect(worker)
             self._send(self._workers[worker], job)
 
     def recall(self, worker: int, pieces: int) -> None:
@@ -86,13 +84,10 @@ class Pool:
             self._start(self._vacant.pop())
         # Windows refuses to select among no sockets.
         ready = self._selector.select(0 if self._vacant else timeout) if self._workers else []
-        self._clock.advance(timeout)
+        self._patrol.advance(timeout)
         events = [event for key, _ in ready for event in self._exchange(key.data)]
-        if self._clock.now >= self._next_patrol:
-            self._next_patrol = self._clock.now + 1
-            for worker in list(self._workers.values()):
-                if worker.heard is not None and self._clock.now - worker.heard > HANG_SECONDS:
-                    events += self._bury(worker, f"hung for {HANG_SECONDS:g} s")
+        for number in self._patrol.silent_since(self._patrol.now - HANG_SECONDS):
+            events += self._lose(self._workers[number], f"hung for {HANG_SECONDS:g} s")
         return events
 
     def close(self) -> None:
@@ -112,7 +107,8 @@ class Pool:
             self._vacant.append(seat)
             self._failed_start(f"could not be made: {error.strerror}")
             return
-        worker = _Worker(next(self._numbers), seat, process, Channel(line), self._clock.now)
+        worker = _Worker(next(self._numbers), seat, process, Channel(line))
+        self._patrol.expect(worker.number)
         self._workers[worker.number] = worker
         self._selector.register(line, selectors.EVENT_READ, worker)
         self._send(worker, (processor, self._cpus.get(seat)))
@@ -123,14 +119,14 @@ class Pool:
             channel.receive()
             channel.flush()
         except OSError:
-            return self._bury(worker, _fate(_exit_code(worker.process, 0.2)))
+            return self._lose(worker, _fate(_exit_code(worker.process, 0.2)))
         self._watch(worker)
         while channel.inbox:  # a failure is a worker's last message
             events += self._hear(worker, *channel.inbox.popleft())
         return events
 
     def _hear(self, worker: _Worker, kind: int, payload: Any) -> list[Event]:
-        worker.heard = self._clock.now if kind in (protocol.PROGRESS, protocol.COMPILING) else None
+        self._patrol.expect(worker.number, owing=kind in (protocol.PROGRESS, protocol.COMPILING))
         if kind == protocol.COMPILING:
             return []
         if kind == protocol.READY:
@@ -139,12 +135,12 @@ class Pool:
         if kind == protocol.FAILURE:
             if isinstance(payload, InputError):
                 raise payload
-            return self._bury(worker, f"failed with {payload}", untrusted=isinstance(payload, RunError))
+            return self._lose(worker, f"failed with {payload}", untrusted=isinstance(payload, RunError))
         if kind == protocol.RESULT:
             self._strikes.clear(worker.seat)
         return [(Reported if kind == protocol.PROGRESS else Returned)(worker.number, payload)]
 
-    def _bury(self, worker: _Worker, cause: str, untrusted: bool = False) -> list[Event]:
+    def _lose(self, worker: _Worker, cause: str, untrusted: bool = False) -> list[Event]:
         worker.process.kill()
         self._release(worker)
         if worker.joined and (device := self.expected[worker.seat].device):
@@ -167,6 +163,7 @@ class Pool:
 
     def _release(self, worker: _Worker) -> None:
         del self._workers[worker.number]
+        self._patrol.expect(worker.number, owing=False)
         self._selector.unregister(worker.channel.socket)
         worker.channel.socket.close()
         _exit_code(worker.process, 1)

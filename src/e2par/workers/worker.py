@@ -6,7 +6,7 @@ from typing import Any
 
 from e2par.engines.protocol import Processor
 from e2par.errors import InputError, RunError
-from e2par.system import processes
+from e2par.system import native
 from e2par.workers.channel import Channel
 
 READY, PROGRESS, RESULT, FAILURE, COMPILING = range(5)
@@ -24,7 +24,7 @@ class _Link:
     processor: Processor
 
     def __init__(self) -> None:
-        self.channel, self.pieces = Channel(processes.parent_socket()), 0
+        self.channel, self.pieces = Channel(native.parent_socket()), 0
 
     def send(self, kind: int, payload: Any) -> None:
         self.channel.send((kind, payload))
@@ -51,7 +51,7 @@ class _Link:
 def _serve(link: _Link) -> None:
     link.processor, cpu = link.receive()
     if cpu is not None:
-        processes.pin(cpu)
+        native.pin(cpu)
     if link.processor.device is not None:
         from e2par.engines.opencl import heartbeat
 
