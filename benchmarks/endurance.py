@@ -20,6 +20,7 @@ from simulated_pool import simulate
 
 import e2par
 from e2par.puzzle.generate import stand_in
+from e2par.running import loop
 from e2par.workers.pool import Pool
 
 MB = 1e6

@@ -3,7 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from folders import FIXTURES, contents
+from runs.folders import FIXTURES, contents
 from runs.support import e2par_json, e2par_run
 from views.synthetic import scored, with_corners
 

@@ -1,7 +1,7 @@
 import tempfile
 
 import pytest
-from folders import PLAIN, RUN
+from runs.folders import PLAIN, RUN
 from runs.support import SMALL, Inline
 
 import e2par

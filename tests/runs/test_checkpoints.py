@@ -9,7 +9,7 @@ from itertools import product
 from pathlib import Path
 
 import pytest
-from folders import (
+from runs.folders import (
     DATABASE,
     FIXTURES,
     PLAIN,

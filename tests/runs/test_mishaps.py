@@ -12,7 +12,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from folders import (
+from runs.folders import (
     DATABASE,
     FIXTURES,
     PLAIN,

@@ -5,7 +5,7 @@ import shutil
 import time
 
 import pytest
-from folders import FIXTURES, PLAIN, on_call
+from runs.folders import FIXTURES, PLAIN, on_call
 from runs.support import SMALL
 
 import e2par

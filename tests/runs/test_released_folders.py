@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 from fixtures.make_folders import facts
-from folders import FIXTURES, RUN, assert_finishes_exactly, contents
+from runs.folders import FIXTURES, RUN, assert_finishes_exactly, contents
 
 import e2par
 from e2par.folder import checkpoints

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from folders import DATABASE, PLAIN, RUN, assert_finishes_exactly
+from runs.folders import DATABASE, PLAIN, RUN, assert_finishes_exactly
 from runs.support import SMALL
 
 import e2par
