@@ -12,6 +12,8 @@ def engine_named(name: str) -> Engine:
 
 
 def engine_versions() -> dict[str, int]:
+    from importlib.util import find_spec
     from pkgutil import iter_modules
 
-    return {each.name: engine_named(each.name).version for each in iter_modules(__path__) if each.ispkg}
+    folders = (each.name for each in iter_modules(__path__) if each.ispkg)
+    return {name: engine_named(name).version for name in folders if find_spec(f"{__name__}.{name}.engine")}

@@ -23,7 +23,7 @@ from e2par.workers.cluster_client import CENSUS, Connection, Task
 from e2par.workers.cluster_worker import GONE, JOINED, TOPIC, recall_key, task_key
 from e2par.workers.driver import Device, DeviceStrikes, Event, Job, Joined, Lost, Notice, Reported, Returned
 from e2par.workers.patrol import Patrol
-from e2par.workers.worker import FAILURE, PROGRESS, READY
+from e2par.workers.worker import COMPILING, FAILURE, PROGRESS, READY
 
 UNPROBED = Joined(0, "")
 USUAL_MEMORY = 2 << 30  # of a worker that has no limit
@@ -183,9 +183,10 @@ class Cluster:
     def _hear_task(self, ticket: int, kind: int, payload: Any) -> None:
         if (seat := self._tickets.get(ticket)) is None:
             return
-        if kind == PROGRESS:
+        if kind in (PROGRESS, COMPILING):
             self._patrol.expect(seat.joined.worker)
-            self._events.append(Reported(seat.joined.worker, pickle.loads(payload)))
+            if kind == PROGRESS:
+                self._events.append(Reported(seat.joined.worker, pickle.loads(payload)))
             return
         self._void(seat)
         if kind == READY:

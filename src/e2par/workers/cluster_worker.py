@@ -9,10 +9,11 @@ from distributed import Worker, WorkerPlugin, get_worker, sync
 
 from e2par.engines import engine_versions
 from e2par.engines.batch import kernel_names
+from e2par.engines.opencl import heartbeat
 from e2par.engines.protocol import Processor
 from e2par.errors import InputError
 from e2par.workers.driver import chosen_devices
-from e2par.workers.worker import FAILURE, PROGRESS, RESULT, portable
+from e2par.workers.worker import COMPILING, FAILURE, PROGRESS, RESULT, portable
 
 TOPIC = "e2par-workers"  # its events are (what happened, the worker's address)
 JOINED, LEAVING, GONE = "joined", "leaving", "gone"
@@ -113,6 +114,7 @@ def serve(
     if RecallPlugin.name not in get_worker().plugins:  # Dask ran a dead worker's task on its successor
         return
     link = TaskLink(run, ticket, Processor(*processor), report_seconds)
+    heartbeat.set(lambda: link.send(COMPILING, None))
     try:
         link.send(RESULT, pickle.loads(job).run(link))
     except _Abandoned:
