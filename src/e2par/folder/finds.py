@@ -55,7 +55,8 @@ class Finds:
             self.solutions += 1
         for corner, account in ledger.accounts.items():
             if (board := account.best.board) != self._bests[corner]:
-                write_text(folder, best_path(Path(), corner, ledger.settings.by_corner), clues_text(board))
+                text = clues_text(board, (clue for clue in puzzle.clues if clue not in puzzle.borrowed))
+                write_text(folder, best_path(Path(), corner, ledger.settings.by_corner), text)
                 self._bests[corner] = board
         if (board := ledger.pool.top.board) != self._linked:
             with suppress(InputError):  # the viewer has too few colours

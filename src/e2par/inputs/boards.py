@@ -7,6 +7,7 @@ from pathlib import Path
 from e2par.errors import InputError
 from e2par.folder.checkpoints import DATABASE
 from e2par.folder.reading import read_summary
+from e2par.formats.e2rs import PINNED_HEADER, pinned_in
 from e2par.formats.load import Loader, board_source, only_board
 from e2par.formats.source import Source, printable
 from e2par.puzzle.model import SIDES, Board, Clue, Puzzle, in_row_order
@@ -49,6 +50,14 @@ class GivenBoard:
         except InputError:
             return ()
 
+    def made_with(self, puzzle: Puzzle) -> Puzzle | None:
+        """The puzzle with the clues of the board's run, if the run or the file tells them."""
+        if run := self.run(puzzle):
+            return run.puzzle
+        if PINNED_HEADER in self.source.text:
+            return replace(puzzle, clues=pinned_in(self.source.text, self.glimpse(puzzle)), borrowed=())
+        return None
+
     def run(self, puzzle: Puzzle) -> Summary | None:
         """The run that was given, or else the one that wrote this file in its folder."""
         given = self._given
@@ -63,7 +72,7 @@ class GivenBoard:
             try:
                 run = read_summary(folder) if os.path.isfile(folder / DATABASE) else None
             except InputError:  # the file may be all that is left of the run
-                self.source.note("its run cannot be read, so give the run's clues with --clues")
+                self.source.note("its run cannot be read, so only the clues that the file names are known")
                 return None
             if run and _same_tiles(puzzle, run.puzzle) and {*run.puzzle.clues} <= {*self.glimpse(run.puzzle)}:
                 return run

@@ -98,8 +98,8 @@ def resolve(
             puzzle = _started_from(puzzle, start, first, free)
         if laid:
             loader.heed(laid.source)
-            if run := laid.run(puzzle):
-                puzzle = with_run_clues(puzzle, laid.source, run.puzzle, strict=for_score)
+            if theirs := laid.made_with(puzzle):
+                puzzle = with_run_clues(puzzle, laid.source, theirs, strict=for_score)
             boards = laid.boards(puzzle) if several else [laid.board(puzzle)]
             if for_score:
                 puzzle = with_held_clues(puzzle, laid.source, boards[0])
@@ -112,14 +112,14 @@ def resolve(
 
 
 def _started_from(puzzle: Puzzle, start: GivenBoard, first: int | None, free: Rectangle | None) -> Puzzle:
-    if run := start.run(puzzle):
-        theirs = run.puzzle
+    if theirs := start.made_with(puzzle):
         if first is not None or free is not None:  # these decide afresh about an earlier start's tiles
             theirs = replace(theirs, clues=tuple(c for c in theirs.clues if c not in theirs.borrowed))
         puzzle = with_run_clues(puzzle, start.source, theirs, strict=True)
     board = start.board(puzzle)
     puzzle = with_held_clues(puzzle, start.source, board)
     if first is not None:
+        run = start.run(puzzle)
         board = as_filled(run, board) if run else as_likely_filled(puzzle, start.source, board)
     return started(puzzle, start.source, board, first, free)
 
