@@ -14,9 +14,11 @@ run.sqlite less often: only many more --minutes take those in.
 import argparse
 import heapq
 import random
+import sys
 import tempfile
 import threading
 from collections import Counter
+from contextlib import ExitStack
 from dataclasses import replace
 from itertools import count, pairwise
 from pathlib import Path
@@ -154,12 +156,12 @@ def measure(case, workers, seconds, samples):
         marks.append(written())
 
     (search, options), driver = CASES[case], Workers(workers, script(), samples)
-    with (
-        tempfile.TemporaryDirectory(dir=".") as folder,
-        patch("e2par.invocation.open_driver", lambda *_, **__: driver),
-        patch("e2par.runs.run.monotonic", lambda: driver.now),
-        patch("e2par.system.clocks.monotonic", lambda: driver.now),
-    ):
+    with tempfile.TemporaryDirectory(dir=".") as folder, ExitStack() as patches:
+        # By name, since releases keep these in different modules.
+        for name, fake in {"open_driver": lambda *_, **__: driver, "monotonic": lambda: driver.now}.items():
+            for path, module in list(sys.modules.items()):
+                if path.startswith("e2par.") and name in vars(module):
+                    patches.enter_context(patch.object(module, name, fake))
         search(stand_in(), out=Path(folder), seed=1, stop=driver.stop, **options)
     phases = ([b - a for a, b in pairwise(counts)] for counts in zip(*marks, strict=True))
     return [(start + young * DAY / seconds, old * DAY / seconds) for start, young, _, old in phases]
