@@ -299,7 +299,7 @@ def main():
     parser.add_argument("--only", nargs="+", help="tree, passes, score, improve, device or device-score")
     given, total = parser.parse_args(), Counter()
     chosen = {name: trial for name, trial in trials(given.device).items() if name in (given.only or [name])}
-    checkpoints.SHORT_HISTORY = -100_000  # so that these small runs use both database files
+    checkpoints.RECORDS, checkpoints.FOLD_RATIO = 4, 0.5  # so that faults land in every kind of write
     for name, trial in chosen.items():
         faults = round(given.faults * trial.share / sum(each.share for each in chosen.values()))
         with tempfile.TemporaryDirectory() as folder:

@@ -1,12 +1,14 @@
-"""The two database files, and reading them while they change."""
+"""The database and its journal, and reading them while they change."""
 
 import shutil
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from itertools import product
 from pathlib import Path
+from threading import Event
 
 import pytest
 from runs.folders import (
@@ -18,23 +20,45 @@ from runs.folders import (
     contents,
     on_call,
 )
-from runs.support import ENDLESS, MEDIUM, SMALL, counts, posix_only
+from runs.support import ENDLESS, MEDIUM, SMALL, Inline, counts, posix_only
 
 import e2par
 from e2par.folder import checkpoints, reading
 from e2par.folder.store import save_picture
+from e2par.system import files, native
 from e2par.system.locked_folder import LockedFolder
 
 pytestmark = pytest.mark.usefixtures("eager")
 
-LATEST = RUN / checkpoints.LATEST
+JOURNAL = RUN / checkpoints.JOURNAL
 PASSES = {"corners": [1, 2], "restart": 64, "seed": 1, "order": "rows"}
 
 
 @pytest.fixture
-def long_history(monkeypatch):
-    """Most checkpoints go to latest.sqlite, as those of a large run do."""
-    monkeypatch.setattr(checkpoints, "SHORT_HISTORY", -100_000)
+def short_journals(monkeypatch):
+    """A few checkpoints go through all that hours of them would."""
+    monkeypatch.setattr(checkpoints, "RECORDS", 2)
+    monkeypatch.setattr(checkpoints, "FOLD_RATIO", 0.3)
+
+
+@contextmanager
+def in_use(monkeypatch, *names):
+    """As on Windows, while a scanner has these files open."""
+
+    def refusing(real):
+        def change(self, name, *arguments, **options):
+            if name in names and (self.path / name).exists():
+                raise PermissionError(13, "Access is denied", name)
+            real(self, name, *arguments, **options)
+
+        return change
+
+    with monkeypatch.context() as patch:
+        patch.setattr(native, "is_held", lambda error: isinstance(error, PermissionError))
+        patch.setattr(files, "PAUSES", ())
+        for method in ("write", "append", "remove"):
+            patch.setattr(LockedFolder, method, refusing(getattr(LockedFolder, method)))
+        yield
 
 
 def facts(run):
@@ -43,65 +67,89 @@ def facts(run):
     return counts(record.summary), record.passes
 
 
-def test_any_copy_of_the_two_files_is_a_checkpoint(long_history):
-    bases, latests, known = set(), set(), []
+def test_any_copy_of_the_two_files_is_a_checkpoint(short_journals):
+    bases, journals, known = set(), set(), []
 
     def progress(summary):
         bases.add(DATABASE.read_bytes())
-        latests.update([LATEST.read_bytes()] if LATEST.exists() else [])
+        journals.update([JOURNAL.read_bytes()] if JOURNAL.exists() else [])
         known.append(facts(RUN))
-        glanced = reading.read_summary(RUN)
-        assert glanced.placements == summary.placements and glanced.passes == len(known[-1][1])
+        brief = reading.read_summary(RUN)
+        assert brief.placements == summary.placements and brief.passes == len(known[-1][1])
 
     e2par.sweep(ENDLESS, out=RUN, placements=350, progress=progress, **PASSES)
-    assert len(latests) > len(bases) > 1 and not LATEST.exists()
-    for base, latest in product(bases, latests):
+    assert len(journals) > len(bases) > 1 and not JOURNAL.exists()
+    for base, journal in product(bases, journals):
         DATABASE.write_bytes(base)
-        LATEST.write_bytes(latest)
+        JOURNAL.write_bytes(journal)
         assert facts(RUN) in known
 
 
-def test_a_run_killed_with_both_files_ends_as_a_calm_one(long_history):
+@pytest.mark.parametrize("kills", [1, 3])
+def test_a_killed_run_ends_as_a_calm_one(kills):
     calm = e2par.sweep(ENDLESS, out="calm", placements=640, **PASSES)
-
-    def copy(summary):
-        if summary.passes >= 3 and LATEST.exists() and not Path("killed").exists():
-            shutil.copytree(RUN, "killed")
-
-    e2par.sweep(ENDLESS, out=RUN, placements=640, progress=copy, **PASSES)
-    e2par.resume("killed", progress=lambda _: facts("killed"))
-    assert facts("killed") == facts(calm.run)
-
-
-def test_the_cost_of_a_checkpoint_does_not_grow_with_the_history(monkeypatch):
-    e2par.sweep(ENDLESS, out=RUN, placements=640, **PASSES)
-    with closing(image := checkpoints.Image(checkpoints.read(RUN).rows)):
-        small, row = image.size, checkpoints.read(RUN).rows["passes"][0]
-        image.update({"passes": [row | {"id": 1000 + n, "profile": bytes(4000)} for n in range(300)]})
-        DATABASE.write_bytes(bytes(image))
-    sizes, write = [], LockedFolder.write
-
-    def counted(self, name, data, **options):
-        sizes.extend([len(data)] * str(name).endswith(".sqlite"))
-        write(self, name, data, **options)
-
-    monkeypatch.setattr(LockedFolder, "write", counted)
-    e2par.resume(RUN, placements=2500)
-    assert max(sizes) > 20 * small and sum(sizes[:-1]) < 3 * small * len(sizes) and len(sizes) > 30
+    e2par.sweep(ENDLESS, out="0", placements=64, **PASSES)
+    for n in range(kills):
+        stop = Event()
+        kill = on_call(4, partial(lambda n, stop: (shutil.copytree(f"{n}", f"{n + 1}"), stop.set()), n, stop))
+        e2par.resume(f"{n}", placements=640, progress=kill, stop=stop)
+        assert Path(f"{n + 1}", JOURNAL.name).exists()
+    e2par.resume(f"{kills}", progress=lambda _: facts(f"{kills}"))
+    assert facts(f"{kills}") == facts(calm.run)
 
 
-@pytest.mark.parametrize("held", [checkpoints.DATABASE, checkpoints.LATEST])
-def test_a_file_that_a_reader_holds_on_windows_stops_no_checkpoint(long_history, monkeypatch, held):
-    def write(self, name, data, **options):
-        if name == held:
-            raise PermissionError
-        real(self, name, data, **options)
+@pytest.mark.parametrize("held", [DATABASE.name, JOURNAL.name])
+def test_a_file_that_a_reader_holds_on_windows_stops_no_checkpoint(short_journals, monkeypatch, held):
+    def progress(summary):
+        assert e2par.read_run(RUN).summary.placements == summary.placements
 
-    real = LockedFolder.write
     e2par.sweep(SMALL, out=RUN, corners=[1, 2, 3], placements=50, **PLAIN)
-    monkeypatch.setattr(LockedFolder, "write", write)
-    assert_finishes_exactly()
+    with in_use(monkeypatch, held):
+        e2par.resume(RUN, placements=1e9, progress=progress)
     assert e2par.read_run(RUN).summary.status == "exhausted"
+    assert_finishes_exactly()
+
+
+@pytest.mark.parametrize("fixture", ["format-2/killed", "format-1/restarts"])
+def test_a_run_that_cannot_yet_be_migrated_goes_on_in_its_journal(monkeypatch, fixture):
+    for folder in (RUN, "calm"):
+        shutil.copytree(FIXTURES / fixture, folder)
+    monkeypatch.setattr(Inline, "round_trip", 1e-8)
+    before = DATABASE.read_bytes()
+    with in_use(monkeypatch, DATABASE.name):
+        e2par.resume(RUN, placements=15_000)
+    assert DATABASE.read_bytes() == before and facts(RUN) != facts("calm")
+    assert facts(e2par.resume(RUN, placements=19_000).run) == facts(
+        e2par.resume("calm", placements=19_000).run
+    )
+    assert [path.name for path in RUN.iterdir() if path.name in checkpoints.FILES] == [DATABASE.name]
+
+
+def test_checkpoints_that_were_put_off_are_not_lost(monkeypatch):
+    lags = []
+
+    def progress(summary):
+        if len(lags) in (2, 6):
+            scanner.close() if lags[2:] else scanner.enter_context(in_use(monkeypatch, *checkpoints.FILES))
+        lags.append(summary.placements - e2par.read_run(RUN).summary.placements)
+
+    with ExitStack() as scanner:
+        e2par.sweep(SMALL, out=RUN, corners=[1, 2, 3], progress=progress, **PLAIN)
+    assert lags[6] and lags[7:] and not any(lags[7:])
+    assert_finishes_exactly()
+
+
+@pytest.mark.parametrize(
+    "mishap", [JOURNAL.unlink, lambda: JOURNAL.write_bytes(b"")], ids=["gone", "emptied"]
+)
+def test_a_live_run_writes_a_lost_journal_again(mishap):
+    strike = on_call(4, mishap)
+
+    def progress(summary):
+        assert e2par.read_run(RUN).summary.placements == summary.placements
+        strike(summary)
+
+    e2par.sweep(SMALL, out=RUN, corners=[1, 2, 3], progress=progress, **PLAIN)
 
 
 @pytest.mark.parametrize("step", range(1, 6))
@@ -124,15 +172,12 @@ def test_a_kill_during_a_migration_leaves_the_run_whole(monkeypatch, step):
     assert_finishes_exactly(Path("killed"))
 
 
-def test_a_brief_read_refuses_an_edit_and_the_small_file_alone_is_no_run(long_history):
-    e2par.sweep(
-        ENDLESS, out=RUN, placements=200, progress=on_call(2, lambda: shutil.copy(LATEST, "l")), **PASSES
-    )
+def test_a_brief_read_refuses_an_edit_and_the_small_file_of_format_2_is_no_run(unfinished):
     with closing(sqlite3.connect(DATABASE)) as connection:
         connection.executescript("UPDATE corners SET exhausted = 1")
     with pytest.raises(e2par.InputError, match="edited"):
         reading.read_summary(RUN)
-    shutil.copy("l", DATABASE)
+    shutil.copy(FIXTURES / "format-2/killed/latest.sqlite", DATABASE)
     with pytest.raises(e2par.InputError, match="only part of a run"):
         e2par.read_run(RUN)
 

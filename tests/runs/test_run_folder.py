@@ -68,7 +68,7 @@ def test_a_finished_run_is_reported_and_left_as_it_is():
 
 
 @pytest.mark.parametrize(
-    "name", ["run.sqlite", "run.sqlite-wal", "latest.sqlite", "solutions", "best", "best.svg"]
+    "name", ["run.sqlite", "run.sqlite-wal", "run.journal", "latest.sqlite", "solutions", "best", "best.svg"]
 )
 def test_a_new_run_overwrites_nothing(name):
     RUN.mkdir()
@@ -219,11 +219,18 @@ def test_a_false_board_fails_the_run_and_is_neither_counted_nor_written(inline, 
     assert_finishes_exactly()
 
 
-@pytest.mark.parametrize("size", [0, 5000, 30_000])
+@pytest.mark.parametrize("size", [0, 100, 3000])
 def test_a_disk_that_fills_leaves_the_last_checkpoint_good(eager, size):
     with pytest.raises(e2par.RunError, match="cannot write to the run folder"), files_up_to(size) as fill:
         e2par.sweep(SMALL, out=RUN, corners=range(1, 9), progress=on_call(3, fill), **PLAIN)
     assert e2par.read_run(RUN).summary.placements and not list(RUN.rglob("*.draft"))
+    assert_finishes_exactly()
+
+
+def test_a_disk_with_room_for_only_a_short_journal_loses_nothing(eager):
+    with files_up_to(10_000) as fill:
+        summary = e2par.sweep(SMALL, out=RUN, corners=[1, 2, 3], progress=on_call(3, fill), **PLAIN)
+    assert counts(e2par.read_run(RUN).summary) == counts(summary)
     assert_finishes_exactly()
 
 

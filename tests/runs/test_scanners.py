@@ -25,8 +25,16 @@ def impatient(monkeypatch):
     monkeypatch.setattr(files, "PAUSES", (0.01,))
 
 
+def open_sharing(path, mode):
+    """Returns what closes the file. Others may do nothing with it (mode 0), or only read it (1)."""
+    kernel32, generic_read, open_existing = ctypes.WinDLL("kernel32"), ctypes.c_ulong(1 << 31), 3
+    kernel32.CreateFileW.restype = ctypes.c_void_p
+    handle = kernel32.CreateFileW(str(path), generic_read, mode, None, open_existing, 0, None)
+    return lambda: kernel32.CloseHandle(ctypes.c_void_p(handle))
+
+
 class Scanner(ExitStack):
-    """A progress callback that opens each database as it appears, and holds it for so many calls."""
+    """A progress callback that opens the database and the journal, and holds them for so many calls."""
 
     def __init__(self, calls):
         super().__init__()
@@ -36,9 +44,9 @@ class Scanner(ExitStack):
         self.calls -= 1
         if self.calls < 0:
             return self.close()
-        for path in set(RUN.glob("*.sqlite")) - self.held:
+        for path in {DATABASE, *RUN.glob(checkpoints.JOURNAL)} - self.held:
             self.held.add(path)
-            self.enter_context(path.open("rb"))
+            self.callback(open_sharing(path, 1))
         self.unsaved = summary.placements - e2par.read_run(RUN).summary.placements
         assert len(list(RUN.glob("solutions/*.txt"))) == summary.solutions
         return None
@@ -54,7 +62,7 @@ def test_a_run_outwaits_a_scanner_that_opens_every_new_file(inline, monkeypatch)
     assert e2par.read_run(RUN).summary.solutions == len(summary.solution_files) > 0
 
 
-def test_checkpoints_are_put_off_while_both_databases_are_held(eager):
+def test_checkpoints_are_put_off_while_both_files_are_held(eager):
     with Scanner(calls=9) as scanner:
         summary = e2par.sweep(SMALL, out=RUN, progress=scanner, **FEW)
     assert scanner.unsaved and scanner.calls < 0
@@ -65,7 +73,7 @@ def test_checkpoints_are_put_off_while_both_databases_are_held(eager):
 @pytest.mark.parametrize("seconds", [0, 1e9], ids=["for too long", "at the end"])
 def test_a_run_that_stays_blocked_is_rescued(eager, impatient, monkeypatch, seconds):
     monkeypatch.setattr(store, "BLOCKED_SECONDS", seconds)
-    with Scanner(calls=10**9) as scanner, pytest.raises(e2par.RunError, match="sqlite is in use") as failure:
+    with Scanner(calls=10**9) as scanner, pytest.raises(e2par.RunError, match="is in use") as failure:
         e2par.sweep(SMALL, out=RUN, progress=scanner, **FEW)
     rescued = Path(re.search("saved in (.*), ready", str(failure.value))[1])
     assert e2par.read_run(rescued).summary.status == ("exhausted" if seconds else "stopped")
@@ -74,10 +82,8 @@ def test_a_run_that_stays_blocked_is_rescued(eager, impatient, monkeypatch, seco
 
 
 def test_a_database_that_nobody_else_may_read_is_not_called_damaged(unfinished, impatient):
-    kernel32, generic_read, open_existing = ctypes.WinDLL("kernel32"), ctypes.c_ulong(1 << 31), 3
-    kernel32.CreateFileW.restype = ctypes.c_void_p
-    handle = kernel32.CreateFileW(str(DATABASE), generic_read, 0, None, open_existing, 0, None)
+    close = open_sharing(DATABASE, 0)
     with pytest.raises(e2par.InputError, match=f"{checkpoints.DATABASE} is in use by another program"):
         e2par.read_run(RUN)
-    kernel32.CloseHandle(ctypes.c_void_p(handle))
+    close()
     assert_finishes_exactly()

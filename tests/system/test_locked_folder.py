@@ -42,6 +42,8 @@ def test_a_holder_that_checks_nothing_still_cannot_harm_the_next(locked, mishap)
         ):
             with pytest.raises(FileNotFoundError):
                 change()
+        with pytest.raises(OSError, match="replaced"):
+            locked.append("file", b"!", at=6)
         locked.close()
         assert second.in_place and not locked.in_place
     assert {p.name: p.read_bytes() for p in HOME.iterdir()} == {"lock": b"", "file": b"second"}

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from e2par.errors import InputError
 from e2par.folder import finds
-from e2par.folder.checkpoints import DATABASE, LATEST, LOCK, LOGS
+from e2par.folder.checkpoints import DATABASE, FILES, LOCK
 from e2par.folder.database import Image
 from e2par.folder.migrations import Rows
 from e2par.folder.reading import DEFAULT_PARENT, folder_of, load, saved_at
@@ -96,7 +96,7 @@ def rescue(old: Path, image: Image, ledger: Ledger) -> Path | None:
 
 def _refuse_existing(path: Path) -> None:
     # Other SQLite readers would play a stray log into the new database.
-    for name in (DATABASE, LATEST, *LOGS, finds.SOLUTIONS, BEST, finds.PICTURE, finds.LINK):
+    for name in (*FILES, finds.SOLUTIONS, BEST, finds.PICTURE, finds.LINK):
         if os.path.lexists(path / name):
             advice = "Go on with `e2par resume`, or name" if name == DATABASE else "Name"
             raise InputError(f"{path} already holds a run's {name}. {advice} another folder")

@@ -1,6 +1,6 @@
 """Sealed rows as a SQLite file, which is built in memory and never changed on disk.
 
-docs/run-folder.md gives the format.
+docs/internals/run-format.md gives the format.
 """
 
 import json
@@ -27,11 +27,24 @@ _BRIEF = {"passes": "* FROM passes WHERE 0", "solutions": "number, corner, '[]' 
 Key = tuple[str, Any]  # a table, and a row's first column
 
 
+class Patch(NamedTuple):
+    """What turns a database's rows into those of a later checkpoint."""
+
+    version: int  # of its rows. If that is later than the database's, it has every row
+    follows: str  # the database's seal
+    seal: Row  # of the outcome
+    rows: dict[Key, Row | None]  # None: deleted
+
+
 class Contents(NamedTuple):
     rows: Rows  # in the present format
     seal: str  # of the rows as the file has them
-    version: int = FORMAT_VERSION  # the file's format
-    follows: str | None = None  # the seal of the file that holds the history before these rows
+    version: int  # the file's format
+    follows: str | None  # in format 2's latest.sqlite: the seal of the file that holds the earlier history
+
+
+def keyed(rows: Rows) -> dict[Key, Row]:
+    return {(table, row[_COLUMNS[table][0]]): row for table in rows for row in rows[table]}
 
 
 def _digest(table: str, values: Iterable[Any]) -> int:
@@ -54,25 +67,28 @@ def refusing(name: Path) -> Iterator[None]:
         raise InputError(f"{name}: the run is damaged: {error!r}") from None
 
 
-def read(path: Path, *, brief: bool = False, name: Path | None = None) -> Contents:
-    """The file's rows, or a refusal that calls it `name`. SQLite takes no lock, and looks for no log.
+def read(
+    path: Path, patch: Patch | None = None, *, brief: bool = False, name: Path | None = None
+) -> Contents:
+    """The file's rows, patched if the patch follows it; or a refusal that calls it `name`.
 
-    A brief read leaves out the passes and the solutions' boards, and checks only the rest.
+    SQLite takes no lock, and looks for no log. A brief read leaves out the passes and the solutions' boards,
+    and checks only the rest.
     """
     with refusing(name or path):
         patiently(lambda: path.open("rb").close())  # SQLite does not say why it cannot open a file
         with closing(sqlite3.connect(sqlite_uri(path, mode="ro", immutable="1"), uri=True)) as connection:
-            return _contents(connection, name or path, brief)
+            return _contents(connection, patch, name or path, brief)
 
 
-def _contents(connection: sqlite3.Connection, name: Path, brief: bool) -> Contents:
+def _contents(connection: sqlite3.Connection, patch: Patch | None, name: Path, brief: bool) -> Contents:
     (application,) = connection.execute("PRAGMA application_id").fetchone()
-    (version,) = connection.execute("PRAGMA user_version").fetchone()
-    if application != APPLICATION_ID or version < 1:
+    (stored,) = connection.execute("PRAGMA user_version").fetchone()
+    if application != APPLICATION_ID or stored < 1:
         raise InputError(f"{name}: this is not an e2par run, or it is damaged")
-    if version > FORMAT_VERSION:
+    if (newest := max(stored, patch.version if patch else 0)) > FORMAT_VERSION:
         raise InputError(
-            f"{name}: a newer e2par wrote this run (format {version}; this one reads up to "
+            f"{name}: a newer e2par wrote this run (format {newest}; this one reads up to "
             f"{FORMAT_VERSION}). Upgrade e2par"
         )
     if not brief and (verdict := connection.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
@@ -82,20 +98,27 @@ def _contents(connection: sqlite3.Connection, name: Path, brief: bool) -> Conten
     def select(what: str) -> list[Row]:
         return [dict(row) for row in connection.execute(f"SELECT {what}")]
 
-    def digest(tables: Iterable[str]) -> int:
-        return reduce(xor, (_digest(table, row.values()) for table in tables for row in rows[table]), 0)
+    def digest(tables: Iterable[str]) -> str:
+        return f"{reduce(xor, (_digest(t, row.values()) for t in tables for row in rows[t]), 0):032x}"
 
-    rows = {t: select(_BRIEF[t] if brief and t in HISTORY else f"* FROM {t} ORDER BY 1") for t in TABLES}
-    seals, state = select("* FROM seal"), digest(TABLES.keys() - HISTORY)
+    # An older format may lack a table, which is then empty.
+    tables = [t for t in TABLES if stored == FORMAT_VERSION or select(f"* FROM pragma_table_info('{t}')")]
+    rows = {t: select(_BRIEF[t] if brief and t in _BRIEF else f"* FROM {t} ORDER BY 1") for t in tables}
+    own = seals = select("* FROM seal")
+    version = stored
+    if patch and [patch.follows] == [seal["digest"] for seal in own]:
+        merged = sorted(((keyed(rows) if patch.version == stored else {}) | patch.rows).items())
+        rows = {t: [row for (table, _), row in merged if table == t and row] for t in TABLES}
+        seals, version = [patch.seal], patch.version
     if brief:  # the seal of format 1 covers all rows or none
-        sound = len(seals) == 1 and (version == 1 or seals[0]["state"] == f"{state:032x}")
+        sound = len(seals) == 1 and (version == 1 or seals[0]["state"] == digest(rows.keys() - HISTORY))
     else:
-        sound = [seal["digest"] for seal in seals] == [f"{state ^ digest(HISTORY):032x}"]
+        sound = [seal["digest"] for seal in seals] == [digest(rows)]
     if not sound:
         raise InputError(f"{name}: the run was edited or is damaged: its rows do not match their checksum")
     rows = migrated(rows, version)
-    rows = {t: [{column: row[column] for column in _COLUMNS[t]} for row in rows[t]] for t in TABLES}
-    return Contents(rows, seals[0]["digest"], version, seals[0].get("follows"))
+    rows = {t: [{column: row[column] for column in _COLUMNS[t]} for row in rows.get(t, [])] for t in TABLES}
+    return Contents(rows, own[0]["digest"], stored, own[0].get("follows"))
 
 
 class Image:
@@ -105,21 +128,21 @@ class Image:
         self._connection = sqlite3.connect(":memory:")
         if not hasattr(self._connection, "serialize"):
             raise InputError(f"e2par needs SQLite 3.36 or later; this Python has {sqlite3.sqlite_version}")
+        self._connection.row_factory = sqlite3.Row
         self._connection.executescript(
             f"PRAGMA auto_vacuum = FULL; PRAGMA application_id = {APPLICATION_ID};"
             f"PRAGMA user_version = {FORMAT_VERSION};"
-            "CREATE TABLE seal (digest TEXT, state TEXT, follows TEXT); INSERT INTO seal VALUES (0, 0, NULL);"
+            "CREATE TABLE seal (digest TEXT, state TEXT); INSERT INTO seal VALUES (0, 0);"
             + "".join(f"CREATE TABLE {table} ({columns});" for table, columns in TABLES.items())
         )
         self.update(rows)
 
     def update(self, rows: Rows, deleted: Iterable[Key] = ()) -> None:
         """One transaction, so the image is a whole checkpoint wherever an exception lands."""
-        changes: dict[Key, Row | None] = {(t, row[_COLUMNS[t][0]]): row for t in rows for row in rows[t]}
         with self._connection as connection:
             seal = connection.execute("SELECT digest, state FROM seal").fetchone()
             whole, state = (int(text, 16) for text in seal)
-            for (table, key), row in (changes | dict.fromkeys(deleted)).items():
+            for (table, key), row in (keyed(rows) | dict.fromkeys(deleted)).items():
                 columns, change = _COLUMNS[table], 0
                 for old in connection.execute(f"DELETE FROM {table} WHERE {columns[0]}=? RETURNING *", [key]):
                     change ^= _digest(table, old)
@@ -130,23 +153,19 @@ class Image:
                 whole, state = whole ^ change, state if table in HISTORY else state ^ change
             connection.execute("UPDATE seal SET digest = ?, state = ?", (f"{whole:032x}", f"{state:032x}"))
 
-    def follow(self, seal: str) -> None:
-        with self._connection as connection:
-            connection.execute("UPDATE seal SET follows = ?", (seal,))
+    def patch(self, follows: str, keys: Iterable[Key]) -> Patch:
+        """These rows as they now stand."""
 
-    def forget_history(self) -> None:
-        self._connection.executescript(
-            "".join(f"DELETE FROM {t};" for t in HISTORY) + "UPDATE seal SET digest = state"
-        )
+        def row(table: str, key: Any) -> Row | None:
+            query = f"SELECT * FROM {table} WHERE {_COLUMNS[table][0]} = ?"
+            return next(map(dict, self._connection.execute(query, [key])), None)
+
+        seal = dict(self._connection.execute("SELECT * FROM seal").fetchone())
+        return Patch(FORMAT_VERSION, follows, seal, {key: row(*key) for key in sorted(keys)})
 
     @property
     def seal(self) -> str:
         return str(self._connection.execute("SELECT digest FROM seal").fetchone()[0])
-
-    @property
-    def size(self) -> int:
-        query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
-        return int(self._connection.execute(query).fetchone()[0])
 
     def __bytes__(self) -> bytes:
         return self._connection.serialize()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from e2par.errors import InputError
 from e2par.folder import checkpoints, finds, records
-from e2par.folder.checkpoints import DATABASE, LATEST, LOCK, Checkpoint
+from e2par.folder.checkpoints import DATABASE, FILES, LOCK, Checkpoint
 from e2par.folder.database import refusing
 from e2par.folder.migrations import Rows
 from e2par.runs.ledger import Ledger
@@ -129,7 +129,7 @@ def load(folder: Path, *, brief: bool = False) -> tuple[Checkpoint, Ledger]:
 
 
 def _unchecked_folder(path: Path) -> Path:
-    return path.parent if path.name in (DATABASE, LATEST) else path
+    return path.parent if path.name in FILES else path
 
 
 def folder_of(path: Path) -> Path:

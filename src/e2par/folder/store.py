@@ -13,7 +13,6 @@ from e2par.folder import finds, records
 from e2par.folder.checkpoints import Checkpoint, Writer
 from e2par.folder.creation import create_run, dated, lock_run, rescue
 from e2par.folder.database import Image
-from e2par.folder.migrations import FORMAT_VERSION
 from e2par.folder.reading import folder_of, load, summarise
 from e2par.formats.e2rs import clues_text, solution_text
 from e2par.runs.ledger import Changes, Ledger
@@ -22,7 +21,7 @@ from e2par.system.files import cause_of, is_in_use, patiently
 from e2par.system.locked_folder import LockedFolder
 
 PRINTED_SOLUTIONS = 2  # at most, when they can be saved nowhere
-BLOCKED_SECONDS = 300  # that a run goes on with no checkpoint, while other programs hold its databases open
+BLOCKED_SECONDS = 300  # that a run goes on with no checkpoint, while other programs hold its files open
 DISPLACED = "the run folder was moved or deleted, or replaced, while the run went on."
 UNWRITABLE = "cannot write to the run folder: {}. The last checkpoint is still good."
 
@@ -47,7 +46,7 @@ class Store:
         rows = dated(records.changed_rows(ledger, 0), time.time())
         rows["run"] += records.defining_rows(ledger)
         with closing(Image(rows)) as image:
-            start = Checkpoint(rows, image.seal, FORMAT_VERSION, recent={})
+            start = Checkpoint(rows, image.seal)
             path, folder = create_run(path, image)
         ledger.changes = Changes()
         return cls(path, folder, ledger, start)
@@ -144,7 +143,7 @@ class Store:
         """`rescuing` says that the folder lacks something which must not be lost."""
         rest = self._solutions()
         if rescuing and self._writer:
-            if saved := rescue(self._folder.path, self._writer.whole, self.ledger):
+            if saved := rescue(self._folder.path, self._writer.image, self.ledger):
                 rest = f"\nThe whole run, with its finds, is saved in {saved}, ready to resume"
             rest = rest or f"\nThe best board, as clues:\n{clues_text(self.ledger.pool.top.board).rstrip()}"
         self._failure = RunError(f"{self.path}: {cause}{rest}")

@@ -14,7 +14,7 @@ POLL_SECONDS = 0.5
 RATE_SECONDS = 30.0
 STALE_SECONDS = 60.0
 STALE = "no checkpoint for over a minute: is the run suspended?"
-FRACTION_OF_A_CORE = 0.005  # that reading may take, however large the run
+FRACTION_OF_A_CORE = 0.02  # that reading may take, however large the run
 LONGEST_REST = 30.0
 
 

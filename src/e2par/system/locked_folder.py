@@ -42,11 +42,11 @@ def is_locked(lock_file: Path) -> bool:
 
 
 class LockedFolder:
-    """Every change is a rename out of, or into, a subfolder of drafts whose name only this holder knows.
+    """A change is a rename out of, or into, a subfolder of drafts whose name only this holder knows.
 
     If the folder's name comes to mean another folder, that subfolder is not in it, and the rename fails. The
     next holder of the same folder deletes the subfolder, to the same effect. So no pause between a check and
-    a write can do harm.
+    a write can do harm. An append asks for the subfolder after it has opened its file.
     """
 
     def __init__(self, path: Path, lock_name: str) -> None:
@@ -112,6 +112,16 @@ class LockedFolder:
             raise
         if durable:
             native.sync_folder(path.parent)
+
+    def append(self, name: str, data: bytes, *, at: int) -> None:
+        """Add durably to a file that this holder left `at` bytes long. A failure may add a part."""
+        with (self.path / name).open("r+b") as file:
+            # Checked once it is open, since a name can change its file and a descriptor cannot.
+            if not self.in_place or file.seek(0, os.SEEK_END) != at:
+                raise OSError(f"{name} was replaced")
+            file.write(data)
+            file.flush()
+            native.sync(file.fileno())
 
     def remove(self, name: str) -> None:
         if os.path.lexists(self.path / name):
