@@ -35,9 +35,14 @@ class LevelSchedule(Schedule):
             most = longest * (seat.rate or ASSUMED_RATE)
             lowest = self._milestone(min(committed for committed, _, _ in ready), rate, walk, most)
             committed, room, account = next(each for each in ready if each[0] < lowest)
-            budget = self._milestone(committed, rate, walk, most) - committed
+            budget = min(self._milestone(committed, rate, walk, most) - committed, self._usual(rate))
         budget = min(budget, room)
         part = self._take_part(account, walk, -(-budget // (walk.length or 256)))
+        if walk.length and not seat.on_device and 16 * walk.length <= account.placements:
+            # A lease that ends with a pass leaves no snapshot to save. Passes overrun, hence the margin.
+            whole = _left(part, walk.length, account.tree.stride) + walk.length // 16
+            if whole <= min(room, most, rate * self.terms.job_seconds / 2):
+                budget = whole
         # Shorter after each loss, so that bad luck lets a lease through and a true fault does not.
         budget >>= 2 * len(self.losses.get(part.id, ()))
         return self._lease(seat, part, max(budget, 1), self.terms.job_seconds)
@@ -51,6 +56,10 @@ class LevelSchedule(Schedule):
     def _committed(self, account: Account) -> int:
         return account.placements + self._lent[account.tree.id].total()
 
+    def _usual(self, rate: float) -> int:
+        """The placements in a lease, once a run is under way."""
+        return _power_of_two(max(self.terms.job_seconds / 4, min(400 * self.terms.round_trip, 0.5)) * rate)
+
     def _milestone(self, committed: int, rate: float, walk: Walk, most: float) -> int:
         """The next count to bring a corner to. Milestones are a sixteenth apart, or as leases' lengths allow.
 
@@ -60,7 +69,8 @@ class LevelSchedule(Schedule):
         # is soon served. It is shorter still where restarts take most of the time.
         shortest = min(400 * self.terms.round_trip, 0.5) * rate
         least = _power_of_two(min(shortest, 512 * walk.restart.shortest) if walk.restart else shortest)
-        step = max(min(committed // 16, self.terms.job_seconds * rate / 4), least)
+        # In a long run a worker stays with a corner for many leases, so that a checkpoint has few to write.
+        step = max(min(committed // 16, self._usual(rate)), committed // 256, least)
         step = _power_of_two(min(step, max(most, least / 8)))
         return (committed // step + 1) * step
 
