@@ -33,6 +33,7 @@ from e2par.runs.ledger import Ledger
 from e2par.runs.passes import Pass, PassTotals
 from e2par.runs.schedule import Terms
 from e2par.runs.sharding import open_shares
+from e2par.system import clocks
 from e2par.workers.driver import Joined, Reported, Returned
 from e2par.workers.pool import Pool
 
@@ -121,7 +122,7 @@ class SimulatedPool:
         result = Result(self.profile(made), seconds=made / RATE)
         passes, rest = divmod(part.placements + made, AUTO_PASS if part.walk.restart else 1 << 63)
         for number in range(part.pass_number, min(part.pass_number + passes, part.end_pass)):
-            profile, placed = self.profile(AUTO_PASS), len(self.sample.best)
+            profile, placed = self.profile(AUTO_PASS), self.sample.claims[0].worth
             result.pass_totals.add(PassTotals(profile, {placed: 1}))
             if len(result.passes) < lease.passes_wanted:
                 result.passes.append(
@@ -155,7 +156,11 @@ def simulate(folder, workers, seconds, observe=lambda summary, pool: None, **opt
             pool.offset += wall - cpu
             pool.checkpoints.append((wall, cpu))
 
-        with patch.object(loop, "monotonic", pool.monotonic), patch.object(store, "save", new=timed_save):
+        with (
+            patch.object(loop, "monotonic", pool.monotonic),
+            patch.object(clocks, "monotonic", pool.monotonic),
+            patch.object(store, "save", new=timed_save),
+        ):
             summary = loop.conduct(
                 store,
                 pool,

@@ -54,7 +54,7 @@ def in_use(monkeypatch, *names):
         return change
 
     with monkeypatch.context() as patch:
-        patch.setattr(native, "is_held", lambda error: isinstance(error, PermissionError))
+        patch.setattr(native, "is_in_use", lambda error: isinstance(error, PermissionError))
         patch.setattr(files, "PAUSES", ())
         for method in ("write", "append", "remove"):
             patch.setattr(LockedFolder, method, refusing(getattr(LockedFolder, method)))

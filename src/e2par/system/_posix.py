@@ -35,7 +35,7 @@ def keep_awake(wanted: bool) -> None:
     """Left to the desktop's settings."""
 
 
-def is_held(error: OSError) -> bool:
+def is_in_use(error: OSError) -> bool:
     return False
 
 

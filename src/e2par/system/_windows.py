@@ -64,7 +64,7 @@ def _handle(fd: int) -> HANDLE:
     return HANDLE(msvcrt.get_osfhandle(fd))
 
 
-def is_held(error: OSError) -> bool:
+def is_in_use(error: OSError) -> bool:
     """Windows does not tell a file that is in use from one that is forbidden."""
     return isinstance(error, PermissionError)
 

@@ -18,7 +18,7 @@ PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 1.0)  # in seconds, between trie
 
 def is_in_use(error: OSError) -> bool:
     """Whether another program, such as a virus scanner on Windows, may be holding the file open."""
-    return native.is_held(error)
+    return native.is_in_use(error)
 
 
 def cause_of(error: Exception) -> str:

@@ -1,4 +1,4 @@
-"""Snapshots as portable bytes. docs/run-folder.md gives the format."""
+"""Snapshots as portable bytes. docs/internals/run-format.md gives the format."""
 
 import struct
 import zlib
