@@ -3,7 +3,11 @@
 Usage: python benchmarks/verdict_errors.py RUN
 
 Dealt passes all come from one distribution, whose mean is known. A difference is planted by making the
-passes of two corners go one tile deeper, or score one more.
+passes of two corners go one tile deeper, or score one more. The runs behind docs/internals/statistics.md:
+
+    e2par generate --size 16x16 --seed 1 --out sixteen
+    e2par sweep sixteen/puzzle.txt --restart 2e6 --placements 1.2e8 --seed 1
+    e2par sweep --goal score --width 256 --passes 8 --seed 1
 """
 
 import sys

@@ -1,4 +1,4 @@
-"""Reproduce the figures in docs/installing.md, after .ci/windows has installed the Windows wheel.
+"""Reproduce the figures in docs/internals/platforms.md, after .ci/windows has installed the Windows wheel.
 
     (source .ci/wine/wine.sh; python benchmarks/wine.py DATA [PYTHON...])
 

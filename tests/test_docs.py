@@ -13,8 +13,9 @@ import e2par
 from e2par.cli.commands import COMMANDS
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 ENVIRONMENT = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+OTHER_PROGRAMS_FLAGS = {"--baseline", "--gpus", "--memory-limit", "--no-dashboard", "--small"}
 INTERPRETERS = {"sh": ["bash", "-euo", "pipefail", "-c"], "python": [sys.executable, "-c"]}
 
 
@@ -62,7 +63,13 @@ def test_every_documented_flag_exists(helps):
                 assert re.search(rf"^ +(-\w, )?{flag}\b", helps[command], re.MULTILINE), (command, flag)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_flag_named_alone_exists(helps):
+    known = set(re.findall(r"--[a-z0-9-]+", " ".join(helps.values()))) | OTHER_PROGRAMS_FLAGS
+    for page in PAGES:
+        assert set(re.findall(r"`(--[a-z0-9-]+)", page.read_text("utf-8"))) <= known, page
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_links_lead_somewhere(page):
     for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / name if name else page

@@ -72,7 +72,11 @@ def check_order(puzzle: Puzzle, cells: Sequence[int]) -> None:
 
 
 def order_faults(puzzle: Puzzle, cells: Sequence[int]) -> Iterator[tuple[int, str]]:
-    """Each cell that an order misses or repeats, or that meets three searched neighbours, with the cause."""
+    """Each cell that an order misses or repeats, or that meets three searched neighbours, with the cause.
+
+    Tiles are looked up by two colours at most. That rules out frame-first and spiral orders, whose trees are
+    by theory at least 1e5 times larger on the official tiles.
+    """
 
     def fault(cell: int, cause: str) -> tuple[int, str]:
         return cell, f"column {cell % puzzle.columns + 1}, row {cell // puzzle.columns + 1} {cause}"

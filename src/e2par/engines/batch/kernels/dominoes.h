@@ -1,4 +1,4 @@
-/* Counts the placements below some boards of a scan, two cells a step. See docs/performance.md for the method.
+/* Counts the placements below some boards of a scan, two cells a step. See docs/internals/backtracker.md.
  *
  * A count keeps no parents and no order, so it builds only every other depth, and a batch may gather boards
  * from many others. It gives up on reaching a depth whose boards the caller wants to see. */

@@ -1,4 +1,5 @@
-/* What every kernel shares: the layout of boards, moves and tables. See docs/performance.md for the method. */
+/* What every kernel shares: the layout of boards, moves and tables.
+ * docs/internals/backtracker.md explains the method. */
 #ifndef E2PAR_KERNEL_H
 #define E2PAR_KERNEL_H
 
