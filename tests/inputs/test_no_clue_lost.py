@@ -141,7 +141,7 @@ def test_the_best_file_of_a_damaged_run_still_reads(pretend):
     for file in run.run.glob("*.*"):
         file.write_bytes(b"damaged")
     again = e2par.improve(pretend.file, run.best_board, keep=True, notify=told.append)
-    assert again.best == pretend.board and "give the run's clues" in told[0]
+    assert again.best == pretend.board and "its run cannot be read" in told[0]
 
 
 def test_a_score_pins_the_centre_unless_told_otherwise(e2, cli):

@@ -106,7 +106,12 @@ def test_a_run_resumed_in_slices_never_repeats_a_seed_and_still_gets_its_passes(
 
 def test_a_false_score_fails_the_run(inline, monkeypatch):
     real = lease.Lease.run
-    monkeypatch.setattr(lease.Lease, "run", lambda *both: replace(done := real(*both), worth=done.worth + 1))
+
+    def boast(*both):
+        done = real(*both)
+        return replace(done, claims=[claim._replace(worth=claim.worth + 1) for claim in done.claims])
+
+    monkeypatch.setattr(lease.Lease, "run", boast)
     with pytest.raises(e2par.RunError, match="failed its recheck"):
         e2par.solve(HARD, out="run", **SCORE)
     assert e2par.read_run("run").summary.best_board is None

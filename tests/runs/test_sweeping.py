@@ -86,7 +86,7 @@ def test_passes_have_their_exact_length_and_only_the_first_are_kept_singly(lengt
     for corner in summary.corners:
         assert (corner.status, corner.passes) == ("stopped", 25)
         assert corner.placements == corner.backtracks == 25 * length
-        totals = record.pass_totals[corner.id]
+        (totals,) = (work.totals for work in record.work if work.tree == corner.id)
         assert tuple(totals.placements_by_depth) == corner.placements_by_depth
         assert max(totals.by_worth) == corner.max_placed
 
@@ -201,7 +201,7 @@ def test_estimate_checks_its_options_as_a_sweep_does(options):
 
 def test_the_typed_keywords_are_the_declared_options():
     options = declared(Invocation).keys() | declared(Settings).keys()
-    assert api.SearchOptions.__annotations__.keys() | {"corners", "keep"} == options
+    assert api.SearchOptions.__annotations__.keys() | {"corners", "keep"} == options | {"clues", "notify"}
     assert api.ResumeOptions.__annotations__.keys() == {*declared(Invocation), *LIMITS} - {"out"}
 
 
@@ -248,6 +248,8 @@ def test_an_e2c_sweep_gives_twins_different_trees():
 
 def test_a_solution_that_comes_only_as_a_best_board_ends_the_search(monkeypatch):
     real = lease.Lease.run
-    monkeypatch.setattr(lease.Lease, "run", lambda *both: replace(real(*both), solutions=0, boards=[]))
+    monkeypatch.setattr(
+        lease.Lease, "run", lambda *both: replace(real(*both), solutions=0, solution_boards=[])
+    )
     summary = e2par.solve(MEDIUM, restart=10**6, placements=10**6, seed=1)
     assert (summary.status, summary.solutions, len(summary.solution_files)) == ("solved", 1, 1)

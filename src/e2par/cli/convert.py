@@ -83,7 +83,7 @@ def _text(puzzle: Puzzle, board: Board | None, to: Format) -> str:
         case Format.E2O:
             return e2c.e2o_text(puzzle, shown)
         case Format.CLUES:
-            return e2rs.clues_text(shown)
+            return e2rs.clues_text(shown, (c for c in puzzle.real_clues if board and c in board))
         case Format.GRID | Format.ET2:
             return grid_text(puzzle, shown, padded=to is Format.ET2)
         case Format.URL:

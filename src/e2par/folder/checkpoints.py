@@ -68,7 +68,13 @@ def _read(folder: Path, brief: bool) -> Checkpoint:
     # In this order, a run.sqlite that the others do not follow is newer than they are.
     patch = None
     with database.refusing(folder / JOURNAL), suppress(FileNotFoundError):
-        patch = journal.replay(patiently((folder / JOURNAL).read_bytes))
+        try:
+            patch = journal.replay(patiently((folder / JOURNAL).read_bytes))
+        except ValueError as error:
+            raise InputError(
+                f"{folder / JOURNAL}: the run is damaged: {error}. To go on from the older checkpoint in "
+                f"{DATABASE}, copy best/ and solutions/ elsewhere, and then delete this file"
+            ) from None
     latest = database.read(folder / LATEST, brief=brief) if os.path.exists(folder / LATEST) else None
     base, recovered = _read_base(folder, patch, brief)
     checkpoint = Checkpoint(base.rows, base.seal, base.version, recovered=recovered)

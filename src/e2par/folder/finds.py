@@ -55,8 +55,10 @@ class Finds:
             self.solutions += 1
         for corner, account in ledger.accounts.items():
             if (board := account.best.board) != self._bests[corner]:
-                text = clues_text(board, (clue for clue in puzzle.clues if clue not in puzzle.borrowed))
-                write_text(folder, best_path(Path(), corner, ledger.settings.by_corner), text)
+                name = best_path(Path(), corner, ledger.settings.by_corner)
+                write_text(folder, name, clues_text(board, puzzle.real_clues))
+                if not ledger.settings.by_corner:  # formats 1 and 2 had this name, whose file would go stale
+                    folder.remove(best_path(Path(), corner, by_corner=True))
                 self._bests[corner] = board
         if (board := ledger.pool.top.board) != self._linked:
             with suppress(InputError):  # the viewer has too few colours

@@ -50,7 +50,7 @@ def _from_1(rows: Rows) -> Rows:
 def _from_2(rows: Rows) -> Rows:
     """Format 2 counted a corner's shares together, so they stay together: one track for each walk."""
     run = {row["name"]: json.loads(row["value"]) for row in rows["run"]}
-    run["resources"] = {}
+    run["resources"], run["puzzle"]["borrowed_known"] = {}, False
     settings = run["settings"]
     shuffled = settings["shuffle_first_pass"] and settings["shuffle_top_left"]
     if not shuffled or (settings["restart"] or {}).get("rule") == "e2c":

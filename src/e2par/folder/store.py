@@ -145,7 +145,8 @@ class Store:
         if rescuing and self._writer:
             if saved := rescue(self._folder.path, self._writer.image, self.ledger):
                 rest = f"\nThe whole run, with its finds, is saved in {saved}, ready to resume"
-            rest = rest or f"\nThe best board, as clues:\n{clues_text(self.ledger.pool.top.board).rstrip()}"
+            best = clues_text(self.ledger.pool.top.board, self.ledger.puzzle.real_clues)
+            rest = rest or f"\nThe best board, as clues:\n{best.rstrip()}"
         self._failure = RunError(f"{self.path}: {cause}{rest}")
         raise self._failure from None
 

@@ -13,6 +13,7 @@ from e2par.inputs.boards import BoardLike, GivenBoard, as_filled
 from e2par.inputs.clues import with_centre_clue, with_held_clues, with_run_clues
 from e2par.inputs.start import Rectangle, as_likely_filled, started
 from e2par.puzzle.model import Board, Puzzle
+from e2par.puzzle.official import official_clues
 from e2par.puzzle.soundness import validate
 from e2par.runs.summary import Summary
 from e2par.search.options import instance
@@ -99,6 +100,7 @@ def resolve(
         if laid:
             loader.heed(laid.source)
             if theirs := laid.made_with(puzzle):
+                theirs = replace(theirs, clues=theirs.real_clues) if for_score else theirs
                 puzzle = with_run_clues(puzzle, laid.source, theirs, strict=for_score)
             boards = laid.boards(puzzle) if several else [laid.board(puzzle)]
             if for_score:
@@ -114,7 +116,11 @@ def resolve(
 def _started_from(puzzle: Puzzle, start: GivenBoard, first: int | None, free: Rectangle | None) -> Puzzle:
     if theirs := start.made_with(puzzle):
         if first is not None or free is not None:  # these decide afresh about an earlier start's tiles
-            theirs = replace(theirs, clues=tuple(c for c in theirs.clues if c not in theirs.borrowed))
+            theirs = (
+                replace(theirs, clues=theirs.real_clues)
+                if theirs.borrowed_known
+                else _official_only(theirs, puzzle, start)
+            )
         puzzle = with_run_clues(puzzle, start.source, theirs, strict=True)
     board = start.board(puzzle)
     puzzle = with_held_clues(puzzle, start.source, board)
@@ -122,6 +128,17 @@ def _started_from(puzzle: Puzzle, start: GivenBoard, first: int | None, free: Re
         run = start.run(puzzle)
         board = as_filled(run, board) if run else as_likely_filled(puzzle, start.source, board)
     return started(puzzle, start.source, board, first, free)
+
+
+def _official_only(theirs: Puzzle, ours: Puzzle, start: GivenBoard) -> Puzzle:
+    """Any other clue of an older run may be real, or a tile that it started from. Only the user knows."""
+    official = official_clues(theirs, theirs.clues)
+    if not (ours.clues_chosen or {*theirs.clues} <= {*official, *ours.clues}):
+        raise start.source.error(
+            "this older run does not say which of its clues came from --start-from; "
+            "give the real ones with --clues FILE, or --clues none"
+        )
+    return replace(theirs, clues=tuple(clue for clue in theirs.clues if clue in official))
 
 
 def _refuse_unknown(keywords: Mapping[str, Any], known: type) -> None:

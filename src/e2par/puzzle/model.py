@@ -78,6 +78,7 @@ class Puzzle:
     # Where the clues came from, which matters only to a later search that takes them over.
     clues_chosen: bool = field(default=False, compare=False)  # by the user, so no default adds to them
     borrowed: Board = field(default=(), compare=False)  # the clues that are only a starting board's tiles
+    borrowed_known: bool = field(default=True, compare=False)  # runs of formats 1 and 2 did not note them
 
     def __repr__(self) -> str:
         return f"<Puzzle {self.name!r} {self.columns}x{self.rows} clues={len(self.clues)}>"
@@ -88,6 +89,10 @@ class Puzzle:
         with suppress(TypeError):
             plain |= {"columns": index(self.columns), "rows": index(self.rows)}
         self.__dict__.update(plain)
+
+    @property
+    def real_clues(self) -> Board:
+        return tuple(clue for clue in self.clues if clue not in self.borrowed)
 
     def edges(self, clue: Clue) -> Edges:
         """The colours that a tile shows as it lies on the board."""

@@ -123,8 +123,8 @@ class LockedFolder:
             file.flush()
             native.sync(file.fileno())
 
-    def remove(self, name: str) -> None:
+    def remove(self, name: str | Path) -> None:
         if os.path.lexists(self.path / name):
-            removed = (self.path / name).replace(self._drafts / name)
+            removed = (self.path / name).replace(self._drafts / Path(name).name)
             with suppress(OSError):  # it goes with the drafts
                 removed.unlink()
