@@ -19,7 +19,7 @@ from statistics import fmean
 from e2par.estimates.intervals import bootstrap_mean
 from e2par.estimates.significance import LEVEL
 from e2par.stats.compare import compare_corners
-from e2par.stats.measures import mean_scores
+from e2par.stats.measures import Worth
 from e2par.stats.ranks import p_of_alike
 
 TRIALS = 1000
@@ -28,8 +28,8 @@ CORNERS = 24
 
 def main(run):
     comparison, random = compare_corners(run), Random(0)
-    experiment, depth = comparison.experiment, comparison.depth
-    if experiment.scored:
+    experiment, depth = comparison.experiment, comparison.measure.depth
+    if depth is None:
         usual = list(Counter(experiment.compared.by_worth).elements())
         better = [score + 1 for score in usual]
     else:
@@ -42,10 +42,10 @@ def main(run):
         return [Counter(random.choices(better if at < planted else usual, k=size)) for at in range(CORNERS)]
 
     def interval(size):
-        if not experiment.scored:
+        if depth is not None:
             return bootstrap_mean(random.choices(usual, k=size))
-        corners = [replace(experiment.corners[0], id=at, by_score=own) for at, own in enumerate(dealt(size))]
-        return mean_scores(replace(experiment, corners=corners))[0]
+        corners = [replace(experiment.corners[0], id=at, by_worth=own) for at, own in enumerate(dealt(size))]
+        return Worth(replace(experiment, corners=corners)).means[0]
 
     print("passes a corner  false 'differ'  planted found  interval holds")
     for size in (5, 10, 30, 100, 300):

@@ -56,7 +56,9 @@ def record(seed=1, passes=30, boost=None, unfinished=0, kept=KEPT_PASSES, **sett
         deepest = max((one.max_placed for one in made), default=4)
         counters = sum(profile), count * LENGTH, 0, deepest, tuple(profile), count
         rows.append(
-            CornerSummary(placement.id, placement.tiles, "stopped", seed, *counters, SOLUTION[:deepest])
+            CornerSummary(
+                placement.id, placement.tiles, "stopped", seed, *counters, SOLUTION[:deepest], worth=deepest
+            )
         )
     summary = Summary("stopped", Path(f"run-{seed}"), PUZZLE, chosen, "portable", 9.0, 18.0, tuple(rows), ())
     timeline = ((3.0, summary.placements // 3), (9.0, summary.placements))

@@ -16,6 +16,7 @@ from e2par.estimates.intervals import Moments
 from e2par.estimates.sampling import Sample, Sampling
 from e2par.puzzle.generate import generate, stand_in
 from e2par.search.order import scan
+from e2par.views.notebook import estimate_html
 from e2par.views.reports.estimate import estimate_text
 from e2par.workers.driver import Joined, Lost, Notice, Returned
 
@@ -162,7 +163,7 @@ def test_the_time_to_a_first_solution_and_the_ranking(estimate):
     )
     assert parsed["ranking"]["command"][:4] == ["e2par", "sweep", "PUZZLE", "--corners"]
     assert "Expect a first solution in" in estimate_text(result)
-    assert result._repr_html_().count("<tr>") == 25 and len(repr(result)) < 100
+    assert estimate_html(result).count("<tr>") == 25 and len(repr(result)) < 100
 
 
 def test_a_clusters_rate_leaves_out_workers_that_were_replaced(estimate):

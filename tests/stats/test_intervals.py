@@ -34,16 +34,16 @@ def test_one_arrival_in_five_passes_gives_a_wide_but_finite_interval():
 def test_rates_are_per_billion_placements_of_finished_passes():
     run = record(passes=6, unfinished=12345)
     comparison = compare_corners(run)
-    arrivals = sum(one.placements_by_depth[comparison.depth] for one in run.passes if one.corner == 5)
-    assert comparison.arrivals_per_billion[5].estimate == pytest.approx(arrivals / (6 * LENGTH) * 1e9)
-    assert comparison.threshold == 4 + comparison.depth + 1
+    arrivals = sum(one.placements_by_depth[comparison.measure.depth] for one in run.passes if one.corner == 5)
+    assert comparison.measure.means[5].estimate == pytest.approx(arrivals / (6 * LENGTH) * 1e9)
+    assert comparison.threshold == 4 + comparison.measure.depth + 1
 
 
 def test_a_corner_with_no_arrival_is_not_said_to_have_none():
     run = with_passes(
         record(passes=6), lambda one: one_pass(1, one.number, one.seed, 1) if one.corner == 1 else one
     )
-    estimate, low, high = compare_corners(run).arrivals_per_billion[1]
+    estimate, low, high = compare_corners(run).measure.means[1]
     assert estimate == low == 0 < high
 
 

@@ -13,9 +13,9 @@ from pathlib import Path
 import pytest
 from stats.records import LENGTH, PUZZLE, record, with_rows, with_summary
 
+from e2par import compare_corners
 from e2par.errors import InputError
 from e2par.formats.viewer import viewer_link
-from e2par.stats.compare import compare_corners
 from e2par.views.reports import plots
 from e2par.views.reports.html import report_html, write_report
 from e2par.views.reports.stats_csv import write_csv

@@ -9,7 +9,7 @@ from e2par.search.order import scan
 from e2par.search.restart import FixedLength
 from e2par.search.settings import Shard
 from e2par.stats.compare import compare_corners
-from e2par.stats.experiment import experiment_of
+from e2par.stats.experiment import experiment_of, quantile
 
 
 def test_runs_with_different_seeds_add_up_with_their_unfinished_passes():
@@ -66,8 +66,7 @@ def test_runs_of_different_experiments_are_refused(trait, other):
 
 
 def test_quantiles_of_max_placed():
-    corner = replace(experiment_of([record(passes=0)]).corners[0], by_max_placed={10: 1, 12: 3, 20: 1})
-    assert [corner.max_placed_at(share) for share in (0, 0.5, 0.75, 1)] == [10, 12, 12, 20]
+    assert [quantile({10: 1, 12: 3, 20: 1}, at) for at in (0, 0.5, 0.75, 1)] == [10, 12, 12, 20]
 
 
 def with_device(run, passes):

@@ -15,8 +15,8 @@ from e2par.puzzle.generate import generate, stand_in
 from e2par.search.options import numbers
 from e2par.search.trees import trees_of
 from e2par.stats.compare import compare_corners
+from e2par.views.notebook import comparison_html
 from e2par.views.reports.html import report_html
-from e2par.views.reports.notebook import comparison_html
 from e2par.views.reports.stats_table import short_form, stats_table
 
 

@@ -11,7 +11,7 @@ from stats.records import SOLUTION, score_record, with_rows, with_summary
 
 from e2par.errors import InputError
 from e2par.stats.compare import compare_corners
-from e2par.views.means import corner_means
+from e2par.views.passes import corner_means
 from e2par.views.reports import plots
 from e2par.views.reports.html import report_html
 from e2par.views.reports.stats_csv import write_csv
@@ -31,14 +31,14 @@ def test_a_planted_difference_is_found_named_and_backed(comparison):
     assert (verdict.outcome, verdict.higher, verdict.lower, verdict.twins) == ("differ", (3, 4), (9,), None)
     assert ranking.command == ("e2par", "resume", "run-1", "--corners", "3,4")
     assert ranking.places[-1].id == 9
-    assert comparison.mean_score[3].low > comparison.mean_score[5].high
+    assert comparison.measure.means[3].low > comparison.measure.means[5].high
     assert short_form(RUN).endswith("e2par resume run-1 --corners 3,4")
 
 
 def test_equal_corners_are_seldom_told_apart_and_intervals_hold_their_mean():
     comparisons = [compare_corners(score_record(seed, {1024: 6}), repeats=0) for seed in range(120)]
     assert sum(len(each.ranking.back) < 24 for each in comparisons) <= 9
-    means = [mean for each in comparisons for mean in each.mean_score.values()]
+    means = [mean for each in comparisons for mean in each.measure.means.values()]
     assert 0.935 < fmean(low <= 46 <= high for _, low, high in means) < 0.965
 
 
@@ -90,7 +90,7 @@ def test_a_runs_table_and_its_verdict_use_one_walk_and_one_interval(passes, widt
     run = score_record(passes=passes)
     comparison, means = compare_corners(run, repeats=0), corner_means(run.summary)
     assert comparison.experiment.compared.walk["width"] == width
-    for corner, (mean, _, high) in comparison.mean_score.items():
+    for corner, (mean, _, high) in comparison.measure.means.items():
         assert means[corner] == pytest.approx((mean, high - mean))
 
 

@@ -18,7 +18,7 @@ from e2par.search.order import scan
 from e2par.search.restart import E2cRule
 from e2par.stats.compare import compare_corners
 from e2par.stats.experiment import experiment_of
-from e2par.stats.measures import threshold_depth
+from e2par.stats.measures import DeepArrivals
 from e2par.stats.ranks import kruskal_wallis, p_of_alike
 from e2par.stats.verdict import judge, twin_pairs
 from e2par.views.reports.stats_table import short_form
@@ -35,8 +35,7 @@ def shallow(run, depths=22):
 
 
 def verdict_of(run):
-    experiment = experiment_of([shallow(run)])
-    return judge(experiment, threshold_depth(experiment))
+    return judge(DeepArrivals(experiment_of([shallow(run)])))
 
 
 @given(st.lists(st.lists(st.integers(0, 6), min_size=1, max_size=9), min_size=2, max_size=6))
@@ -51,21 +50,23 @@ def test_passes_that_all_tie_show_no_difference():
 
 def test_the_threshold_is_the_deepest_that_half_of_the_passes_reach():
     run = record(passes=7)
-    depth = threshold_depth(experiment_of([run]))
+    depth = DeepArrivals(experiment_of([run])).depth
     here, next_one = (sum(one.placements_by_depth[d] > 0 for one in run.passes) for d in (depth, depth + 1))
     assert here >= len(run.passes) / 2 > next_one
 
 
 def test_one_distribution_seldom_gives_differ():
     experiment = experiment_of([shallow(record(passes=20))])
-    depth, random = threshold_depth(experiment), Random(0)
+    depth, random = DeepArrivals(experiment).depth, Random(0)
     passes = [one for corner in experiment.corners for one in corner.kept_passes]
 
     def dealt():
         corners = tuple(
             replace(c, kept_passes=tuple(random.choices(passes, k=10))) for c in experiment.corners
         )
-        return judge(replace(experiment, corners=corners), depth)
+        measure = DeepArrivals(replace(experiment, corners=corners))
+        measure.depth = depth
+        return judge(measure)
 
     verdicts = [dealt() for _ in range(300)]
     assert 0.01 < sum(verdict.differ for verdict in verdicts) / 300 < 0.08
@@ -118,7 +119,7 @@ def test_twins_are_no_control_where_short_passes_go_on_to_the_far_corners(tmp_pa
         generate(5, 5, seed=1)[0], restart=20, placements=600, seed=1, workers=1, out=tmp_path / "run"
     )
     comparison = compare_corners(run.run)
-    assert comparison.depth < 13  # where twins part
+    assert comparison.measure.depth < 13  # where twins part
     assert comparison.verdict.p_value is not None and comparison.verdict.twins is None
 
 
@@ -131,8 +132,8 @@ def test_unequal_passes_are_judged_by_the_placements_that_they_made():
     even, uneven = compare_corners(run), compare_corners(with_passes(run, stretched))
     assert uneven.verdict.p_value == pytest.approx(even.verdict.p_value)
     own = [stretched(one).placements_by_depth for one in run.passes if one.corner == 3]
-    rate = 1e9 * sum(profile[even.depth] for profile in own) / sum(map(sum, own))
-    assert uneven.arrivals_per_billion[3].estimate == pytest.approx(rate)
+    rate = 1e9 * sum(profile[even.measure.depth] for profile in own) / sum(map(sum, own))
+    assert uneven.measure.means[3].estimate == pytest.approx(rate)
 
 
 def test_an_e2c_run_is_told_only_what_e2c_can_do():

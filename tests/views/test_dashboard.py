@@ -5,6 +5,7 @@ import pytest
 from rich.color import ColorSystem
 from views.synthetic import beam_walk, scored, summary_of, with_corners, with_settings
 
+from e2par.methods import IMPROVE
 from e2par.puzzle.model import EAST
 from e2par.puzzle.score import check_board
 from e2par.runs.summary import DeviceUse, Host
@@ -15,7 +16,7 @@ from e2par.views.live.keys import Choices, keys_in
 from e2par.views.live.outlook import Outlook
 from e2par.views.live.progress import corner_progress, run_progress
 from e2par.views.live.usage import Usage, UsageMeter
-from e2par.views.means import corner_means
+from e2par.views.passes import corner_means
 from e2par.views.terminal import STYLE, Terminal, length
 
 ASCII = {"colours": None, "blocks": False}
@@ -196,4 +197,6 @@ def test_a_command_typed_ahead_presses_no_key():
 
 
 def test_improving_an_empty_board_is_titled_so():
-    assert " e2par improve " in text(with_settings(scored(by_corner=False), start=()), Terminal(80, 24))
+    assert " e2par improve " in text(
+        with_settings(scored(by_corner=False), method=IMPROVE, start=()), Terminal(80, 24)
+    )

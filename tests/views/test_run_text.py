@@ -11,6 +11,7 @@ from views.synthetic import scored, summary_of, with_corners, with_settings
 from e2par.e2c.config import E2cConfig
 from e2par.e2c.screen import E2cScreen
 from e2par.formats.e2c import code
+from e2par.methods import IMPROVE
 from e2par.puzzle.score import check_board
 from e2par.runs.lease import LivePass
 from e2par.runs.summary import DeviceUse, RunRecord
@@ -187,7 +188,7 @@ def test_e2c_screen_fits_80x24():
 
 
 def test_improving_an_empty_board_is_named_so():
-    assert "improve a board" in result(with_settings(scored(by_corner=False), start=()))
+    assert "improve a board" in result(with_settings(scored(by_corner=False), method=IMPROVE, start=()))
 
 
 def test_a_board_with_gaps_has_no_score_and_a_score_of_0_is_logged():

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 IMPROVE_SECONDS = 30
 
-show_in_notebooks(Summary, "notebook", "summary_html")
+show_in_notebooks(Summary, "summary_html")
 
 
 # These two are only for type checkers. The fields of Invocation and of Settings declare the options.
@@ -171,7 +171,7 @@ def estimate(
     """Owen's theory, and each corner placement's tree sampled to within 10%, or for `seconds`."""
     from e2par.estimates import estimate as sampling
 
-    show_in_notebooks(sampling.Estimate, "reports.notebook", "estimate_html")
+    show_in_notebooks(sampling.Estimate, "estimate_html")
     puzzle, at_once = load_puzzle(puzzle), seconds == 0  # no run may have 0 seconds, but an estimate may
     given = {
         "workers": workers,

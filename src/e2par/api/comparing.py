@@ -4,4 +4,4 @@ from e2par.api.notebook import show_in_notebooks
 from e2par.stats.compare import Comparison
 from e2par.stats.compare import compare_corners as compare_corners
 
-show_in_notebooks(Comparison, "reports.notebook", "comparison_html")
+show_in_notebooks(Comparison, "comparison_html")

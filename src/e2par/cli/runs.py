@@ -10,9 +10,7 @@ import typer
 
 from e2par.cli.puzzle_options import Json, notice
 from e2par.folder.reading import DEFAULT_PARENT, ListedRun, list_runs, newest_run
-from e2par.search.goal import SCORE
 from e2par.views.clues import clue_count, clues_json
-from e2par.views.given import given_score, only_given
 from e2par.views.text import aligned, plain
 from e2par.views.units import count, duration
 
@@ -62,7 +60,7 @@ def _json(one: ListedRun) -> dict[str, Any]:
         return about | dict.fromkeys(_TOTALS) | {"status": "unreadable", "placements": 0, "error": one.error}
     totals = one.summary.to_json()
     about |= {"puzzle": one.summary.puzzle.name, "clues": clues_json(one.summary.puzzle)}
-    about |= {"given_score": given_score(one.summary), "best_is_given": only_given(one.summary)}
+    about |= {"given_score": one.summary.given_score, "best_is_given": one.summary.best_is_given}
     return about | {name: totals[name] for name in _TOTALS}
 
 
@@ -70,13 +68,11 @@ def _row(one: ListedRun) -> list[str]:
     saved = f"{duration(round(time.time() - one.saved))} ago"
     if (summary := one.summary) is None:
         return [plain(one.run), "unreadable", *[""] * 6, saved]
-    scored = summary.settings.goal is SCORE
-    score = f"score {summary.best_score}" if summary.best_corner.worth >= 0 else "no full board"
-    best = score if scored else f"{summary.max_placed} tiles"
-    if only_given(summary):
-        best = f"none (given {given_score(summary)})"
+    best = summary.settings.goal.in_brief(summary.best_corner.worth)
+    if summary.best_is_given:
+        best = f"none (given {summary.given_score})"
     elif summary.settings.start:
-        best += f" (given {given_score(summary)})"
+        best += f" (given {summary.given_score})"
     return [
         plain(one.run),
         summary.status,

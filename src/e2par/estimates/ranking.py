@@ -23,6 +23,7 @@ class Observed:
     """What passes showed: each corner's mean, where more is better."""
 
     name: str = ""  # its key in JSON
+    heading: str = ""
     meaning: str = ""
     means: Mapping[int, Interval[float]] = field(default_factory=dict)
     better: Pairs = frozenset()

@@ -26,6 +26,8 @@ IMPROVE = replace(
     BEAM,
     name="improve",
     asked_by="e2par improve",
+    title="improve a board",
+    operands=("PUZZLE", "BOARD"),
     engine="improve",
     device_engine="",
     schedule=ImproveSchedule,

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from e2par.puzzle.model import Board, Puzzle
+from e2par.puzzle.score import check_laid
 from e2par.runs.lease import LivePass
 from e2par.runs.passes import Pass
 from e2par.runs.work import Solution, Work
@@ -127,6 +128,9 @@ class Summary:
     def __repr__(self) -> str:
         return f"{_short_repr(self, 'status', 'goal', *_HEADLINES)[:-1]} run={str(self.run)!r}>"
 
+    def shows(self, figure: str) -> bool:
+        return figure in self.settings.method.figures
+
     @property
     def goal(self) -> str:
         return self.settings.goal.name
@@ -165,6 +169,17 @@ class Summary:
         return self.best_corner.best_score
 
     @property
+    def given_score(self) -> int | None:
+        """Of the board that the run began with, if any."""
+        board = self.settings.start or (self.puzzle.borrowed and self.puzzle.clues)
+        return check_laid(self.puzzle, board).score if board else None
+
+    @property
+    def best_is_given(self) -> bool:
+        """The run's best is no better than the board that it began with."""
+        return self.best_score == self.given_score
+
+    @property
     def best_board(self) -> Path | None:
         """The file that holds `best`, once the run has found anything."""
         corner = self.best_corner
@@ -191,7 +206,7 @@ class Summary:
         def counters(source: Summary | CornerSummary) -> dict[str, Any]:
             names = ("status", "placements", "backtracks", "solutions", "max_placed", "passes", "best_score")
             counts = {name: getattr(source, name) for name in names}
-            if "scores" in self.settings.method.figures:
+            if self.shows("scores"):
                 counts["scores"] = {str(score): passes for score, passes in source.passes_by_worth.items()}
             return counts | {"placements_by_depth": list(source.placements_by_depth)}
 

@@ -32,6 +32,12 @@ class Goal:
     accepts: Callable[[BoardCheck], bool] = field(compare=False, repr=False)
     worth: Callable[[BoardCheck], int] = field(compare=False, repr=False)
     most: Callable[[Puzzle], int] = field(compare=False, repr=False)  # that a board can be worth
+    label: str  # of the best board's worth
+    heading: str  # the same, over a narrow column
+    in_brief: Callable[[int], str] = field(compare=False, repr=False)  # a worth in words
+    in_full: Callable[[int, int], str] = field(compare=False, repr=False)  # likewise, beside the most
+    aim: str = ""  # for a title
+    caveat: str = ""  # for a newcomer to the official tiles
     by_the_rules: bool = False  # its results are compared with other people's, so mandatory clues apply
 
     def appraise(self, puzzle: Puzzle, board: Board) -> Find:
@@ -45,11 +51,23 @@ class Goal:
         return self.name.upper()
 
 
+def _score_in_full(score: int, most: int) -> str:
+    if score == WORTHLESS:
+        return "no full board yet"
+    breaks = most - score
+    return f"{score} of {most}, " + (f"{breaks} break{'s' * (breaks > 1)}" if breaks else "a solution")
+
+
 SOLVE = Goal(
     "solve",
     accepts=lambda check: check.flawless,
     worth=lambda check: check.placed,
     most=lambda puzzle: len(puzzle.tiles),
+    label="max placed",
+    heading="max",
+    in_brief="{} tiles".format,
+    in_full="{} of {} tiles".format,
+    caveat="This search takes only flawless boards. For a high score, such as the records, use --goal score.",
 )
 """The most tiles with no break, and in the end a solution."""
 
@@ -58,6 +76,11 @@ SCORE = Goal(
     accepts=lambda check: check.full and check.legal and not (check.border_faults or check.broken_clues),
     worth=lambda check: check.score,
     most=full_score,
+    label="best score",
+    heading="best",
+    in_brief=lambda score: "no full board" if score == WORTHLESS else f"score {score}",
+    in_full=_score_in_full,
+    aim="for a score",
     by_the_rules=True,
 )
 """The full board with the fewest breaks. It holds every clue, and has grey outside and nowhere else."""

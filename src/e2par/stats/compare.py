@@ -6,7 +6,7 @@ from functools import cached_property
 from os import PathLike
 from typing import Any
 
-from e2par.estimates.intervals import Interval, bootstrap_mean, json_interval
+from e2par.estimates.intervals import bootstrap_mean, json_interval
 from e2par.estimates.ranking import Observed, Ranking
 from e2par.estimates.sizes import FEWEST_REPEATS, QUICK_REPEATS
 from e2par.folder.reading import read_run
@@ -14,12 +14,11 @@ from e2par.runs.summary import JSON_FORMAT, RunRecord
 from e2par.search.options import whole
 from e2par.stats.advice import ranking_of
 from e2par.stats.experiment import CornerTotals, Experiment, experiment_of
-from e2par.stats.measures import arrival_rates, mean_scores, threshold_depth
+from e2par.stats.measures import MEASURES, Means, Measure
 from e2par.stats.verdict import Verdict, judge
 from e2par.stats.walks import MIN_PASSES
 
 Run = str | PathLike[str] | RunRecord
-Means = dict[int, Interval[float]]  # by corner id, for corners with enough passes
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class Comparison:
     """What takes a while is worked out when it is first asked for."""
 
     experiment: Experiment
-    depth: int | None  # the index of the profiles at which a placement is a deep arrival
+    measure: Measure
     verdict: Verdict
     repeats: int  # of the sample of each tree
 
@@ -38,11 +37,14 @@ class Comparison:
     @property
     def threshold(self) -> int | None:
         """The tiles on the board, clues included, after a deep arrival."""
-        return None if self.depth is None else self.experiment.placed_at(self.depth)
+        return None if self.measure.depth is None else self.experiment.placed_at(self.measure.depth)
 
-    @cached_property
-    def arrivals_per_billion(self) -> Means:
-        return arrival_rates(self.experiment, self.depth)
+    def means(self, key: str) -> Means:
+        """JSON and CSV have the fields of every measure, and fill those of the run's own."""
+        return self.measure.means if key == self.measure.key else {}
+
+    def by_max_placed(self, corner: CornerTotals) -> dict[int, int]:
+        return corner.by_worth if self.measure.tally == "passes_by_max_placed" else {}
 
     @cached_property
     def mean_max_placed(self) -> Means:
@@ -50,24 +52,17 @@ class Comparison:
         return {c.id: bootstrap_mean([one.max_placed for one in c.kept_passes]) for c in ready}
 
     @cached_property
-    def mean_score(self) -> Means:
-        return mean_scores(self.experiment)
-
-    @cached_property
     def ranking(self) -> Ranking | None:
-        better = self.verdict.better
-        if self.experiment.scored:
-            meaning = f"Mean score: of {self.experiment.compared.name}." if self.experiment.compared else ""
-            observed = Observed("mean_score", meaning, self.mean_score, better, decides=True)
-        else:
-            meaning = f"Deep arrivals: boards of {self.threshold} tiles, per billion placements."
-            observed = Observed("deep_arrivals_per_billion", meaning, self.arrivals_per_billion, better)
+        own = self.measure
+        observed = Observed(
+            own.key, own.mean_column, own.meaning, own.means, self.verdict.better, own.decides
+        )
         return ranking_of(self.experiment, self.verdict, observed, self.repeats)
 
     @property
     def walk_note(self) -> str:
         compared, walks = self.experiment.compared, self.experiment.walks
-        if not compared or len(walks) < 2 or self.experiment.lone_score:
+        if not compared or len(walks) < 2 or not self.measure.lists_corners:
             return ""
         names = {each.number: f"walk {each.number} ({each.name}: {each.passes:,} finished)" for each in walks}
         return (
@@ -84,7 +79,10 @@ class Comparison:
         if self.experiment.in_shards:
             notes.append("A shard counts only its share of each tree. For the whole counts, list them all.")
         kept = sum(len(corner.kept_passes) for corner in self.corners)
-        if kept < (passes := sum(corner.passes for corner in self.corners)) and not self.experiment.scored:
+        if (
+            kept < (passes := sum(corner.passes for corner in self.corners))
+            and "per pass" in self.measure.parts
+        ):
             notes.append(f"The test and the intervals use the {kept:,} passes kept singly, of {passes:,}.")
         return notes
 
@@ -106,7 +104,10 @@ class Comparison:
             "threshold": self.threshold,
             "best_score": experiment.best_corner.best_score,
             "walk": experiment.compared and experiment.compared.number,
-            "walks": [each.to_json() | self._scores(each.by_worth) for each in experiment.walks],
+            "walks": [
+                each.to_json() | (self._tally(each.by_worth) if "walks" in self.measure.parts else {})
+                for each in experiment.walks
+            ],
             "verdict": {name: getattr(self.verdict, name) for name in findings}
             | {"twins": twins and asdict(twins)},
             "ranking": self.ranking and self.ranking.to_json(),
@@ -114,23 +115,23 @@ class Comparison:
             "corners": list(map(self._corner_json, self.corners)),
         }
 
-    def _scores(self, histogram: dict[int, int]) -> dict[str, Any]:
-        return {"scores": {str(score): n for score, n in histogram.items()}} if self.experiment.scored else {}
+    def _tally(self, histogram: dict[int, int]) -> dict[str, Any]:
+        return {self.measure.tally: {str(worth): n for worth, n in histogram.items()}}
 
     def _corner_json(self, corner: CornerTotals) -> dict[str, Any]:
         counts = ("passes", "placements", "backtracks", "solutions", "max_placed", "best_score")
         means = {
-            "deep_arrivals_per_billion": self.arrivals_per_billion,
+            "deep_arrivals_per_billion": self.means("deep_arrivals_per_billion"),
             "mean_max_placed": self.mean_max_placed,
-            "mean_score": self.mean_score,
+            "mean_score": self.means("mean_score"),
         }
         return {
             **{name: getattr(corner, name) for name in ("id", "exhausted", *counts)},
             "tiles": list(corner.tiles),
             **({} if corner.derived_from is None else {"derived_from": corner.derived_from}),
             **{name: json_interval(by_corner.get(corner.id)) for name, by_corner in means.items()},
-            **self._scores(corner.by_score),
-            "passes_by_max_placed": {str(placed): n for placed, n in corner.by_max_placed.items()},
+            **(tally := self._tally(corner.by_worth)),
+            "passes_by_max_placed": tally.get("passes_by_max_placed", {}),
             "placements_by_depth": list(corner.placements_by_depth),
         }
 
@@ -147,5 +148,5 @@ def compare_corners(
         repeats = whole("the repeats, if not 0,", FEWEST_REPEATS, 10**6)(repeats)
     given = [runs] if isinstance(runs, str | PathLike | RunRecord) else runs
     experiment = experiment_of([run if isinstance(run, RunRecord) else read_run(run) for run in given], walk)
-    depth = threshold_depth(experiment)
-    return Comparison(experiment, depth, judge(experiment, depth), repeats)
+    measure = MEASURES[experiment.settings.method.measure](experiment)
+    return Comparison(experiment, measure, judge(measure), repeats)

@@ -9,7 +9,6 @@ from e2par.puzzle.model import Puzzle
 from e2par.runs.merging import joined
 from e2par.runs.passes import Pass, PassTotals
 from e2par.runs.summary import CornerSummary, RunRecord
-from e2par.search.goal import SCORE
 from e2par.search.settings import Settings
 from e2par.search.walk import Walk
 from e2par.stats.walks import Evidence, choose, numbered
@@ -19,18 +18,13 @@ from e2par.stats.walks import Evidence, choose, numbered
 class CornerTotals(CornerSummary):
     """One corner placement over all runs. The totals include unfinished passes, and those of every walk."""
 
-    # Like `passes`, of the walk that is compared. Histograms, ascending; the goal leaves one empty.
-    by_max_placed: dict[int, int]
-    by_score: dict[int, int]
+    by_worth: dict[int, int]  # ascending. Like `passes`, it is of the walk that is compared
     kept_passes: tuple[Pass, ...]
 
     @property
     def exhausted(self) -> bool:
         """Then the counts are exact."""
         return self.status == "exhausted"
-
-    def max_placed_at(self, fraction: float) -> int | None:
-        return quantile(self.by_max_placed, fraction)
 
 
 def quantile(histogram: Mapping[int, int], fraction: float) -> int | None:
@@ -59,14 +53,8 @@ class Experiment:
         """The first run's. Its goal, its cells and its restart rule are those of every run."""
         return self.runs[0].summary.settings
 
-    @property
-    def scored(self) -> bool:
-        return self.settings.goal is SCORE
-
-    @property
-    def lone_score(self) -> bool:
-        """A score run of one tree, where there are walks to list and no corners to compare."""
-        return self.scored and len(self.corners) < 2
+    def shows(self, figure: str) -> bool:
+        return self.runs[0].summary.shows(figure)
 
     @property
     def pass_length(self) -> int | None:
@@ -95,7 +83,7 @@ def experiment_of(runs: Sequence[RunRecord], walk: int | None = None) -> Experim
     """`walk` is the number of the one to compare, in place of that with the most evidence."""
     given = [row for run in runs for row in run.summary.corners]
     ledger = joined(runs, tuple({row.id for row in given}))
-    rows, scored = ledger.corner_summaries(), ledger.settings.goal is SCORE
+    rows = ledger.corner_summaries()
     totals = defaultdict[Walk, dict[int, PassTotals]](dict)
     for corner, account in ledger.accounts.items():
         for each, track in account.tracks.items():
@@ -112,8 +100,7 @@ def experiment_of(runs: Sequence[RunRecord], walk: int | None = None) -> Experim
         values: dict[str, Any] = vars(row) | found | {"passes": sum(histogram.values())}
         return CornerTotals(
             **values,
-            by_max_placed={} if scored else histogram,
-            by_score=histogram if scored else {},
+            by_worth=histogram,
             # The bootstrap must not depend on the sequence in which runs are named or passes end.
             kept_passes=tuple(sorted(one for each in work for one in each.passes)),
         )

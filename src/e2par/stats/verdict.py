@@ -11,7 +11,7 @@ from e2par.estimates.significance import LEVEL, chi_squared_tail, shown_above
 from e2par.estimates.twins import parting
 from e2par.stats.experiment import CornerTotals, Experiment
 from e2par.stats.means import mean_of
-from e2par.stats.measures import depths_reached, groups_to_test
+from e2par.stats.measures import Measure, depths_reached
 from e2par.stats.ranks import Group, kruskal_wallis, mean_ranks, p_of_alike, rank_scores
 from e2par.stats.walks import MIN_PASSES, enough
 
@@ -49,8 +49,8 @@ class Verdict:
         return f"<Verdict {self.outcome}: {self.headline}>"
 
 
-def judge(experiment: Experiment, depth: int | None) -> Verdict:
-    """The verdict, given the experiment's threshold depth."""
+def judge(measure: Measure) -> Verdict:
+    experiment = measure.experiment
     if len(experiment.corners) < 2 or not experiment.settings.by_corner:
         return Verdict("one tree", "There are no corner placements to compare.")
     unfinished = sum(not corner.exhausted for corner in experiment.corners)
@@ -66,14 +66,14 @@ def judge(experiment: Experiment, depth: int | None) -> Verdict:
         return Verdict(
             "no passes", "With no passes, only the sizes of their trees can rank the corners.", (why,)
         )
-    groups = groups_to_test(experiment, depth)
+    groups = measure.groups()
     if not enough(len(groups), unfinished):
-        passes = f"{MIN_PASSES} finished passes{' of one width' if experiment.scored else ''}"
+        passes = f"{MIN_PASSES} finished passes{measure.comparable}"
         why = f"A corner needs {passes}; {len(groups)} of {len(experiment.corners)} have them."
         return Verdict(
             "too few passes", "There are too few passes to tell whether the corners differ.", (why,)
         )
-    return _tested(experiment, depth, groups)
+    return _tested(measure, groups)
 
 
 def _exact(corners: Sequence[CornerTotals]) -> Verdict:
@@ -87,9 +87,8 @@ def _exact(corners: Sequence[CornerTotals]) -> Verdict:
     return Verdict("exact", "Every corner is exhausted, so the counts are exact.", (detail,), differ)
 
 
-def _tested(experiment: Experiment, depth: int | None, by_corner: Groups) -> Verdict:
-    """There is no depth where the passes have scores."""
-    groups = list(by_corner.values())
+def _tested(measure: Measure, by_corner: Groups) -> Verdict:
+    experiment, groups = measure.experiment, list(by_corner.values())
     p_value = p_of_alike(groups)
     differ = p_value < LEVEL
     # Corners are named only after the test of them all, and then with Bonferroni's allowance.
@@ -102,18 +101,14 @@ def _tested(experiment: Experiment, depth: int | None, by_corner: Groups) -> Ver
     lower = tuple(corner for corner, z in outliers.items() if z < 0)
     better = shown_above(dict(zip(by_corner, mean_ranks(groups), strict=True)) if differ else {})
 
-    if depth is None:
-        subject, measure, ways = "score", "the score of a pass", ("it is higher", "it is lower")
-    else:
-        subject, measure = (
-            "how deep passes go",
-            f"how often a pass reaches {experiment.placed_at(depth)} tiles",
-        )
-        ways = "it happens more often", "it happens less often"
     passes = sum(group.total() for group in groups)
-    details = [f"One rank test compared {len(groups)} corners, over {passes:,} passes, by {measure}."]
+    details = [
+        f"One rank test compared {len(groups)} corners, over {passes:,} passes, by {measure.compared_by}."
+    ]
     if differ:
-        named = [f"{way} in {_ids(ids)}" for way, ids in zip(ways, (higher, lower), strict=True) if ids]
+        named = [
+            f"{way} in {_ids(ids)}" for way, ids in zip(measure.ways, (higher, lower), strict=True) if ids
+        ]
         standing = "; ".join(named) or "no single corner stands out"
         details.append(f"Allowing for {len(groups)} comparisons, {standing}.")
     else:
@@ -121,14 +116,13 @@ def _tested(experiment: Experiment, depth: int | None, by_corner: Groups) -> Ver
     if left_out := [corner.id for corner in experiment.corners if corner.id not in by_corner]:
         details.append(f"Left out, as exhausted or short of {MIN_PASSES} passes: {_ids(left_out)}.")
     twins = None
-    if depth is not None:
+    if measure.depth is not None:
         if differ:
             details.append("Going deep more often does not show better odds of a solution.")
         twins = _twins(experiment, by_corner)
         details.append(_twins_in_words(twins))
-    headline = (
-        f"The corners {'differ' if differ else 'do not differ'} beyond noise in {subject} ({_p(p_value)})."
-    )
+    finding = "differ" if differ else "do not differ"
+    headline = f"The corners {finding} beyond noise in {measure.subject} ({_p(p_value)})."
     outcome: Outcome = "differ" if differ else "alike"
     return Verdict(outcome, headline, tuple(details), differ, p_value, higher, lower, twins, better)
 

@@ -2,10 +2,7 @@
 
 from e2par.puzzle.official import recognise
 from e2par.runs.summary import Summary
-from e2par.search.goal import SOLVE
 
 
 def goal_advice(summary: Summary) -> str:
-    if summary.settings.goal is not SOLVE or summary.solutions or not recognise(summary.puzzle):
-        return ""
-    return "This search takes only flawless boards. For a high score, such as the records, use --goal score."
+    return summary.settings.goal.caveat if not summary.solutions and recognise(summary.puzzle) else ""

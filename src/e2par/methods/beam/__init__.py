@@ -11,7 +11,8 @@ BEAM = Method(
     engine="beam",
     device_engine="gpu_beam",
     schedule=WidthSchedule,
-    figures=("passes", "best_score", "breaks", "found_at", "scores", "records", "board"),
+    figures=("passes", "scores", "best_score", "breaks", "found_at", "records", "board"),
+    title="goal score",
     least_memory=WORKER_BYTES + (16 << 20),
     options=("width", "passes", "target"),
 )

@@ -8,7 +8,7 @@ from e2par.puzzle.model import EAST, GREY, SOUTH, Board, Puzzle
 from e2par.puzzle.score import check_board, full_score
 from e2par.runs.summary import Summary
 from e2par.views.palette import palette, seen
-from e2par.views.scores import scores_by_walk, scoring
+from e2par.views.passes import scores_by_walk
 from e2par.views.text import many, plain
 
 _CELL = 40
@@ -41,7 +41,7 @@ def board_svg(puzzle: Puzzle, board: Board) -> str:
 
 def run_svg(summary: Summary) -> str:
     """A run's best board, over its scores so far."""
-    scores = scores_by_walk(summary)[:3] if scoring(summary) else []
+    scores = scores_by_walk(summary)[:3]
     return _svg(summary.puzzle, summary.best, [f"Scores at {line}" for line in scores])
 
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from e2par.runs.summary import Summary
 from e2par.views.live.totals import LABEL, device_rates, host_rates
-from e2par.views.scores import main_walk, scoring
+from e2par.views.passes import main_walk, width_text
 from e2par.views.terminal import CYAN, DIM, GREEN, Terminal
 from e2par.views.units import count, duration
 
@@ -18,7 +18,7 @@ FEWEST_PASSES = 4  # that are worth a histogram
 def charts(summary: Summary, terminal: Terminal) -> list[str]:
     """As many as fit the terminal's height, each under a blank line and a heading."""
     lines: list[str] = []
-    for chart in (_rates, *((_scores, _beams, _records) if scoring(summary) else (_depths,))):
+    for chart in (chart for chart, figure in CHARTS.items() if not figure or summary.shows(figure)):
         room = min(terminal.height - len(lines) - 2, TALLEST)
         heading, *rows = [*chart(summary, replace(terminal, height=room))] or [""] if room > 0 else [""]
         if rows:
@@ -48,14 +48,14 @@ def _scores(summary: Summary, terminal: Terminal) -> Iterator[str]:
         yield f"{score:3} {terminal.paint(bar, CYAN)} {f'{n:,}' if n else ''}"
 
 
-def _beams(summary: Summary, terminal: Terminal) -> Iterator[str]:
+def _under_way(summary: Summary, terminal: Terminal) -> Iterator[str]:
     yield "Passes under way"
-    widths = [f"width {beam.width:,}" for beam in summary.under_way]
-    for beam, width in zip(summary.under_way, widths, strict=True):
-        corner = f"corner {beam.corner:2}, " if summary.settings.by_corner else ""
+    widths = [width_text(one.width) or "pass" for one in summary.under_way]
+    for one, width in zip(summary.under_way, widths, strict=True):
+        corner = f"corner {one.corner:2}, " if summary.settings.by_corner else ""
         name = corner + width.ljust(max(map(len, widths)))
-        bar = terminal.bar(beam.fraction, max(0, min(terminal.width - len(name) - 6, 30)), GREEN)
-        yield f"{name} {bar} {beam.fraction:4.0%}"
+        bar = terminal.bar(one.fraction, max(0, min(terminal.width - len(name) - 6, 30)), GREEN)
+        yield f"{name} {bar} {one.fraction:4.0%}"
 
 
 def _records(summary: Summary, terminal: Terminal) -> Iterator[str]:
@@ -78,3 +78,7 @@ def _depths(summary: Summary, terminal: Terminal) -> Iterator[str]:
     for row in reversed(list(zip(*stacks, strict=True))):
         yield terminal.paint("".join(row), CYAN)
     yield terminal.paint(f"1{len(depths):>{width - 1}}", DIM)
+
+
+CHARTS = {_rates: "", _scores: "scores", _under_way: "", _records: "records", _depths: "depths"}
+"""In order, each with the figure that a method must show to get it, if any."""

@@ -1,28 +1,77 @@
 """The dashboard's rows of corners, with as many columns as fit."""
 
 from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 from e2par.runs.summary import CornerSummary, Summary
 from e2par.stats.means import Mean
+from e2par.views.figures import LEADING
 from e2par.views.live.keys import Choices
-from e2par.views.live.progress import Sizes, corner_progress
-from e2par.views.means import corner_means
-from e2par.views.scores import scoring
+from e2par.views.live.progress import Progress, Sizes, corner_progress
+from e2par.views.passes import corner_means
 from e2par.views.terminal import BLUE, BOLD, CYAN, DIM, GREEN, MAGENTA, YELLOW, Terminal, fit
 from e2par.views.units import count, duration
 
 GUTTER = 3
+ALWAYS = 99
 NARROWEST = 38
 SHORTEST_PLOT, LONGEST_PLOT = 7, 36
-LEADING = f"{BOLD};{YELLOW}"
-
-# A capital marks the long form of a column. "plot" takes the room that is left.
-ORDER = "id tiles State state Placements placements passes Solutions solutions best mean plot done left"
-FIRST_TO_GO = "Placements Solutions State passes plot solutions left placements tiles state mean"
-LEFT_ALIGNED = ("tiles", "State", "state")
 
 Cell = tuple[str, str]  # text and style
 Plot = Callable[[CornerSummary | None, int], str]  # a corner's cell, or else the heading, at a width
+
+
+class Row(NamedTuple):
+    """What a corner's cells are made from."""
+
+    run: Summary
+    corner: CornerSummary
+    chosen: bool  # its board is the one on show
+    state: tuple[str, str, str]
+    mean: float | None
+    tree: Progress | None  # through its own tree, where the size is known
+
+
+class Column(NamedTuple):
+    """It is left out where every cell is empty."""
+
+    heading: str
+    text: Callable[[Row], str]
+    kept: int = ALWAYS  # where room is short, the lowest goes first
+    style: Callable[[Row], str] = lambda row: ""
+    figure: str = ""  # that the method must show
+    ranked: Callable[[Row], float | None] = lambda row: None  # the highest is marked
+    left: bool = False
+
+
+def _tiles(row: Row) -> str:
+    digits = len(str(max(row.corner.tiles, default=0)))  # every row has the same four
+    return " ".join(f"{tile:>{digits}}" for tile in row.corner.tiles)
+
+
+# A capital marks the long form of a column, which hides the short one. "plot" takes the room that is left.
+COLUMNS = {
+    "id": Column("#", lambda r: f"{'>' if r.chosen else ' '}{r.corner.id:2}", style=lambda r: BOLD),
+    "tiles": Column("tiles", _tiles, 9, left=True),
+    "State": Column("state", lambda r: r.state[0], 3, lambda r: r.state[2], left=True),
+    "state": Column("state", lambda r: r.state[1], 10, lambda r: r.state[2], left=True),
+    "Placements": Column("placements", lambda r: f"{r.corner.placements:,}", 1, figure="placements"),
+    "placements": Column("placed", lambda r: count(r.corner.placements), 8, figure="placements"),
+    "passes": Column("passes", lambda r: count(r.corner.passes) * r.run.settings.in_passes, 4),
+    "Solutions": Column("solutions", lambda r: f"{r.corner.solutions:,}", 2, figure="solutions"),
+    "solutions": Column("sols", lambda r: count(r.corner.solutions), 6, figure="solutions"),
+    "best": Column(
+        "{goal.heading}",
+        lambda r: str(r.corner.worth) * (r.corner.worth >= 0),
+        ranked=lambda r: r.corner.worth,
+    ),
+    "mean": Column("mean", lambda r: "" if r.mean is None else f"{r.mean:.1f}", 11, ranked=lambda r: r.mean),
+    "plot": Column("", lambda r: "", 5),
+    "done": Column("done", lambda r: r.tree.label if r.tree else ""),
+    "left": Column(
+        "left", lambda r: duration(r.tree.seconds_left) if r.tree and r.tree.seconds_left else "", 7
+    ),
+}
 
 
 def listed(summary: Summary, sort: str) -> list[CornerSummary]:
@@ -77,11 +126,11 @@ def _intervals(means: Mapping[int, Mean], terminal: Terminal) -> Plot | None:
     return plot
 
 
-def _bars(shares: Mapping[int, float], terminal: Terminal) -> Plot:
+def _bars(fractions: Mapping[int, float], terminal: Terminal) -> Plot:
     def plot(corner: CornerSummary | None, width: int) -> str:
-        if corner is None or corner.id not in shares:
+        if corner is None or corner.id not in fractions:
             return ""
-        return terminal.bar(shares[corner.id], width, GREEN if corner.workers else CYAN)
+        return terminal.bar(fractions[corner.id], width, GREEN if corner.workers else CYAN)
 
     return plot
 
@@ -90,47 +139,27 @@ def _columns(
     summary: Summary, corners: list[CornerSummary], sizes: Sizes, terminal: Terminal, choices: Choices
 ) -> tuple[dict[str, list[Cell]], Plot | None]:
     """Each column that has something to say, heading first."""
-    columns: dict[str, list[Cell]] = {}
-
-    def add(key: str, heading: str, texts: list[str], styles: list[str] | str = "") -> None:
-        styles = [styles] * len(texts) if isinstance(styles, str) else styles
-        if any(texts):
-            columns[key] = [(heading, DIM), *zip(texts, styles, strict=True)]
-
-    def ranked(key: str, heading: str, values: Mapping[int, float], form: str) -> None:
-        top = max(values.values(), default=0)
-        texts = [format(values[c.id], form) if c.id in values else "" for c in corners]
-        add(key, heading, texts, [LEADING if values.get(c.id) == top else "" for c in corners])
-
-    shown = choices.corner or summary.best_corner.id
-    states = [_state(corner, choices) for corner in corners]
-    digits = len(str(max((tile for corner in corners for tile in corner.tiles), default=0)))
-    add("id", "#", [f"{'>' if c.id == shown else ' '}{c.id:2}" for c in corners], BOLD)
-    add("tiles", "tiles", [" ".join(f"{t:>{digits}}" for t in corner.tiles) for corner in corners])
-    add("State", "state", [state[0] for state in states], [state[2] for state in states])
-    add("state", "state", [state[1] for state in states], [state[2] for state in states])
-    for name, short in () if scoring(summary) else (("placements", "placed"), ("solutions", "sols")):
-        values = [getattr(corner, name) for corner in corners]
-        if name != "solutions" or any(values):
-            add(name.title(), name, [f"{value:,}" for value in values])
-            add(name, short, [count(value) for value in values])
-    if summary.settings.in_passes:
-        add("passes", "passes", [count(corner.passes) for corner in corners])
-    ranked(
-        "best", "best" if scoring(summary) else "max", {c.id: c.worth for c in corners if c.worth >= 0}, ""
-    )
-    means = corner_means(summary)
-    ranked("mean", "mean", {id: mean.value for id, mean in means.items()}, ".1f")
-
-    # A share of the budget is the same for every corner. In time, a share of its own tree is not.
-    rows = zip(summary.corners, corner_progress(summary, sizes), strict=True)
-    trees = {c.id: row for c, row in rows if row.of == "tree" and c.derived_from is None}
-    lefts = [trees[c.id].seconds_left if c.id in trees else None for c in corners]
-    add("left", "left", [duration(left) if left else "" for left in lefts])
-    if len({row.label for row in trees.values()}) < 2:
-        return columns, _intervals(means, terminal)
-    add("done", "done", [trees[c.id].label if c.id in trees else "" for c in corners])
-    return columns, _bars({id: row.share for id, row in trees.items()}, terminal)
+    # A fraction of the budget is the same for every corner. In time, a fraction of its own tree is not.
+    progress = zip(summary.corners, corner_progress(summary, sizes), strict=True)
+    trees = {c.id: own for c, own in progress if own.of == "tree" and c.derived_from is None}
+    uneven = len({tree.label for tree in trees.values()}) > 1
+    means, chosen = corner_means(summary), choices.corner or summary.best_corner.id
+    values = {id: mean.value for id, mean in means.items()}
+    rows = [
+        Row(summary, c, c.id == chosen, _state(c, choices), values.get(c.id), trees.get(c.id))
+        for c in corners
+    ]
+    idle = {"done": not uneven, "solutions": not summary.solutions}
+    columns = {}
+    for key, column in COLUMNS.items():
+        if idle.get(key.lower()) or (column.figure and not summary.shows(column.figure)):
+            continue
+        top = max((value for value in map(column.ranked, rows) if value is not None), default=-1)
+        cells = [(column.text(r), LEADING if column.ranked(r) == top >= 0 else column.style(r)) for r in rows]
+        if any(text for text, _ in cells):
+            columns[key] = [(column.heading.format(goal=summary.settings.goal), DIM), *cells]
+    fractions = {id: tree.fraction for id, tree in trees.items()}
+    return columns, _bars(fractions, terminal) if uneven else _intervals(means, terminal)
 
 
 def corner_table(summary: Summary, sizes: Sizes, terminal: Terminal, choices: Choices) -> list[str]:
@@ -143,11 +172,12 @@ def corner_table(summary: Summary, sizes: Sizes, terminal: Terminal, choices: Ch
     columns, plot = _columns(summary, corners, sizes, terminal, choices)
     widths = {key: max(len(text) for text, _ in cells) for key, cells in columns.items()}
     widths |= {"plot": SHORTEST_PLOT} if plot else {}
-    for going in ("", *FIRST_TO_GO.split()):
+    for going in (
+        "",
+        *sorted((key for key in COLUMNS if COLUMNS[key].kept < ALWAYS), key=lambda key: COLUMNS[key].kept),
+    ):
         widths.pop(going, None)
-        keys = [
-            key for key in ORDER.split() if key in widths and not (key.islower() and key.title() in widths)
-        ]
+        keys = [key for key in COLUMNS if key in widths and not (key.islower() and key.title() in widths)]
         spare = width - sum(widths[key] + 1 for key in keys) + 1
         if spare >= 0:
             break
@@ -159,7 +189,7 @@ def corner_table(summary: Summary, sizes: Sizes, terminal: Terminal, choices: Ch
             return fit(plot(corners[row - 1] if row else None, plot_width), plot_width)
         text, style = columns[key][row]
         return terminal.paint(
-            text.ljust(widths[key]) if key in LEFT_ALIGNED else text.rjust(widths[key]), style
+            text.ljust(widths[key]) if COLUMNS[key].left else text.rjust(widths[key]), style
         )
 
     heading, *rows = (

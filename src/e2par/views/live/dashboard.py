@@ -7,13 +7,13 @@ from itertools import zip_longest
 
 from e2par.runs.summary import Summary
 from e2par.views.boards.terminal import Picture, board_picture, detail
+from e2par.views.figures import breaks, worth_text
 from e2par.views.live.charts import charts
 from e2par.views.live.corner_table import GUTTER, NARROWEST, corner_table
 from e2par.views.live.keys import SORTS, Choices, keys_on_offer
 from e2par.views.live.progress import Sizes
 from e2par.views.live.totals import PANEL_HEIGHT, PANEL_WIDTH, totals
 from e2par.views.live.usage import Usage
-from e2par.views.scores import breaks, scoring, worth_text
 from e2par.views.terminal import BADGE, BOLD, DIM, GREEN, RED, SEAM, YELLOW, Terminal, fit, length
 from e2par.views.text import many
 from e2par.views.units import count
@@ -108,11 +108,11 @@ def _labelled_board(summary: Summary, space: Terminal, choices: Choices) -> Pict
     worth = worth_text(summary, corner)
     if breaks(summary, corner) == 0:
         brief = "solution"
-    elif scoring(summary):
+    elif picture.marks:
         key = f" {picture.marks}=break" if len(picture.marks) == 1 else f", breaks at {picture.marks}"
-        brief = f"{corner.best_score}{key}" if picture.marks else "none yet"
+        brief = f"{corner.worth}{key}"
     else:
-        brief = f"{corner.max_placed} tiles"
+        brief = summary.settings.goal.in_brief(corner.worth) if corner.worth >= 0 else "none yet"
     marks = f" marked {picture.marks}" if picture.marks else ""
     labels = (
         f"{whose}: {worth}{marks}",
@@ -132,10 +132,10 @@ def _labelled_board(summary: Summary, space: Terminal, choices: Choices) -> Pict
 def _title(summary: Summary, terminal: Terminal, choices: Choices) -> str:
     puzzle, paint = summary.puzzle, terminal.paint
     settings = summary.settings
-    command = "improve" if settings.start is not None else "sweep" if settings.by_corner else "solve"
+    command = settings.method.command(settings.by_corner)
     badge = paint(f" e2par {'watch' if choices.watching else command} ", BADGE)
     clues = many(len(puzzle.clues), "clue", zero="no")
-    shape = f" {puzzle.columns}x{puzzle.rows}, {clues}{', for a score' if scoring(summary) else ''} "
+    shape = f" {puzzle.columns}x{puzzle.rows}, {clues}{settings.goal.aim and f', {settings.goal.aim}'} "
     state = "paused: p goes on" if summary.paused else summary.status
     status = paint(state, f"{BOLD};{GREEN if state == 'running' else YELLOW}")
     name = terminal.safe(puzzle.name)
@@ -150,7 +150,7 @@ def _settings(summary: Summary, terminal: Terminal) -> list[str]:
     items = [
         summary.workers and many(summary.workers, "worker"),
         settings.shard and f"shard {settings.shard}",
-        not scoring(summary) and summary.kernel,
+        summary.shows("kernel") and summary.kernel,
         settings.cells and f"order {settings.order}",
         f"seed {settings.seed}",
         settings.find_all and "all solutions",

@@ -4,19 +4,22 @@ from e2par.runs.summary import Summary
 from e2par.search.goal import WORTHLESS
 from e2par.views.boards.terminal import board_text
 from e2par.views.clues import clue_lines
-from e2par.views.given import only_given
+from e2par.views.figures import figures_of, worth_text
 from e2par.views.live.progress import Sizes, run_progress
-from e2par.views.scores import scores_by_walk, scoring, worth_text
+from e2par.views.passes import width_text
 from e2par.views.text import plain
-from e2par.views.units import count, duration, rate
+from e2par.views.units import duration, rate
 
 FIRST_GAP, GROWTH, LONGEST_GAP = 2.0, 1.5, 600.0  # seconds between lines
 
 
 def progress_line(summary: Summary, sizes: Sizes) -> str:
-    progress = run_progress(summary, sizes)
+    progress, figures = run_progress(summary, sizes), figures_of(summary)
     items = [
-        *(_of_a_score if scoring(summary) else _of_a_search)(summary),
+        *(figure.log(summary) for figure in figures if figure.headline),
+        rate(summary.rate),
+        *(figure.log(summary) for figure in figures if not figure.headline),
+        _under_way(summary),
         str(progress) if progress.of != "tiles" else "",
         f"workers lost {summary.workers_lost}" if summary.workers_lost else "",
         *(f"{plain(source.name)} {rate(source.rate)}" for source in summary.devices),
@@ -25,31 +28,17 @@ def progress_line(summary: Summary, sizes: Sizes) -> str:
     return f"[{duration(summary.seconds)}] " + ", ".join(filter(None, items))
 
 
-def _of_a_search(summary: Summary) -> list[str]:
-    exhausted = sum(corner.status == "exhausted" for corner in summary.corners)
-    return [
-        f"{count(summary.placements)} placements",
-        rate(summary.rate),
-        f"{count(summary.backtracks)} backtracks",
-        f"max placed {summary.max_placed}/{len(summary.puzzle.tiles)}",
-        f"solutions {summary.solutions:,}",
-        f"passes {summary.passes:,}" if summary.settings.restart else "",
-        f"{exhausted}/{len(summary.corners)} corners exhausted" if summary.settings.by_corner else "",
-    ]
+def _under_way(summary: Summary) -> str:
+    if not summary.under_way:
+        return ""
+    widest = max(summary.under_way, key=lambda one: (one.width or 0, one.fraction))
+    return (
+        f"{len(summary.under_way)} under way ({width_text(widest.width) or 'one'} at {widest.fraction:.0%})"
+    )
 
 
-def _of_a_score(summary: Summary) -> list[str]:
-    widest = max(summary.under_way, key=lambda beam: (beam.width, beam.fraction), default=None)
-    return [
-        f"best score {worth_text(summary, summary.best_corner)}"
-        if summary.best_board
-        else "no full board yet",
-        rate(summary.rate),
-        f"passes {summary.passes:,}" + "".join(f" ({line})" for line in scores_by_walk(summary, 4)[:1]),
-        f"{len(summary.under_way)} under way (width {widest.width:,} at {widest.fraction:.0%})"
-        if widest
-        else "",
-    ]
+def _new_board(summary: Summary, to_beat: int) -> bool:
+    return summary.shows("board") and bool(summary.best_board) and summary.best_corner.worth > to_beat
 
 
 class Events:
@@ -62,7 +51,7 @@ class Events:
         self._incidents: tuple[str, ...] = ()
         self._lost = 0
         self._solved = self._barren = False
-        self._score = WORTHLESS
+        self._worth = WORTHLESS
 
     def lines(self, summary: Summary) -> list[str]:
         old, new = self._incidents, summary.incidents
@@ -71,10 +60,10 @@ class Events:
         seen = next(n for n in range(min(most, len(old)), -1, -1) if old[len(old) - n :] == new[:n])
         texts = list(new[seen:])
         self._incidents, self._lost = new, summary.workers_lost
-        if scoring(summary) and summary.best_board and summary.best_corner.worth > self._score:
-            self._score = summary.best_score
-            given = " (as given)" * only_given(summary)
-            texts.append(f"score {worth_text(summary, summary.best_corner)}{given}: {summary.best_board}")
+        if _new_board(summary, self._worth):
+            self._worth = summary.best_corner.worth
+            given = " (as given)" * summary.best_is_given
+            texts.append(f"score {worth_text(summary)}{given}: {summary.best_board}")
         if not self._barren and any(c.status == "exhausted" and not c.solutions for c in summary.corners):
             self._barren = True
             texts += clue_lines(summary.puzzle)
@@ -88,21 +77,21 @@ class Events:
 class Log:
     """Events as they happen, and a progress line at once and then ever less often.
 
-    In a score run, the best board follows that line if it is a new one.
+    Where the method shows boards, the best board follows that line if it is a new one.
     """
 
     def __init__(self) -> None:
         self._events = Events()
         self._next = -float("inf")
         self._gap = FIRST_GAP
-        self._drawn = WORTHLESS  # the score of the last board
+        self._drawn = WORTHLESS  # the worth of the last board
 
     def lines(self, summary: Summary, sizes: Sizes, now: float) -> list[str]:
         lines = self._events.lines(summary)
         if now >= self._next:
             self._next, self._gap = now + self._gap, min(self._gap * GROWTH, LONGEST_GAP)
             lines.insert(0, progress_line(summary, sizes))
-            if scoring(summary) and summary.best_board and summary.best_corner.worth > self._drawn:
-                self._drawn = summary.best_score
+            if _new_board(summary, self._drawn):
+                self._drawn = summary.best_corner.worth
                 lines += board_text(summary.puzzle, summary.best)
         return lines

@@ -17,7 +17,7 @@ Whole = Literal["tree", "budget", "passes", "tiles"]
 
 class Progress(NamedTuple):
     of: Whole
-    share: float
+    fraction: float
     label: str
     seconds_left: float | None = None
 
@@ -37,8 +37,8 @@ def _goal(summary: Summary, sizes: Sizes, corner: CornerSummary) -> float:
 
 
 def _part(of: Whole, done: float, goal: float, ended: bool, left: float) -> Progress:
-    share = 1.0 if ended else min(done / max(goal, 1), NEARLY if of == "tree" else 1)
-    return Progress(of, share, f"{int(share * 100)}%", max(left, 1) if left and not ended else None)
+    fraction = 1.0 if ended else min(done / max(goal, 1), NEARLY if of == "tree" else 1)
+    return Progress(of, fraction, f"{int(fraction * 100)}%", max(left, 1) if left and not ended else None)
 
 
 def _depth(summary: Summary, placed: int) -> Progress:

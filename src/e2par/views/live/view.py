@@ -17,7 +17,7 @@ TICK = 0.25  # seconds between looks for a key or a closed stream
 IDLE = 1.1  # and for a resize, while no summary comes
 PATIENCE = 0.3  # the longest wait on leaving
 REPAINT = 10.0  # seconds between whole frames
-SHARE_OF_A_CORE = 0.0012  # that frames may take
+FRACTION_OF_A_CORE = 0.0012  # that frames may take
 LONGEST_REST = 1.9  # seconds, after a costly frame
 
 
@@ -168,7 +168,7 @@ class LiveView:
                     if not self._stopped.is_set() and self._stream.terminal():
                         self._stream.show(frame, afresh=afresh)
                 # A new size or a key costs once, and need not hold up the frames that follow.
-                rest = (time.thread_time() - started) / SHARE_OF_A_CORE
+                rest = (time.thread_time() - started) / FRACTION_OF_A_CORE
                 rest_until = now + (min(rest, LONGEST_REST) if terminal == shown and not wanted else 0)
             shown = terminal
             if last:

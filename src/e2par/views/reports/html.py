@@ -13,8 +13,9 @@ from e2par.formats.e2rs import clues_text, tiles_text
 from e2par.formats.viewer import viewer_link
 from e2par.puzzle.model import Board, Puzzle
 from e2par.runs.summary import RunRecord
-from e2par.search.goal import SOLVE
+from e2par.search.options import declared
 from e2par.search.order import searched
+from e2par.search.settings import LIMITS, Settings
 from e2par.stats.compare import Comparison
 from e2par.stats.experiment import Experiment
 from e2par.system.files import write_atomically
@@ -27,6 +28,7 @@ from e2par.views.units import duration
 
 OPENING = '<!DOCTYPE html>\n<meta name="generator" content="e2par stats">'
 
+_FLAGS = ("goal", "order", "seed", "restart", "find_all", "symmetry", "corners", "shard", "width", *LIMITS)
 _PLOTS = (
     (
         plots.odds,
@@ -82,11 +84,13 @@ def report_html(comparison: Comparison) -> str:
         loader=PackageLoader("e2par.views.reports"), autoescape=True, undefined=StrictUndefined
     )
     drawable = sorted((c for c in experiment.corners if c.best), key=lambda c: (-c.worth, -len(c.best)))
-    ranking = comparison.ranking
+    ranking, wanted = comparison.ranking, {"exact_sizes", "throughput", *comparison.measure.parts}
     return OPENING + pages.get_template("report.html").render(
         name=plain(experiment.puzzle.name),
         heading=heading(comparison),
-        scored=experiment.scored,
+        title=comparison.measure.title,
+        goal=experiment.settings.goal,
+        boards_first=experiment.shows("board"),
         verdict=comparison.verdict,
         notes=comparison.notes,
         ranking=ranking
@@ -99,9 +103,11 @@ def report_html(comparison: Comparison) -> str:
         },
         scores=scores_table(comparison),
         plots=[
-            (title, text, _data_url(figure)) for draw, title, text in _PLOTS if (figure := draw(comparison))
+            (title, text, _data_url(figure))
+            for draw, title, text in _PLOTS
+            if draw.__name__ in wanted and (figure := draw(comparison))
         ],
-        counts=None if experiment.lone_score else corner_table(comparison),
+        counts=comparison.measure.lists_corners and corner_table(comparison),
         column_notes=column_notes(comparison),
         boards=[
             (c, board_svg(experiment.puzzle, c.best), _link(experiment.puzzle, c.best)) for c in drawable
@@ -144,22 +150,21 @@ def _command(run: RunRecord) -> str:
     summary, settings = run.summary, run.summary.settings
     if settings.made_by == "e2c":
         return "e2par e2c CONFIG" + (" --sweep" if settings.by_corner else "")
-    words = ["e2par", "sweep" if settings.by_corner else "solve", "PUZZLE"]
-    if settings.start is not None:
-        words = ["e2par", "improve", "PUZZLE", "BOARD", *(["--keep"] if settings.keep else [])]
-    words += ["--clues", "CLUES"] * bool(summary.puzzle.clues)
-    if settings.goal is SOLVE:
-        restart = settings.restart.length if settings.restart else "never"
-        words += ["--order", "ORDER" if settings.order == "custom" else settings.order]
-        words += ["--seed", str(settings.seed), "--restart", str(restart)]
-        words += ["--all"] * settings.find_all + ["--no-symmetry"] * (not settings.symmetry)
-    else:
-        words += [*(["--goal", "score"] if settings.start is None else []), "--seed", str(settings.seed)]
-    if settings.corners:
-        words += ["--corners", ",".join(map(str, settings.corners))]
-    for name in ("shard", "width", "placements", "passes", "target"):
-        if value := getattr(settings, name):
-            words += [f"--{name}", str(value)]
+    method, options = settings.method, declared(Settings)
+    words = ["e2par", method.command(settings.by_corner), *method.operands]
+    words += ["--keep"] * settings.keep + ["--clues", "CLUES"] * bool(summary.puzzle.clues)
+    restart = settings.restart.length if settings.restart else "never"
+    values = vars(settings) | {
+        "goal": method.goal if method.asked_by.startswith("--") else options["goal"].default,
+        "order": "ORDER" if settings.order == "custom" else settings.order,
+        "restart": restart if "restart" in method.options else "auto",
+        "symmetry": settings.symmetry or not method.complete,
+        "corners": settings.corners and ",".join(map(str, settings.corners)),
+    }
+    for name in _FLAGS:
+        if values[name] != options[name].default:
+            flag, *takes_value = options[name].usage.split()
+            words += [flag, str(values[name])] if takes_value else [flag]
     if not (settings.placements or settings.passes) and summary.status in ("stopped", "running"):
         words += ["--time", f"{max(summary.seconds, 1):.0f}s"]
     return shlex.join([*words, "--kernel", summary.kernel] if summary.kernel else words)
@@ -171,8 +176,8 @@ def _files(experiment: Experiment) -> dict[str, str]:
     files = {"PUZZLE": tiles_text(puzzle)}
     if puzzle.clues:
         files["CLUES"] = clues_text(puzzle.clues)
-    if experiment.settings.start is not None:
-        files["BOARD"] = clues_text(experiment.settings.start)
+    if "BOARD" in experiment.settings.method.operands:
+        files["BOARD"] = clues_text(experiment.settings.start or ())
     if any(run.summary.settings.order == "custom" for run in experiment.runs):
         cells = (divmod(cell, puzzle.columns) for cell in searched(puzzle, experiment.settings.cells))
         files["ORDER"] = "".join(f"{column + 1} {row + 1}\n" for row, column in cells)

@@ -10,7 +10,8 @@ from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
-from e2par.stats.compare import Comparison, Means
+from e2par.stats.compare import Comparison
+from e2par.stats.experiment import quantile
 from e2par.views.units import DAY, HOUR, MINUTE, count
 
 _BLUE, _RED, _GREY = "#2166ac", "#b2182b", "#555555"
@@ -32,7 +33,7 @@ _TIMES = {
 def odds(comparison: Comparison) -> Figure | None:
     """On a scale of the best, which a float can hold."""
     ranking = comparison.ranking
-    places = [] if ranking is None or comparison.experiment.scored else ranking.places
+    places = ranking.places if ranking else ()
     costs = {p: cost for p in places if p.size and (cost := p.size.placements_per_solution) and cost.estimate}
     if len(costs) < 2:
         return None
@@ -49,10 +50,10 @@ def odds(comparison: Comparison) -> Figure | None:
 
 
 def intervals(comparison: Comparison) -> Figure | None:
-    rates = comparison.arrivals_per_billion
+    rates = comparison.measure.means
     if not rates:
         return None
-    figure, axes = _means(comparison, rates, "deep arrivals per billion placements")
+    figure, axes = _means(comparison, "deep arrivals per billion placements")
     # One lucky pass can stretch an interval until it flattens all the others.
     top = min(max(rate.high for rate in rates.values()), 2.5 * max(rate.estimate for rate in rates.values()))
     axes.set_ylim(0, 1.05 * top or 1)
@@ -60,16 +61,16 @@ def intervals(comparison: Comparison) -> Figure | None:
 
 
 def mean_scores(comparison: Comparison) -> Figure | None:
-    if len(comparison.mean_score) < 2:
+    if len(comparison.measure.means) < 2:
         return None
-    figure, axes = _means(comparison, comparison.mean_score, "mean score of a pass")
+    figure, axes = _means(comparison, "mean score of a pass")
     axes.yaxis.set_major_formatter("{x:g}")
     return figure
 
 
-def _means(comparison: Comparison, means: Means, label: str) -> tuple[Figure, Axes]:
+def _means(comparison: Comparison, label: str) -> tuple[Figure, Axes]:
     figure, axes = _plot("corner placement", label)
-    verdict = comparison.verdict
+    verdict, means = comparison.verdict, comparison.measure.means
     first_twin = {other: one for one, other in (verdict.twins.pairs if verdict.twins else ())}
     corners = sorted(means, key=lambda corner: first_twin.get(corner, corner))
     styles = dict.fromkeys(verdict.higher, ("^", _RED)) | dict.fromkeys(verdict.lower, ("v", _BLUE))
@@ -91,7 +92,7 @@ def _label_corners(axes: Axes, corners: list[int]) -> None:
 
 def score_against_time(comparison: Comparison) -> Figure | None:
     summaries = {n: run.summary for n, run in enumerate(comparison.experiment.runs, 1) if run.summary.records}
-    if not (comparison.experiment.scored and summaries):
+    if not summaries:
         return None
     figure, axes = _plot("time searched", "best score so far")
     for number, summary in summaries.items():
@@ -114,17 +115,15 @@ def score_against_time(comparison: Comparison) -> Figure | None:
 
 def scores(comparison: Comparison) -> Figure | None:
     walks = comparison.experiment.walks[-_WALKS_SHOWN:]
-    if not (comparison.experiment.scored and walks):
+    if not walks:
         return None
     figure, axes = _plot("score", "", height=0.9 + 0.45 * len(walks))
     for y, each in enumerate(walks):
         histogram = each.by_worth
         heights = 0.55 * np.array(list(histogram.values())) / max(histogram.values())
-        colour = (
-            _BLUE if each is comparison.experiment.compared or comparison.experiment.lone_score else "#aaaaaa"
-        )
+        counted = each is comparison.experiment.compared or not comparison.measure.lists_corners
         axes.bar_label(
-            axes.bar(list(histogram), heights, bottom=y, color=colour),
+            axes.bar(list(histogram), heights, bottom=y, color=_BLUE if counted else "#aaaaaa"),
             list(map(count, histogram.values())),
             fontsize=8,
         )
@@ -148,13 +147,13 @@ def exact_sizes(comparison: Comparison) -> Figure | None:
 
 
 def max_placed(comparison: Comparison) -> Figure | None:
-    corners = [corner for corner in comparison.corners if corner.by_max_placed]
+    corners = [corner for corner in comparison.corners if corner.by_worth]
     if not corners:
         return None
     figure, axes = _plot("corner placement", "max placed in a pass")
     quantiles = {"whislo": 0, "q1": 0.25, "med": 0.5, "q3": 0.75, "whishi": 1}
     axes.bxp(
-        [{name: corner.max_placed_at(q) for name, q in quantiles.items()} for corner in corners],
+        [{name: quantile(corner.by_worth, q) for name, q in quantiles.items()} for corner in corners],
         positions=[corner.id for corner in corners],
         showfliers=False,
         medianprops={"color": _RED},
@@ -254,7 +253,7 @@ def _profiles(comparison: Comparison) -> dict[int, Sequence[int]]:
         profiles = {
             corner: own.placements_by_depth for corner, own in sorted(experiment.compared.totals.items())
         }
-    return {corner: profile for corner, profile in profiles.items() if any(profile) and not experiment.scored}
+    return {corner: profile for corner, profile in profiles.items() if any(profile)}
 
 
 def _plot(x: str, y: str, height: float = 3.4) -> tuple[Figure, Axes]:

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from e2par.estimates.intervals import Interval
-from e2par.estimates.ranking import Place, Ranking
+from e2par.estimates.ranking import Observed, Place, Ranking
 from e2par.views.reports.figures import figure
 from e2par.views.text import aligned, paragraphs, shell_word
 from e2par.views.units import count
@@ -35,12 +34,13 @@ def ranking_table(ranking: Ranking) -> Table:
     places = ranking.places
     mixed = not all(place.exhausted for place in places)
     remarks = ["exhausted" if place.exhausted and mixed else "" for place in places]
-    return table_of(
-        [_cells(p, ranking.observed.decides) | {"": r} for p, r in zip(places, remarks, strict=True)]
-    )
+    return table_of([_cells(p, ranking.observed) | {"": r} for p, r in zip(places, remarks, strict=True)])
 
 
-def _cells(place: Place, scored: bool) -> dict[str, str]:
+def _cells(place: Place, observed: Observed) -> dict[str, str]:
+    def seen_as(value: float, decimals: int) -> str:
+        return f"{value:.{decimals}f}" if observed.decides else count(value)
+
     size, seen = place.size, place.observed
     tree = error = solutions = cost = ""
     if size:
@@ -56,17 +56,9 @@ def _cells(place: Place, scored: bool) -> dict[str, str]:
         "+/-": error,
         "expected\nsolutions": solutions,
         "placements\nfor each": cost,
-        "mean\nscore" if scored else "deep\narrivals": (
-            f"{seen.estimate:.2f}" if scored else count(seen.estimate)
-        )
-        if seen
-        else "",
-        "95%\ninterval": _bounds(seen, scored) if seen else "",
+        observed.heading: seen_as(seen.estimate, 2) if seen else "",
+        "95%\ninterval": f"{seen_as(seen.low, 1)}-{seen_as(seen.high, 1)}" if seen else "",
     }
-
-
-def _bounds(interval: Interval[float], scored: bool) -> str:
-    return "-".join(f"{end:.1f}" if scored else count(end) for end in interval[1:])
 
 
 def ranking_notes(ranking: Ranking) -> list[str]:

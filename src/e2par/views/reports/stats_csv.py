@@ -8,15 +8,16 @@ from typing import Literal, TextIO
 from e2par.errors import InputError
 from e2par.estimates.intervals import Interval
 from e2par.stats.compare import Comparison
+from e2par.stats.experiment import quantile
 
 Per = Literal["corner", "pass", "depth", "score"]
 Rows = Iterator[tuple[object, ...]]
 
 
 def write_csv(comparison: Comparison, per: Per, out: TextIO) -> None:
-    if per == "pass" and comparison.experiment.scored:
+    if per == "pass" and "per pass" not in comparison.measure.parts:
         raise InputError("a score run keeps no single passes; --per score counts them by score")
-    if per == "score" and not comparison.experiment.scored:
+    if per == "score" and "per score" not in comparison.measure.parts:
         raise InputError("--per score is only for a run with --goal score")
     rows = {"corner": _corners, "pass": _passes, "depth": _depths, "score": _scores}[per]
     csv.writer(out, lineterminator="\n").writerows(rows(comparison))
@@ -46,10 +47,10 @@ def _corners(comparison: Comparison) -> Rows:
         yield (
             *(corner.id, *(corner.tiles or [None] * 4), int(corner.exhausted), corner.derived_from),
             *(corner.passes, corner.placements, corner.backtracks, corner.solutions, corner.max_placed),
-            *map(corner.max_placed_at, (0, 0.25, 0.5, 0.75)),
+            *(quantile(comparison.by_max_placed(corner), at) for at in (0, 0.25, 0.5, 0.75)),
             *_bounds(comparison.mean_max_placed.get(corner.id)),
-            *(comparison.threshold, *_bounds(comparison.arrivals_per_billion.get(corner.id))),
-            *(corner.best_score, *_bounds(comparison.mean_score.get(corner.id))),
+            *(comparison.threshold, *_bounds(comparison.means("deep_arrivals_per_billion").get(corner.id))),
+            *(corner.best_score, *_bounds(comparison.means("mean_score").get(corner.id))),
             *(place and place.rank, place and int(place.tied), *_bounds(tree)),
             *(size and f"{size.solutions:.6g}", *_bounds(cost)),
         )
@@ -66,19 +67,12 @@ def _scores(comparison: Comparison) -> Rows:
 
 def _passes(comparison: Comparison) -> Rows:
     yield "id", "pass", "seed", "placements", "max_placed", "threshold", "deep_arrivals"
+    depth, threshold = comparison.measure.depth, comparison.threshold
     for corner in comparison.corners:
         for one in corner.kept_passes:
             profile = one.placements_by_depth
-            arrivals = None if comparison.depth is None else profile[comparison.depth]
-            yield (
-                corner.id,
-                one.number,
-                one.seed,
-                sum(profile),
-                one.max_placed,
-                comparison.threshold,
-                arrivals,
-            )
+            arrivals = None if depth is None else profile[depth]
+            yield corner.id, one.number, one.seed, sum(profile), one.worth, threshold, arrivals
 
 
 def _depths(comparison: Comparison) -> Rows:
@@ -86,4 +80,4 @@ def _depths(comparison: Comparison) -> Rows:
     for corner in comparison.corners:
         for depth, placements in enumerate(corner.placements_by_depth):
             placed = comparison.experiment.placed_at(depth)
-            yield corner.id, depth + 1, placed, placements, corner.by_max_placed.get(placed, 0)
+            yield corner.id, depth + 1, placed, placements, comparison.by_max_placed(corner).get(placed, 0)

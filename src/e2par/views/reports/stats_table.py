@@ -16,16 +16,16 @@ _HYPHENATED = {"placements": "place-\nments", "backtracks": "back-\ntracks", "so
 def short_form(record: RunRecord) -> str:
     """What ends a sweep, or "" where there is nothing to compare. It samples no tree."""
     comparison = compare_corners(record, repeats=0)
-    verdict, scored = comparison.verdict, comparison.experiment.scored
+    verdict, alone = comparison.verdict, comparison.measure.decides
     if verdict.outcome in ("one tree", "no passes"):
         return ""
     lines = [paragraphs([verdict.headline, " ".join([*verdict.details, comparison.walk_note])])]
-    # Scores alone rank a score run. Any other ranking needs the sizes of the trees.
-    if scored and verdict.differ and comparison.ranking:
+    # A ranking that the measure does not decide alone needs the sizes of the trees.
+    if alone and verdict.differ and comparison.ranking:
         lines.append(advice_text(comparison.ranking))
     elif record.summary.status != "solved":
         run = shell_word(record.summary.run)
-        lines.append(f"To rank them{'' if scored else ', by tree size too'}: e2par stats {run}")
+        lines.append(f"To rank them{'' if alone else ', by tree size too'}: e2par stats {run}")
     return "\n".join(lines)
 
 
@@ -37,7 +37,7 @@ def stats_table(comparison: Comparison, width: int) -> str:
         table = aligned([_HYPHENATED.get(name, name) for name in header], rows)
     legend, ranking = " ".join([*column_notes(comparison), *comparison.notes]), comparison.ranking
     blocks = [paragraphs([heading(comparison)])]
-    if not comparison.experiment.lone_score:
+    if comparison.measure.lists_corners:
         blocks += table, paragraphs([legend])
     if scores := scores_table(comparison):
         blocks.append(aligned(*scores, left=("kind",)))
@@ -55,7 +55,7 @@ def heading(comparison: Comparison) -> str:
         plain(experiment.runs[0].summary.run) if len(experiment.runs) == 1 else f"{len(experiment.runs)} runs"
     )
     facts = [f"{experiment.puzzle.columns}x{experiment.puzzle.rows}"]
-    facts += [] if experiment.scored else [f"order {plain(experiment.settings.order)}"]
+    facts += [f"order {plain(experiment.settings.order)}"] * ("order" in experiment.settings.method.options)
     facts.append(f"{count(sum(corner.placements for corner in experiment.corners))} placements")
     if experiment.settings.in_passes:
         finished = sum(each.passes for each in experiment.walks)
@@ -66,19 +66,19 @@ def heading(comparison: Comparison) -> str:
         )
         facts.append(f"{finished:,} finished pass{'es' * (finished != 1)}{length}")
     solutions = sum(corner.solutions for corner in experiment.corners)
-    if experiment.scored:
+    if experiment.shows("best_score"):
         best = experiment.best_corner.worth
         facts.append(
             f"best score {best} of {full_score(experiment.puzzle)}" if best >= 0 else "no full board"
         )
-    if solutions or not experiment.scored:
+    if solutions or experiment.shows("solutions"):
         facts.append(many(solutions, "solution"))
     return f"{source}: {', '.join(facts)}."
 
 
 def scores_table(comparison: Comparison) -> Table | None:
     """The scores so far, a row for each walk."""
-    if not (comparison.experiment.scored and comparison.experiment.walks):
+    if not ("walks" in comparison.measure.parts and comparison.experiment.walks):
         return None
     return table_of(
         [
@@ -104,20 +104,17 @@ def _cells(comparison: Comparison, corner: CornerTotals) -> dict[str, str]:
     def total(n: int) -> str:
         return f"{n:,}" if corner.exhausted else count(n)
 
-    def spread(histogram: dict[int, int], best: int) -> str:
-        return f"{quantile(histogram, 0)}/{quantile(histogram, 0.5)}/{best}" if histogram else str(best)
-
-    verdict, scored = comparison.verdict, comparison.experiment.scored
+    verdict, shows, worths = comparison.verdict, comparison.experiment.shows, corner.by_worth
+    spread = f"{min(worths)}/{quantile(worths, 0.5)}/" if worths else ""
     standing = "high" if corner.id in verdict.higher else "low" if corner.id in verdict.lower else ""
     return {
         "id": str(corner.id),
         "tiles": ",".join(map(str, corner.tiles)),
         "passes": f"{corner.passes:,}" if comparison.experiment.settings.in_passes else "",
         "placements": total(corner.placements),
-        "backtracks": "" if scored else total(corner.backtracks),
-        "solutions": "" if scored else f"{corner.solutions:,}",
-        "max\nplaced": "" if scored else spread(corner.by_max_placed, corner.max_placed),
-        "score": spread(corner.by_score, corner.best_score) if scored and corner.worth >= 0 else "",
+        "backtracks": total(corner.backtracks) if shows("backtracks") else "",
+        "solutions": f"{corner.solutions:,}" if shows("solutions") else "",
+        comparison.measure.column: f"{spread}{corner.worth}" if corner.worth >= 0 else "",
         "": _remark(corner) or standing,
     }
 
@@ -133,6 +130,6 @@ def column_notes(comparison: Comparison) -> list[str]:
     if comparison.experiment.settings.by_corner:
         notes.append("Tiles: top left, top right, bottom left, bottom right.")
     if any(corner.passes for corner in comparison.corners):
-        column = "Score" if comparison.experiment.scored else "Max placed"
+        column = comparison.measure.column.replace("\n", " ").capitalize()
         notes.append(f"{column}: the lowest and the median pass, and the best board.")
     return notes

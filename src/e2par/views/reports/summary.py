@@ -6,15 +6,13 @@ from typing import NamedTuple
 from e2par.runs.summary import Summary
 from e2par.views.boards.terminal import board_text
 from e2par.views.clues import clue_count, clue_lines
-from e2par.views.given import only_given
+from e2par.views.figures import breaks, figures_of, worth_text
 from e2par.views.goal_advice import goal_advice
-from e2par.views.means import corner_means
-from e2par.views.scores import breaks, scores_by_walk, scoring, worth_text
+from e2par.views.passes import corner_means
 from e2par.views.terminal import hyperlink
 from e2par.views.text import aligned, many, plain, shell_word
 from e2par.views.units import duration, rate
 
-WIDTHS_SHOWN = 4
 _LABEL = 14
 
 
@@ -27,7 +25,7 @@ class Link(NamedTuple):
 
 def summary_text(summary: Summary, *, picture: Path | None, link: Link | None) -> str:
     """The long parts come first, so that the verdict, the totals and the finds stay on a small screen."""
-    board = board_text(summary.puzzle, summary.best) if scoring(summary) and summary.best_board else []
+    board = board_text(summary.puzzle, summary.best) if summary.shows("board") and summary.best_board else []
     facts = _labelled(totals(summary) + _finds(summary, picture))
     if link:
         file = plain(link.file)
@@ -41,24 +39,24 @@ def summary_text(summary: Summary, *, picture: Path | None, link: Link | None) -
 
 
 def verdict(summary: Summary) -> str:
-    return _score_verdict(summary) if scoring(summary) else _search_verdict(summary)
+    return (_of_a_tree if summary.settings.method.complete else _of_a_board)(summary)
 
 
 def suspects(summary: Summary) -> list[str]:
     """The clues, if the verdict is that there is no solution."""
-    return [] if scoring(summary) or summary.solutions else clue_lines(summary.puzzle)
+    return clue_lines(summary.puzzle) if summary.settings.method.complete and not summary.solutions else []
 
 
-def _score_verdict(summary: Summary) -> str:
+def _of_a_board(summary: Summary) -> str:
     if summary.best_corner.worth < 0:
         return "Stopped before any full board was found."
     if breaks(summary, summary.best_corner) == 0:
         return f"Solved: the best board scores {summary.best_score} and has no break, so it is a solution."
     how = f"Reached the target of {summary.settings.target}" if summary.status == "reached" else "Stopped"
-    return f"{how}: the best score is {worth_text(summary, summary.best_corner)}."
+    return f"{how}: the {summary.settings.goal.label} is {worth_text(summary)}."
 
 
-def _search_verdict(summary: Summary) -> str:
+def _of_a_tree(summary: Summary) -> str:
     found = many(summary.solutions, "solution") if summary.solutions else "no solution"
     if summary.status == "solved":
         return f"Solved: the search stopped after finding {found}."
@@ -82,29 +80,20 @@ def totals(summary: Summary) -> list[tuple[str, str]]:
     puzzle, settings = summary.puzzle, summary.settings
     lost, clues = summary.workers_lost, clue_count(puzzle)
     speed = f" ({rate(summary.placements / summary.seconds)})" if summary.seconds else ""
-    if scoring(summary):
-        chosen = f"{'goal score' if settings.start is None else 'improve a board'}, seed {settings.seed}"
-        scores = scores_by_walk(summary, 5)[:WIDTHS_SHOWN]
-        own = [
-            ("Passes", f"{summary.passes:,}"),
-            *_listed("Scores", scores),
-            ("Best score", _record(summary)),
-        ]
-    else:
-        chosen = f"order {settings.order}, seed {settings.seed}, kernel {summary.kernel}"
-        own = [
-            ("Backtracks", f"{summary.backtracks:,}"),
-            ("Max placed", f"{summary.max_placed} of {len(puzzle.tiles)}"),
-            ("Solutions", f"{summary.solutions:,}"),
-            ("Passes", f"{summary.passes:,}" if settings.restart else ""),
-        ]
+    method = settings.method
+    chosen = [
+        f"order {settings.order}" if "order" in method.options else method.title or method.name,
+        f"seed {settings.seed}",
+        summary.shows("kernel") and f"kernel {summary.kernel}",
+        settings.shard and f"shard {settings.shard}",
+    ]
     return [
         ("Puzzle", f"{puzzle.name}, {puzzle.columns}x{puzzle.rows}, {clues}"),
-        ("Settings", chosen + (f", shard {settings.shard}" if settings.shard else "")),
+        ("Settings", ", ".join(item for item in chosen if item)),
         ("Run time", f"{duration(summary.seconds)} ({duration(summary.cpu_seconds)} of CPU)"),
         ("Placements", f"{summary.placements:,}{speed}"),
         *_listed("Devices", [f"{d.name}: {many(d.placements, 'placement')}" for d in summary.devices]),
-        *own,
+        *(line for f in figures_of(summary) for line in _listed(f.label, f.final(summary).splitlines())),
         ("Workers lost", f"{lost:,}; lost work is searched again and counted once" if lost else ""),
         ("Last incident", summary.incidents[-1] if summary.incidents else ""),
     ]
@@ -114,18 +103,9 @@ def _listed(label: str, values: list[str]) -> list[tuple[str, str]]:
     return [("" if index else label, value) for index, value in enumerate(values)]
 
 
-def _record(summary: Summary) -> str:
-    if not (summary.best_board and summary.records):
-        return ""
-    if only_given(summary):
-        return f"{summary.best_score}, the score of the board that was given"
-    where = f", in corner {summary.best_corner.id}" if summary.settings.by_corner else ""
-    return f"{summary.best_score}, found at {duration(summary.records[-1].seconds)}{where}"
-
-
 def corner_columns(summary: Summary) -> dict[str, list[str]]:
     """By heading. A column with nothing to say is left out."""
-    corners, means, score = summary.corners, corner_means(summary), scoring(summary)
+    corners, means = summary.corners, corner_means(summary)
     solved = summary.solutions > 0
     columns = {
         "#": [str(c.id) for c in corners],
@@ -133,7 +113,7 @@ def corner_columns(summary: Summary) -> dict[str, list[str]]:
         "state": [c.status if c.derived_from is None else f"from {c.derived_from}" for c in corners],
         "placements": [f"{c.placements:,}" for c in corners],
         "passes": [f"{c.passes:,}" for c in corners if summary.settings.in_passes],
-        "best" if score else "max": [str(c.worth) if c.worth >= 0 else "-" for c in corners],
+        summary.settings.goal.heading: [str(c.worth) if c.worth >= 0 else "-" for c in corners],
         "mean": [f"{means[c.id].value:.1f}" if c.id in means else "-" for c in corners if means],
         "solutions": [f"{c.solutions:,}" for c in corners if solved],
     }
