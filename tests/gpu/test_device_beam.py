@@ -73,6 +73,24 @@ def test_it_scores_as_a_core_does_and_fills_its_width(device):
     assert all(0.9 < sum(beam.placements_by_depth) / planned < 1.05 for beam in beams)
 
 
+def test_a_full_boards_promise_is_its_breaks_alone_however_the_credits_changed(device, monkeypatch):
+    plan, finish, boards = make_plan(HARD), DeviceBeam._finish, []
+
+    def spy(beam):
+        boards.extend(beam._device.read(beam._device.boards, beam._count, beam._device.board))
+        return finish(beam)
+
+    monkeypatch.setattr(DeviceBeam, "_finish", spy)
+    on_device(device, HARD, 50)
+    first, odds = plan.steps[0].stage.credits, plan.odds
+    assert any(first) and first != plan.steps[-1].stage.credits
+    credits = [
+        sum(w * each[tally] for w, each in zip(first, odds.credits, strict=True)) for tally in plan.tallies
+    ]
+    start = sum(odds.ways[tally] for tally in plan.tallies) + sum(credit // NAT for credit in credits)
+    assert {start + int(board["promise"]) + plan.price * int(board["breaks"]) for board in boards} == {0}
+
+
 def test_a_narrowed_pass_still_gives_a_full_board(device, monkeypatch):
     monkeypatch.setattr(search, "STEP_SECONDS", 1e-4)
     beam = on_device(device, HARD, 3000, narrow_at=0.2)

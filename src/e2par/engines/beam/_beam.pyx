@@ -25,18 +25,20 @@ cdef extern from "beam.h" nogil:
         int spent[4]
         int met[4]
         int look, dead, noise
+        int credits[3]
         int n_watches
         BeamWatch *watches
         uint32_t width
 
     ctypedef struct BeamPlan:
-        int n_steps, n_labels, n_slots, n_tallies, price, optimism, watchfulness
+        int n_steps, n_labels, n_slots, n_tallies, price, optimism, watchfulness, gauged_depth
         BeamStep *steps
         BeamTile *tiles
         uint16_t *tallies
         int32_t *log_fits
         const int32_t *ways
         const int32_t *scarcity
+        const int32_t **credits
 
     ctypedef struct Beam:
         pass
@@ -49,15 +51,20 @@ cdef extern from "beam.h" nogil:
     void beam_narrow(Beam *beam)
     int beam_depth(const Beam *beam)
     int beam_best(const Beam *beam, uint16_t *moves)
+    double beam_outlook(const Beam *beam)
 
 
 KERNELS = ("avx2", "portable") if beam_has_avx2() else ("portable",)
 
 
+cdef const int32_t *start_of(const int32_t[::1] table) noexcept:
+    return &table[0]
+
+
 cdef int copy_sizes(BeamPlan *to, plan, widths) except -1:
     memset(to, 0, sizeof(BeamPlan))
     to.n_steps, to.n_labels, to.n_slots = len(plan.steps), len(plan.tallies), plan.slots
-    to.n_tallies = len(plan.ways)
+    to.n_tallies = len(plan.odds.ways)
     for depth, (step, width) in enumerate(zip(plan.steps, widths, strict=True)):
         to.steps[depth].shape, to.steps[depth].width = step.shape, width
     return 0
@@ -69,7 +76,8 @@ cdef int copy_plan(BeamPlan *to, plan, widths) except -1:
     for depth, step in enumerate(plan.steps):
         row = &to.steps[depth]
         row.fixed, row.slots, row.spent, row.met = step.fixed, step.slots, step.spent, step.met
-        row.look, row.dead, row.noise = step.pace.look, step.pace.dead, step.pace.noise
+        row.look, row.dead, row.noise = step.stage.look, step.stage.dead, step.stage.noise
+        row.credits = step.stage.credits
         row.n_watches = min(len(step.watches), MAX_WATCHES)
         for index, watch in enumerate(step.watches[:MAX_WATCHES]):
             row.watches[index] = BeamWatch(watch.depth, watch.side)
@@ -81,31 +89,34 @@ cdef int copy_plan(BeamPlan *to, plan, widths) except -1:
         to.log_fits[fits] = plan.log_fits[fits]
     to.price, to.optimism = plan.price, plan.optimism
     to.watchfulness = plan.watchfulness
+    to.ways, to.scarcity = start_of(plan.odds.ways), start_of(plan.odds.scarcity)
+    for index, credit in enumerate(plan.odds.credits):
+        to.credits[index] = start_of(credit)
     return 0
 
 
-def pass_bytes(plan, widths):
-    """The memory that `Pass` allocates."""
+def native_bytes(plan, widths):
+    """The memory that `NativeBeam` allocates."""
     cdef BeamPlan sizes
     copy_sizes(&sizes, plan, widths)
     return sizeof(BeamPlan) + beam_bytes(&sizes)
 
 
-cdef class Pass:
+cdef class NativeBeam:
     """One pass over a plan. It frees its memory as soon as it is done."""
 
     cdef BeamPlan plan
-    cdef const int32_t[::1] ways, scarcity
+    cdef object odds  # the plan points into them
     cdef Beam *beam
     cdef bint stepping
     cdef uint64_t by_depth[MAX_TILES]
     cdef uint16_t best[MAX_TILES]
     cdef readonly int depth, breaks
+    cdef readonly double outlook
 
-    def __cinit__(self, plan, widths, uint64_t seed, bint avx2):
+    def __cinit__(self, plan, widths, uint64_t seed, bint avx2, int gauged_depth):
         copy_plan(&self.plan, plan, widths)
-        self.ways, self.scarcity = plan.ways, plan.scarcity
-        self.plan.ways, self.plan.scarcity = &self.ways[0], &self.scarcity[0]
+        self.odds, self.plan.gauged_depth = plan.odds, gauged_depth
         if self.plan.n_steps:
             self.beam = beam_new(&self.plan, seed, avx2)
             if not self.beam:
@@ -129,6 +140,7 @@ cdef class Pass:
             self.depth = beam_depth(self.beam)
             if self.depth == self.plan.n_steps:
                 self.breaks = beam_best(self.beam, self.best)
+                self.outlook = beam_outlook(self.beam)
                 beam_free(self.beam)
                 self.beam = NULL
         self.stepping = False

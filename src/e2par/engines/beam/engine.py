@@ -119,7 +119,7 @@ def wide_walk(engine: WideEngine, width: int) -> Walk:
 
 
 class BeamEngine(WideEngine):
-    name, version = "beam", 1
+    name, version = "beam", 2
 
     def walk(self, settings: Settings, width: int = 1) -> Walk:
         return wide_walk(self, width)

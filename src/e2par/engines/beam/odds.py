@@ -2,18 +2,34 @@
 
 from array import array
 from functools import lru_cache
+from itertools import product
 from math import exp, log, log1p
 from typing import NamedTuple
 
 NAT = 256
 """Ranks are natural logarithms, as integers in this unit."""
 
+SLACK = 0.3  # the weight of a half-edge that is left unmatched. Up to 0.5 scores the same
+RIM_SLACK = 0.1
+
 
 class Odds(NamedTuple):
-    """Logs, by tally."""
+    """Logs, by tally.
+
+    The ways count an edge on the frontier as if it could wait, and so charge a board for showing a scarce
+    colour. But using those up is what makes the end easy. A **credit**, a count of half-edges times their
+    scarcity, gives some of that back.
+    """
 
     ways: "array[int]"  # to join the half-edges
     scarcity: "array[int]"  # the chance that a given bound half-edge joins a given loose one
+    frontier_credit: "array[int]"
+    waiting_credit: "array[int]"
+    rim_credit: "array[int]"
+
+    @property
+    def credits(self) -> tuple["array[int]", ...]:
+        return self.frontier_credit, self.waiting_credit, self.rim_credit
 
 
 def nats(value: float) -> int:
@@ -21,14 +37,51 @@ def nats(value: float) -> int:
 
 
 @lru_cache(maxsize=64)
-def paired_odds(loose: int, bound: int, slack: float, *, mingle: bool) -> Odds:
-    """The odds of tally r * (bound + 1) + f, for up to `loose` half-edges r and `bound` half-edges f.
+def inner_odds(loose: int, waiting: int, frontier: int) -> Odds:
+    """For up to so many half-edges of each kind, with the last count varying fastest. Two kinds are bound."""
+    ways, scarcity = _paired(loose, waiting + frontier, SLACK, mingle=True)
+    counts = list(product(range(loose + 1), range(waiting + 1), range(frontier + 1)))
+    return Odds(
+        array("i", [ways[r][e + f] for r, e, f in counts]),
+        array("i", [scarcity[r][e + f] for r, e, f in counts]),
+        array("i", [f * scarcity[r][e + f] for r, e, f in counts]),
+        array("i", [e * scarcity[r][e + f] for r, e, f in counts]),
+        _zeros(len(counts)),
+    )
 
-    An f joins an r. Two r's may join too if they `mingle`. One that is left unmatched counts `slack`.
+
+@lru_cache(maxsize=64)
+def rim_odds(loose: int, bound: int, frontier: int) -> Odds:
+    """Likewise, but the half-edges on the frontier are among the loose and the bound."""
+    ways, scarcity = _paired(loose, bound, RIM_SLACK, mingle=False)
+    counts = list(product(range(loose + 1), range(bound + 1), range(frontier + 1)))
+    return Odds(
+        array("i", [ways[r][b] for r, b, _ in counts]),
+        array("i", [scarcity[r][b] for r, b, _ in counts]),
+        _zeros(len(counts)),
+        _zeros(len(counts)),
+        array("i", [f * scarcity[r][b] for r, b, f in counts]),
+    )
+
+
+@lru_cache(maxsize=64)
+def pooled_odds(halves: int, *, rim: bool) -> Odds:
+    """For up to so many half-edges, any two of which may join. They get no credit."""
+    ways = [row[0] for row in _paired(halves, 0, RIM_SLACK if rim else SLACK, mingle=True)[0]]
+    scarcity = [0, 0, *(fewer - more for fewer, more in zip(ways, ways[2:], strict=False))]
+    none = _zeros(len(ways))
+    return Odds(array("i", ways), array("i", scarcity), none, none, none)
+
+
+@lru_cache(maxsize=64)
+def _paired(loose: int, bound: int, slack: float, *, mingle: bool) -> tuple[list[list[int]], list[list[int]]]:
+    """The ways and the scarcities, by the counts of loose and of bound half-edges.
+
+    A bound one joins a loose one. Two loose ones may join too if they `mingle`.
     """
     unmatched = log(slack)
     ways: list[list[float]] = []
-    scarcity = array("i")
+    scarcity = []
     for r in range(loose + 1):
         alone = r * unmatched
         if mingle and r >= 2:
@@ -37,17 +90,12 @@ def paired_odds(loose: int, bound: int, slack: float, *, mingle: bool) -> Odds:
         for f in range(bound):
             missed = unmatched + row[f]
             row.append(_log_sum(missed, log(r) + ways[r - 1][f]) if r else missed)
-        scarcity.extend(nats(ways[r - 1][f - 1] - row[f]) if r and f else 0 for f in range(bound + 1))
-    return Odds(array("i", [nats(total) for row in ways for total in row]), scarcity)
+        scarcity.append([nats(ways[r - 1][f - 1] - row[f]) if r and f else 0 for f in range(bound + 1)])
+    return [list(map(nats, row)) for row in ways], scarcity
 
 
-@lru_cache(maxsize=64)
-def pooled_odds(halves: int, slack: float) -> Odds:
-    """The odds of each tally of up to `halves` half-edges, any two of which may join."""
-    ways = paired_odds(halves, 0, slack, mingle=True).ways
-    return Odds(
-        ways, array("i", [0, 0, *(fewer - more for fewer, more in zip(ways, ways[2:], strict=False))])
-    )
+def _zeros(count: int) -> "array[int]":
+    return array("i", [0]) * count
 
 
 def _log_sum(one: float, other: float) -> float:

@@ -6,13 +6,11 @@ that it keeps the outline of the empty region short, and ends against the border
 
 from collections.abc import Iterator
 
+from e2par.engines.beam.tuning import Tuning
 from e2par.puzzle.model import Puzzle
 
-HEAD = 0.19  # of the width: the rows that go column by column at the start
-TAIL = 0.25  # and those that end in Ls, unless all do. Ls throughout cost a 16x16 two points
 
-
-def choose_order(puzzle: Puzzle) -> tuple[int, list[int]]:
+def choose_order(puzzle: Puzzle, tuning: Tuning) -> tuple[int, list[int]]:
     """A number of anticlockwise quarter turns, and the empty cells in order.
 
     On the board so turned, each cell comes after its north and west neighbours.
@@ -29,11 +27,11 @@ def choose_order(puzzle: Puzzle) -> tuple[int, list[int]]:
     orders = []
     for turn in range(4):
         width, height = len(grid[0]), len(grid)
-        for head, tail in ((round(HEAD * width), round(TAIL * width)), (0, width)):
+        for head, tail in ((round(tuning.head * width), round(tuning.tail * width)), (0, width)):
             cells = (grid[y][x] for x, y in _sweep(width, height, min(head, height), tail))
             orders.append((turn, [cell for cell in cells if cell in empty]))
         grid = [list(row) for row in zip(*grid, strict=True)][::-1]
-    return min(orders, key=lambda order: _joins_put_off(order[1], around))
+    return min(orders, key=lambda order: _joins_put_off(order[1], around, tuning.clue_join))
 
 
 def _sweep(columns: int, rows: int, head: int, tail: int) -> Iterator[tuple[int, int]]:
@@ -50,12 +48,14 @@ def _sweep(columns: int, rows: int, head: int, tail: int) -> Iterator[tuple[int,
             top += 1
 
 
-def _joins_put_off(cells: list[int], around: dict[int, list[int | None]]) -> int:
+def _joins_put_off(cells: list[int], around: dict[int, list[int | None]], clue_join: float) -> float:
     """The joins still to be made, summed over the steps, where a later step counts for more."""
     later: set[int | None] = {None}
-    joins = total = 0
+    joins = total = 0.0
     for depth in reversed(range(len(cells))):
-        joins += sum([other not in later for other in around[cells[depth]]])
+        joins += sum(
+            [1 if other in around else clue_join for other in around[cells[depth]] if other not in later]
+        )
         later.add(cells[depth])
         total += joins * min(depth, len(cells) // 2)
     return total

@@ -16,10 +16,11 @@ step whose `shape` is its grey sides. On each side, the step:
 Say that `fits` free tiles would make no break at the next step, where labels `north` and `west` meet it. Then
 the child's rank, up to a constant and to how nearly a kernel works out the look, is:
 
-    sum(ways[tally] for tally in tallies) - price * breaks + a random part of noise
+    sum(ways[tally] + credit[tally] for tally in tallies) - price * breaks + a random part of noise
     + look * (log_fits[fits] + scarcity[tallies[north]] + scarcity[tallies[west]]) / NAT
     - (0 if fits else dead)
 
+A tally's credit is the sum of its credits in `odds.py`, each times the stage's weight for it, over NAT.
 Each of the step's watches adds this, where `label` meets the watched side, and `fits` of the parent's free
 tiles match both that and the clues:
 
@@ -28,7 +29,6 @@ tiles match both that and the clues:
 A break is allowed at any step. Its price keeps it out of the beam for as long as there are better children.
 """
 
-from array import array
 from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
@@ -36,10 +36,11 @@ from itertools import count
 from math import log
 from typing import NamedTuple
 
-from e2par.engines.beam.odds import NAT, nats
+from e2par.engines.beam.odds import NAT, Odds, nats
 from e2par.engines.beam.order import choose_order
 from e2par.engines.beam.schedule import Stage, schedule
 from e2par.engines.beam.tallies import Census, Kind, kind_of
+from e2par.engines.beam.tuning import TUNED, Tuning
 from e2par.puzzle.model import (
     EAST,
     GREY,
@@ -57,7 +58,7 @@ from e2par.puzzle.model import (
 from e2par.puzzle.tiles import upright
 
 MAX_WIDTH = 10**9
-NO_FIT = 0.1  # what a cell with no fit is worth, as a part of a fit
+MOST_FITS = 64  # that are told apart
 
 Sides = tuple[int, ...]
 
@@ -82,7 +83,7 @@ class Step(NamedTuple):
     slots: Sides
     spent: Sides
     met: Sides
-    pace: Stage
+    stage: Stage
     watches: tuple[Watch, ...]  # the nearest first; a kernel may heed only some, or none
 
 
@@ -94,13 +95,12 @@ class Plan:
     steps: tuple[Step, ...]
     slots: int
     tallies: tuple[int, ...]  # of the empty board, by label
-    ways: "array[int]"  # by tally
-    scarcity: "array[int]"
+    odds: Odds
     full_score: int  # of a board with no breaks but those between clues
-    price: int = nats(5)  # of a break
-    optimism: int = nats(0.75)  # a board's breaks are tried if a usual best one, plus this, would be kept
-    watchfulness: int = nats(0.7)
-    log_fits: tuple[int, ...] = tuple(nats(log(fits + NO_FIT)) for fits in range(65))
+    price: int  # these three are `Tuning`'s, in units of NAT
+    optimism: int
+    watchfulness: int
+    log_fits: tuple[int, ...]
 
     def widths(self, width: int) -> list[int]:
         """The most boards that a beam of this width keeps after each step. The last step keeps the best."""
@@ -110,7 +110,7 @@ class Plan:
             greys = step.shape.bit_count()
             possible = min(possible * free[greys] * (1 if greys else 4), width)
             free[greys] -= 1
-            widths.append(min(possible, -(-width * step.pace.breadth // NAT)))
+            widths.append(min(possible, -(-width * step.stage.breadth // NAT)))
         return [*widths, 1] if self.steps else []
 
     def board(self, moves: list[int]) -> Board:
@@ -122,9 +122,9 @@ class Plan:
         return in_row_order(laid)
 
 
-def make_plan(puzzle: Puzzle) -> Plan:
+def make_plan(puzzle: Puzzle, tuning: Tuning = TUNED) -> Plan:
     """The tiles and clues must be of the right kinds for their cells. Their colours need not match."""
-    turn, cells = choose_order(puzzle)
+    turn, cells = choose_order(puzzle, tuning)
     layout = _Layout(puzzle, turn)
     census = Census()
     tiles = _free_tiles(puzzle, census)
@@ -133,7 +133,7 @@ def make_plan(puzzle: Puzzle) -> Plan:
     n_slots = 1 + max((max(sides) for sides in slots.values()), default=0)
     odds, units, tallies = census.tables(n_slots, has_inside=min(puzzle.columns, puzzle.rows) > 2)
 
-    paces, watches = schedule([tile.labels for tile in tiles]), _watches(cells, fixed, slots)
+    stages, watches = schedule([tile.labels for tile in tiles], tuning), _watches(cells, fixed, slots)
     steps = tuple(
         Step(
             cell,
@@ -141,12 +141,16 @@ def make_plan(puzzle: Puzzle) -> Plan:
             fixed[cell],
             tuple(slots[cell]),
             *layout.changes(cell, units),
-            pace,
+            stage,
             tuple(watched),
         )
-        for cell, pace, watched in zip(cells, paces, watches, strict=True)
+        for cell, stage, watched in zip(cells, stages, watches, strict=True)
     )
-    return Plan(puzzle, turn, tiles, steps, n_slots, tuple(tallies), *odds, layout.full_score())
+    weights = nats(tuning.price), nats(tuning.optimism), nats(tuning.watchfulness)
+    log_fits = tuple(nats(log(fits + tuning.no_fit)) for fits in range(MOST_FITS + 1))
+    return Plan(
+        puzzle, turn, tiles, steps, n_slots, tuple(tallies), odds, layout.full_score(), *weights, log_fits
+    )
 
 
 def _watches(cells: list[int], fixed: dict[int, Sides], slots: dict[int, list[int]]) -> list[list[Watch]]:
@@ -183,7 +187,8 @@ class _Layout:
 
     def facing(self, cell: int, side: int, other: int) -> Kind:
         """The kind of a placed tile's half-edge, while the `other` cell across it is empty."""
-        return kind_of(self.outlines[cell], side, faces_inner_cell=GREY not in self.outlines[other])
+        rim, bound, _ = kind_of(self.outlines[cell], side, faces_inner_cell=GREY not in self.outlines[other])
+        return Kind(rim, bound, frontier=cell not in self.clues and (rim or bound))
 
     def clue_labels(self, cell: int, census: Census) -> Sides:
         """Count the clues' half-edges that face an empty cell, and return their labels."""

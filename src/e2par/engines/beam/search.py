@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 
-from e2par.engines.beam._beam import KERNELS, Pass, pass_bytes
+from e2par.engines.beam._beam import KERNELS, NativeBeam, native_bytes
 from e2par.engines.beam.plan import MAX_WIDTH, Plan, make_plan
 from e2par.errors import InputError, RunError
 from e2par.puzzle.model import Board, Puzzle
@@ -14,11 +14,15 @@ class Beam:
     The same puzzle, width and seed give the same board with any kernel, however the work is cut into steps.
     """
 
-    def __init__(self, puzzle: Puzzle | Plan, width: int, seed: int, *, portable: bool = False) -> None:
+    def __init__(
+        self, puzzle: Puzzle | Plan, width: int, seed: int, *, portable: bool = False, gauge_at: int = 0
+    ) -> None:
         self.plan = _planned(puzzle)
         self._widths = self.plan.widths(_checked(width))
+        avx2 = "avx2" in KERNELS and not portable
+        gauged_depth = len(self._widths) - 1 - gauge_at if gauge_at else -1
         try:
-            self._pass = Pass(self.plan, self._widths, seed % 2**64, "avx2" in KERNELS and not portable)
+            self._pass = NativeBeam(self.plan, self._widths, seed % 2**64, avx2, gauged_depth)
         except MemoryError:
             raise RunError(f"there is not enough memory for a beam of width {width:,}") from None
 
@@ -63,11 +67,19 @@ class Beam:
         """The matching joins of `board()`, as the search counted them."""
         return self.plan.full_score - self._finished().breaks
 
+    @property
+    def outlook(self) -> float:
+        """A smooth measure of the pass: the log of the sum of exp(promise) with `gauge_at` cells left.
+
+        That promise has no credits and a fixed price, so it compares passes of different tunings.
+        """
+        return self._finished().outlook
+
     def board(self) -> Board:
         """The best board: full, with every clue, and with grey on the outside only."""
         return self.plan.board(self._finished().moves)
 
-    def _finished(self) -> Pass:
+    def _finished(self) -> NativeBeam:
         if not self.done:
             raise RuntimeError("the beam has no board until it is done")
         return self._pass
@@ -76,7 +88,8 @@ class Beam:
 def bytes_needed(puzzle: Puzzle | Plan, width: int) -> int:
     """The most memory that a beam of this width takes."""
     plan = _planned(puzzle)
-    return pass_bytes(plan, plan.widths(_checked(width))) + 2 * len(plan.ways) * plan.ways.itemsize
+    tables = sum(len(table) * table.itemsize for table in plan.odds)
+    return native_bytes(plan, plan.widths(_checked(width))) + tables
 
 
 def widest(puzzle: Puzzle | Plan, memory: int) -> int:

@@ -24,7 +24,9 @@ typedef struct { uchar labels[4]; ushort shape, twin; } Move;
 typedef struct {
     int shape, fixed[4], slots[4], spent[4], met[4], look, dead, noise;
     int fitting, by_north, by_west;  /* where its tile sets start: by both labels, and by each alone */
-    int n_watches, watched_slots[WATCHES], watched_sets[WATCHES];
+    int n_watches;
+    int values;  /* where its table starts: each tally's ways and credit */
+    int watched_slots[WATCHES], watched_sets[WATCHES];
 } Step;
 
 /* What the host decides for one launch. */
@@ -57,13 +59,13 @@ int changed(__global const Board *board, const int *labels, const int *changes, 
     return tally;
 }
 
-int gain(__global const int *ways, __global const Board *board, const int *labels, const int *changes, int n)
+int gain(__global const int *values, __global const Board *board, const int *labels, const int *changes, int n)
 {
     int sum = 0;
     for (int i = 0; i < n; i++) {
         bool first = true;
         for (int k = 0; k < i; k++) first &= labels[k] != labels[i];
-        if (first) sum += ways[changed(board, labels, changes, n, labels[i])] - ways[board->tallies[labels[i]]];
+        if (first) sum += values[changed(board, labels, changes, n, labels[i])] - values[board->tallies[labels[i]]];
     }
     return sum;
 }
@@ -87,7 +89,7 @@ int next_meets(__global const Step *step, __global const Board *board, const int
  * clear the bar. */
 __kernel void expand(const Launch launch, __global const Board *boards, __global const uint *samples,
                      __global const Step *steps, __global const Move *moves, __global const TileSet *sets,
-                     __global const int *ways, __global const int *scarcity, __global const int *log_fits,
+                     __global const int *all_values, __global const int *scarcity, __global const int *log_fits,
                      int price, int watchfulness, __global uint *histogram, __global uint *counters,
                      __global Board *children, __global uint *next_samples)
 {
@@ -96,6 +98,12 @@ __kernel void expand(const Launch launch, __global const Board *boards, __global
     __global const Board *board = boards + (launch.listed ? samples[index] : index);
     if (board->rank < launch.floor || (launch.mode == PROBE && stir(board->hash, 2) > launch.probe_cut)) return;
     __global const Step *step = steps + launch.depth;
+
+    /* The board was valued by the step before, whose credits may differ. */
+    __global const int *values = all_values + step->values, *earlier = all_values + steps[max(launch.depth - 1, 0)].values;
+    int revalued = board->promise;
+    for (int label = 1; values != earlier && label < LABELS; label++)
+        revalued += values[board->tallies[label]] - earlier[board->tallies[label]];
 
     uint free[8];
     int labels[8], changes[8], *own = labels + 4;
@@ -110,7 +118,7 @@ __kernel void expand(const Launch launch, __global const Board *boards, __global
         const int fits = count_fits(free, sets + step->watched_sets[i] + label, -1);
         watched += watchfulness * (log_fits[fits] + scarcity[board->tallies[label]]) / NAT;
     }
-    const int hope = board->promise + watched + gain(ways, board, labels, changes, 4);
+    const int hope = revalued + watched + gain(values, board, labels, changes, 4);
     __global const TileSet *exact = sets + step->fitting + labels[NORTH] * LABELS + labels[WEST];
     __global const TileSet *north = sets + step->by_north + labels[NORTH], *west = sets + step->by_west + labels[WEST];
 
@@ -132,7 +140,7 @@ __kernel void expand(const Launch launch, __global const Board *boards, __global
                     if (moves[move].shape != step->shape || min(breaks, (int)MORE_BREAKS) != kind) continue;
 
                     const uint hash = stir(board->hash, move);
-                    const int promise = board->promise + gain(ways, board, labels, changes, 8) - price * breaks;
+                    const int promise = revalued + gain(values, board, labels, changes, 8) - price * breaks;
                     const int above = next_meets(step, board, own, NORTH), left = next_meets(step, board, own, WEST);
                     const int fits = count_fits(free, sets + step[1].fitting + above * LABELS + left, tile);
                     const int look = log_fits[fits] + scarcity[changed(board, labels, changes, 8, above)]

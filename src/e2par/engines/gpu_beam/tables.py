@@ -22,6 +22,7 @@ STEP = np.dtype(
         ("shape", "i4"),
         *((name, "i4", 4) for name in ("fixed", "slots", "spent", "met")),
         *((name, "i4") for name in ("look", "dead", "noise", "fitting", "by_north", "by_west", "n_watches")),
+        ("values", "i4"),
         *((name, "i4", WATCHES) for name in ("watched_slots", "watched_sets")),
     ]
 )
@@ -49,11 +50,14 @@ def tables_of(plan: Plan) -> Tables:
     moves["shape"] = (moves["labels"] == GREY) @ (1 << np.arange(4))
     moves["twin"] = np.repeat([tile.twin for tile in plan.tiles], 4)
     sets, steps = _Sets(moves, labels), np.zeros(len(plan.steps) + 1, STEP)  # the last looks at no cell
+    weights = list(dict.fromkeys(step.stage.credits for step in plan.steps))
+    values = plan.odds.ways + np.array(weights) @ plan.odds.credits // NAT
     for row, step in zip(steps, plan.steps, strict=False):
         for name in ("shape", "fixed", "slots", "spent", "met"):
             row[name] = getattr(step, name)
         for name in ("look", "dead", "noise"):
-            row[name] = getattr(step.pace, name)
+            row[name] = getattr(step.stage, name)
+        row["values"] = weights.index(step.stage.credits) * len(plan.odds.ways)
         row["fitting"] = sets.start(step, (NORTH, WEST))
         row["by_north"], row["by_west"] = (sets.start(step, (side,), clues=()) for side in (NORTH, WEST))
         row["n_watches"] = len(watches := step.watches[:WATCHES])
@@ -69,7 +73,7 @@ def tables_of(plan: Plan) -> Tables:
         root["free"][0, tile >> 5] |= np.uint32(1 << tile % 32)
     defines = {"LABELS": labels, "SLOTS": slots, "TRAIL": TRAIL, "WATCHES": WATCHES, "NAT": NAT, "BINS": BINS}
     defines |= {"BIN_SHIFT": BIN_SHIFT, "MOST_FITS": len(plan.log_fits) - 1, "MOST_SAMPLES": MOST_SAMPLES}
-    odds = (np.array(each, "i4") for each in (plan.ways, plan.scarcity, plan.log_fits))
+    odds = (np.array(each, "i4") for each in (values, plan.odds.scarcity, plan.log_fits))
     return Tables(defines, root, (steps, moves, np.concatenate(sets.blocks), *odds))
 
 

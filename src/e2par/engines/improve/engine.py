@@ -116,7 +116,7 @@ class Improver(Walker):
 
 
 class ImproveEngine(WideEngine):
-    name, version = "improve", 1
+    name, version = "improve", 2
 
     def walk(self, settings: Settings, width: int = 1) -> Walk:
         return wide_walk(self, width)

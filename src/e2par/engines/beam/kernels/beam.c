@@ -1,4 +1,5 @@
 /* The pass, level by level. It can pause after any page. */
+#include <math.h>
 #include <string.h>
 
 #include "state.h"
@@ -6,6 +7,7 @@
 enum {
     SCAN = 32 * PAGE,   /* offers that are passed over in the time that a page takes */
     MAX_SAMPLE = 32 * PAGE,
+    GAUGE_PRICE = 5,    /* nats for a break, in the outlook */
     ENDGAME = 48        /* cells. With more left, repeats are too rare to look for */
 };
 
@@ -21,6 +23,25 @@ static int stores_trails(const Beam *beam, int depth) { return (depth + 1) % TRA
 static uint32_t next_width(const Beam *beam) { return beam->plan->steps[beam->depth + 1].width; }
 
 static uint32_t new_page(Beam *beam) { return beam->child_pages[beam->n_child_pages++] = beam->spare[--beam->n_spare]; }
+
+static int32_t sum_over_tallies(const Beam *beam, const Board *board, const int32_t *table) {
+    int32_t sum = 0;
+    for (int label = 1; label < beam->plan->n_labels; label++) sum += table[board->tallies[label]];
+    return sum;
+}
+
+/* The parents were valued at the level before, so their children make up for any change since. */
+static void build(Beam *beam, const Offer *offers, int count, char *page) {
+    beam->kernel->build(beam, offers, count, page);
+    for (int i = 0; beam->shifted && i < count; i++)
+        board_at(beam, page, i)->promise += sum_over_tallies(beam, (const Board *)(beam->pool + offers[i].parent * beam->stride), beam->shifts);
+}
+
+static void gauge(Beam *beam, const Board *board) {
+    const int breaks = (sum_over_tallies(beam, board, beam->values) - board->promise) / beam->plan->price;
+    const double promise = (double)sum_over_tallies(beam, board, beam->plan->ways) / NAT - GAUGE_PRICE * breaks;
+    beam->outlook = fmax(beam->outlook, promise) + log1p(exp(-fabs(beam->outlook - promise)));
+}
 
 static void end_level(Beam *beam) {
     Offers *offered = beam->offered;
@@ -45,7 +66,7 @@ static void start_level(Beam *beam) {
     Level *level = beam->building;
     beam->building = beam->ranking, beam->ranking = level;
     prepare_building(beam, beam->depth);
-    beam->scanned = 0;
+    beam->scanned = 0, beam->shifted = 0;
     if (!is_last(beam)) prepare_ranking(beam, beam->depth + 1);
     if (stores_trails(beam, beam->depth + 1)) unmark_history(&beam->history);
     if (stores_trails(beam, beam->depth)) start_collection(&beam->history);
@@ -88,7 +109,7 @@ static void sample(Beam *beam) {
             count += picks[count].bin >= chosen->cut;
         }
         if (!count) picks[count++] = chosen->offers[0];
-        beam->kernel->build(beam, picks, count, beam->scratch);
+        build(beam, picks, count, beam->scratch);
         beam->kernel->meet(beam, beam->scratch, count);
         if (!page) beam->kernel->probe(beam, beam->scratch, count);
         if (!cuts) break;
@@ -132,12 +153,14 @@ static int build_page(Beam *beam) {
 
     const uint32_t number = new_page(beam);
     char *page = page_at(beam, number);
-    beam->kernel->build(beam, beam->picks, built, page);
+    build(beam, beam->picks, built, page);
     const int count = beam->last_count = beam->plan->n_steps - beam->depth > ENDGAME ? built : drop_repeats(beam, page, built);
     if (stores_trails(beam, beam->depth + 1))
         for (int i = 0; i < count; i++) mark_node(&beam->history, board_at(beam, page, i)->before);
     if (stores_trails(beam, beam->depth))
         for (int i = 0; i < count; i++) store_trail(&beam->history, board_at(beam, page, i));
+    if (beam->depth == beam->plan->gauged_depth)
+        for (int i = 0; i < count; i++) gauge(beam, board_at(beam, page, i));
     if (is_last(beam)) keep_best(beam, page, count);
     else {
         pick(beam); /* now, so that their parents can be fetched meanwhile */
@@ -175,7 +198,8 @@ static void plant(Beam *beam) {
     beam->depth = -1;
     char *page = page_at(beam, new_page(beam));
     Board *board = memset(page, 0, beam->stride);
-    for (int label = 0; label < plan->n_labels; label++) board->promise += plan->ways[board->tallies[label] = plan->tallies[label]];
+    memcpy(board->tallies, plan->tallies, (size_t)plan->n_labels * sizeof *plan->tallies);
+    board->promise = sum_over_tallies(beam, board, beam->values);
     for (int tile = 0; tile < plan->n_steps; tile++) {
         flip_tile(&board->free, tile);
         if (plan->tiles[tile].twin) flip_tile(&board->free, plan->tiles[tile].twin);
@@ -196,7 +220,7 @@ Beam *beam_new(const BeamPlan *plan, uint64_t seed, int avx2) {
     if (avx2) beam->kernel = &avx2_kernel;
 #endif
     (void)avx2;
-    beam->seed = seed;
+    beam->seed = seed, beam->outlook = -HUGE_VAL;
     for (uint32_t i = 0; i < beam->n_spare; i++) beam->spare[i] = beam->n_spare - 1 - i;
     prepare_tables(beam);
     plant(beam);
@@ -210,3 +234,5 @@ int beam_best(const Beam *beam, uint16_t *moves) {
     read_history(&beam->history, board, beam->depth, moves);
     return -board->promise / beam->plan->price; /* every tally is empty, and has one way */
 }
+
+double beam_outlook(const Beam *beam) { return beam->outlook; }

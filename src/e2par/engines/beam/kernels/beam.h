@@ -6,14 +6,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { NORTH, EAST, SOUTH, WEST, MAX_TILES = 256, MAX_MOVES = 4 * MAX_TILES, MAX_LABELS = 128, MAX_FITS = 32, MAX_WATCHES = 6, NAT = 256 };
+enum { NORTH, EAST, SOUTH, WEST, MAX_TILES = 256, MAX_MOVES = 4 * MAX_TILES, MAX_LABELS = 128, MAX_FITS = 32, MAX_WATCHES = 6, CREDITS = 3, NAT = 256 };
 
 /* These mirror the classes of plan.py, which describes their fields. */
 typedef struct { uint8_t labels[4]; int twin; } BeamTile;
 typedef struct { int depth, side; } BeamWatch;
 typedef struct {
     int shape, fixed[4], slots[4], spent[4], met[4];
-    int look, dead, noise;
+    int look, dead, noise, credits[CREDITS];
     int n_watches;
     BeamWatch watches[MAX_WATCHES];
     uint32_t width;
@@ -21,11 +21,12 @@ typedef struct {
 
 typedef struct {
     int n_steps, n_labels, n_slots, n_tallies, price, optimism, watchfulness; /* there are as many tiles as steps */
+    int gauged_depth; /* the step whose boards make the outlook, or -1 */
     BeamStep steps[MAX_TILES];
     BeamTile tiles[MAX_TILES];
     uint16_t tallies[MAX_LABELS];
     int32_t log_fits[MAX_FITS + 1];
-    const int32_t *ways, *scarcity; /* n_tallies of each */
+    const int32_t *ways, *scarcity, *credits[CREDITS]; /* n_tallies of each */
 } BeamPlan;
 
 typedef struct Beam Beam;
@@ -51,5 +52,8 @@ int beam_depth(const Beam *beam);
 
 /* Once all are: write the best board's move at each step, as 4 * tile + rotation, and return its breaks. */
 int beam_best(const Beam *beam, uint16_t *moves);
+
+/* The measure that search.py describes. No choice depends on it. */
+double beam_outlook(const Beam *beam);
 
 #endif

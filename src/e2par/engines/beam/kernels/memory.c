@@ -38,6 +38,8 @@ static void lay_out_tables(Beam *beam, Block *block) {
     }
     beam->keep = take(block, 1, beam->stride);
     beam->rows = take(block, moves, beam->stride);
+    beam->values = take(block, (uint64_t)plan->n_tallies, sizeof *beam->values);
+    beam->shifts = take(block, (uint64_t)plan->n_tallies, sizeof *beam->shifts);
     beam->gains = take(block, (MAX_CHANGES + 2) * (uint64_t)plan->n_tallies, sizeof *beam->gains);
     beam->fitting = take(block, labels * labels, sizeof *beam->fitting);
     beam->watched = take(block, MAX_WATCHES * labels, sizeof *beam->watched);
@@ -97,7 +99,7 @@ Beam *allocate_beam(const BeamPlan *plan) {
     memset(beam, 0, sizeof *beam);
     beam->plan = plan, beam->memory = memory;
     lay_out_tables(beam, &block);
-    memset(beam->fitting, 0, (size_t)(block.start + block.used - (char *)beam->fitting));
+    memset(beam->values, 0, (size_t)(block.start + block.used - (char *)beam->values));
     lay_out_levels(beam, &block);
     return beam;
 }

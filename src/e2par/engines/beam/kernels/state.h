@@ -13,7 +13,7 @@ enum {
     NO_RANK = -(1 << 30),
     TRAIL = 8,                   /* a board carries its last moves, up to this many */
     MIN_STRIDE = 128,            /* bytes in a board, unless it needs more */
-    MAX_CHANGES = 8,             /* different amounts by which a tally can change, with 0 */
+    MAX_CHANGES = 11,            /* different amounts by which a tally can change, with 0 */
     SEEN = 1 << 13,              /* boards that are remembered, to know their repeats */
     SHAPES = 16, LANES = 8
 };
@@ -30,7 +30,7 @@ typedef struct {
     TileSet free;
     Trail trail;
     uint32_t before; /* the node of the history that holds the moves before the trail */
-    int32_t promise; /* its tallies' ways, less the price of its breaks */
+    int32_t promise; /* its tallies' values, less the price of its breaks */
     uint16_t tallies[];
 } Board;
 
@@ -128,7 +128,9 @@ struct Beam {
     Shape *shapes[SHAPES];     /* by the cell's grey sides */
     Level *building, *ranking; /* steps `depth` and `depth + 1` */
     char *keep, *rows;         /* a board's bits that outlast step `depth`, and what each move adds to them */
-    /* Tables by tally. The first few give the change in ways for each of `changes`, and the first change is 0.
+    int32_t *values, *shifts;  /* by tally: its ways and credits, and how those changed at this level */
+    int shifted;               /* whether they did */
+    /* Tables by tally. The first few give the change in value for each of `changes`, and the first change is 0.
      * The one at `looks` weighs the scarcities, and the one after it adds that to the last side's gains. */
     int16_t *gains;
     int changes[MAX_CHANGES], n_changes, looks;
@@ -143,6 +145,7 @@ struct Beam {
     uint32_t list[LIST + LANES]; /* board << 16 | move */
     int32_t ranks[LIST + LANES];
 
+    double outlook;
     Seen *seen;
     History history;
 };

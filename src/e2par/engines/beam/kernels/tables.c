@@ -73,18 +73,39 @@ static void set_watched(Beam *beam, BeamWatch watch, TileSet *by_label) {
     }
 }
 
+/* The tallies from `first` up to `end` are those that are still in the table after a change. */
+static int first_tally(int change) { return larger(-change, 0); }
+static int end_tally(const Beam *beam, int change) { return beam->plan->n_tallies - larger(change, 0); }
+
+static void fill_gains(Beam *beam, int table) {
+    const int change = beam->changes[table], end = end_tally(beam, change);
+    const int32_t *values = beam->values;
+    int16_t *gains = beam->gains + table * beam->plan->n_tallies;
+    for (int tally = first_tally(change); tally < end; tally++) gains[tally] = (int16_t)(values[tally + change] - values[tally]);
+}
+
 /* The offset of the table for this change to a tally. It is made on first use. */
 static int gains_for(Beam *beam, int change) {
-    const int32_t *ways = beam->plan->ways;
-    const int tallies = beam->plan->n_tallies;
     int table = 0;
     while (table < beam->n_changes && beam->changes[table] != change) table++;
-    if (table == beam->n_changes) {
-        beam->changes[beam->n_changes++] = change;
-        for (int tally = 0; tally < tallies; tally++)
-            beam->gains[table * tallies + tally] = (int16_t)(tally + change < 0 ? 0 : ways[tally + change] - ways[tally]);
+    if (table == beam->n_changes) beam->changes[beam->n_changes++] = change, fill_gains(beam, table);
+    return table * beam->plan->n_tallies;
+}
+
+/* Value the tallies with a step's credits. The tables of gains keep their places. */
+static void revalue(Beam *beam, const BeamStep *step) {
+    const BeamPlan *plan = beam->plan;
+    const int tallies = plan->n_tallies;
+    int32_t *shifts = memset(beam->shifts, 0, (size_t)tallies * sizeof *shifts), *values = beam->values;
+    for (int kind = 0; kind < CREDITS; kind++) {
+        const int32_t *credits = plan->credits[kind], weight = step->credits[kind];
+        for (int tally = 0; tally < tallies; tally++) shifts[tally] += weight * credits[tally];
     }
-    return table * tallies;
+    for (int tally = 0; tally < tallies; tally++) {
+        shifts[tally] = plan->ways[tally] + shifts[tally] / NAT - values[tally];
+        values[tally] += shifts[tally];
+    }
+    for (int table = 0; table < beam->n_changes; table++) fill_gains(beam, table);
 }
 
 static int is_joined(const BeamStep *step, int side) { return step->slots[side] && step->slots[side] == step[1].slots[side ^ 2]; }
@@ -92,12 +113,12 @@ static int is_joined(const BeamStep *step, int side) { return step->slots[side] 
 /* Weigh the look at the next cell, and return the offset of the gains for a `change` that take it in. */
 static int weigh_looks(Beam *beam, const BeamStep *step, int change) {
     const BeamPlan *plan = beam->plan;
-    const int tallies = plan->n_tallies, look = step->look;
+    const int tallies = plan->n_tallies, end = end_tally(beam, change), look = step->look;
     const int16_t *plain = beam->gains + gains_for(beam, change);
     int16_t *looks = beam->gains + beam->looks;
     for (int fits = 0; fits <= MAX_FITS; fits++) beam->by_fits[fits] = look * plan->log_fits[fits] / NAT - (fits ? 0 : step->dead);
     for (int tally = 0; tally < tallies; tally++) looks[tally] = (int16_t)(look * plan->scarcity[tally] / NAT);
-    for (int tally = -change; tally < tallies; tally++) looks[tallies + tally] = (int16_t)(plain[tally] + looks[tally + change]);
+    for (int tally = first_tally(change); tally < end; tally++) looks[tallies + tally] = (int16_t)(plain[tally] + looks[tally + change]);
     return beam->looks + tallies;
 }
 
@@ -105,6 +126,7 @@ void prepare_tables(Beam *beam) {
     for (int shape = 0; shape < SHAPES; shape++)
         if (beam->shapes[shape]) sort_moves(beam, shape);
     for (int bit = 0; bit < 8; bit++) beam->single_tiles[64 * bit + 31] = (uint8_t)(1 << bit);
+    revalue(beam, beam->plan->steps);
     gains_for(beam, 0); /* so a tally that dips below another table reads this one */
     beam->looks = MAX_CHANGES * beam->plan->n_tallies;
 }
@@ -117,6 +139,8 @@ void prepare_ranking(Beam *beam, int depth) {
     const Shape *shape = beam->shapes[step->shape];
     const int next_is_south = next != &none && is_joined(step, SOUTH), next_is_east = next != &none && is_joined(step, EAST);
     const int third = next_is_east ? SOUTH : EAST, last = next_is_east ? EAST : SOUTH, *spent = step->spent;
+    beam->shifted = depth && memcmp(step->credits, step[-1].credits, sizeof step->credits);
+    if (beam->shifted) revalue(beam, step);
     const int third_gains = gains_for(beam, spent[third]), plain_gains = gains_for(beam, spent[last]);
     const int looking_gains = weigh_looks(beam, step, spent[last]);
     const uint64_t salt = mix(mix(beam->seed) + (uint64_t)depth);
