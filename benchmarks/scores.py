@@ -1,14 +1,16 @@
-"""The mean and range of `e2par solve --goal score` on one worker, beside a baseline, at equal CPU time.
+"""Mean scores of the beam on one worker, beside a rival's on the same seeds. Every board is rescored.
 
-    python benchmarks/scores.py PUZZLE [--clues CLUES] [--seconds 60] [--baseline 'COMMAND']
+    python benchmarks/scores.py PUZZLE [--clues CLUES] --seconds 60 [--baseline COMMAND]
+    python benchmarks/scores.py PUZZLE [--clues CLUES] --width 2e4 [--table JSON]...
 
-Each run is one pass. A short trial fixes the width at which a pass takes about SECONDS of CPU time, start-up
-included, so other work on the machine does not shorten it. Every board is rescored. The beam's settings were
-tuned on seeds below 1000. Not for Windows, which does not report the CPU time of child processes.
+With --seconds, each run is `e2par solve --goal score --workers 1 --time SECONDS`, and COMMAND is another
+install's `e2par`. They get equal CPU time only on a quiet machine, so that is printed too. Not for Windows,
+which does not report the CPU time of child processes.
 
-The baseline is called as `COMMAND PUZZLE CLUES WIDTH SEED 1`. PUZZLE has a "columns rows" line and then a
-"north east south west" line for each tile, and CLUES has a "tile column row rotation" line for each clue. It
-prints JSON with "edges": four letters for each cell in row order, where "a" is grey.
+With --width, each run is one pass, and load changes no score. A table is a file from tune_beam.py, or some
+fields of `Tuning`, such as '{"head": 0.25}'. All get equal placements. "Smooth" is a score with less noise.
+
+Differences are from the first line, with the standard error of the pairs. Tuning uses seeds below 1000.
 """
 
 import argparse
@@ -17,112 +19,115 @@ import os
 import shlex
 import subprocess
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from math import nan, sqrt
 from pathlib import Path
-from statistics import mean
-from tempfile import TemporaryDirectory, mkdtemp
-from typing import Any
+from statistics import mean, stdev
+from tempfile import TemporaryDirectory
 
-from e2par import load_board, load_puzzle
-from e2par.puzzle.model import Board, Clue, Puzzle, turned
-from e2par.puzzle.score import check_board
+from beam_trials import Trial, read_tuning, rescored, trial
 
-Solver = Callable[[int, int], Board]
-"""From a width and a seed to a board."""
+import e2par
+from e2par.engines.beam.tuning import TUNED
+from e2par.puzzle.model import Puzzle
 
-TRIAL_WIDTH = 2000
-TRIAL_FRACTION = 0.04  # of a run's time, at least
+Rival = Callable[[int], Trial]
+"""From a seed."""
 
 
-def output_of(*command: object) -> Any:
-    return json.loads(subprocess.run(list(map(str, command)), capture_output=True, check=True).stdout)
+def timed_run(command: Sequence[str], puzzle: Puzzle, seconds: float, memory: str, seed: int) -> Trial:
+    with TemporaryDirectory() as scratch:
+        tiles, clues = Path(scratch, "tiles.txt"), Path(scratch, "clues.txt")
+        write_rows(tiles, [(puzzle.columns, puzzle.rows), *puzzle.tiles])
+        write_rows(clues, puzzle.clues)
+        words = [
+            *(*command, "solve", tiles, *(("--clues", clues) if puzzle.clues else ()), "--goal", "score"),
+            *("--workers", 1, "--time", f"{seconds}s", "--memory", memory, "--seed", seed),
+            *("--json", "--out", Path(scratch, "run")),
+        ]
+        before = children_seconds()
+        done = subprocess.run(list(map(str, words)), capture_output=True, text=True)
+        if done.returncode:
+            raise RuntimeError(f"{shlex.join(command)} failed: {done.stderr}")
+        board = e2par.load_board(puzzle, json.loads(done.stdout)["best_board"])
+        return Trial(rescored(puzzle, board), children_seconds() - before, nan)
 
 
-def run_e2par(puzzle: Puzzle, folder: Path, width: int, seed: int) -> Board:
-    summary = output_of(
-        *(sys.executable, "-m", "e2par", "solve", folder / "tiles.txt"),
-        *(("--clues", folder / "clues.txt") if puzzle.clues else ()),
-        *("--goal", "score", "--workers", 1, "--passes", 1, "--width", width, "--seed", seed),
-        *("--json", "--out", Path(mkdtemp(dir=folder), "run")),
-    )
-    return load_board(puzzle, summary["best_board"])
-
-
-def run_baseline(command: str, puzzle: Puzzle, folder: Path, width: int, seed: int) -> Board:
-    letters = output_of(*shlex.split(command), folder / "tiles.txt", folder / "clues.txt", width, seed, 1)[
-        "edges"
-    ]
-    named = {
-        turned(edges, turn): (tile, turn) for tile, edges in enumerate(puzzle.tiles, 1) for turn in range(4)
-    }
-    board = []
-    for cell in range(len(puzzle.tiles)):
-        tile, turn = named[tuple(ord(letter) - ord("a") for letter in letters[4 * cell : 4 * cell + 4])]
-        board.append(Clue(tile, cell % puzzle.columns + 1, cell // puzzle.columns + 1, turn))
-    return tuple(board)
-
-
-def timed(solver: Solver, width: int, seed: int) -> tuple[Board, float]:
-    before = os.times()
-    board = solver(width, seed)
-    after = os.times()
-    return board, after.children_user + after.children_system - before.children_user - before.children_system
-
-
-def width_for(solver: Solver, seconds: float) -> int:
-    start_up, width = timed(solver, 1, 0)[1], TRIAL_WIDTH
-    while (spent := timed(solver, width, 0)[1] - start_up) < max(TRIAL_FRACTION * seconds, 3 * start_up):
-        width *= 4
-    return max(round(width * (seconds - start_up) / spent), 1)
-
-
-def measure(name: str, solver: Solver, puzzle: Puzzle, width: int, seeds: Iterable[int]) -> None:
-    scores, times = [], []
-    for seed in seeds:
-        board, seconds = timed(solver, width, seed)
-        check = check_board(puzzle, board)
-        if not (check.full and check.legal) or check.border_faults or check.broken_clues:
-            sys.exit(f"WRONG: {name} made a board that cannot be scored, with seed {seed}")
-        scores.append(check.score)
-        times.append(seconds)
-        print(
-            f"{name}, width {width:,}, seed {seed}: {check.score} in {seconds:.1f} s",
-            file=sys.stderr,
-            flush=True,
-        )
-    print(
-        f"{name}: mean {mean(scores):.2f}, {min(scores)} to {max(scores)}, over {len(scores)} seeds "
-        f"at width {width:,}, in {mean(times):.1f} s of CPU each",
-        flush=True,
-    )
+def children_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def write_rows(path: Path, rows: Iterable[Iterable[int]]) -> None:
     path.write_text("".join(" ".join(map(str, row)) + "\n" for row in rows))
 
 
+def with_error(values: Sequence[float], sign: str = "") -> str:
+    error = stdev(values) / sqrt(len(values)) if len(values) > 1 else nan
+    return f"{mean(values):{sign}.2f} +- {error:.2f}"
+
+
+def report(results: dict[str, list[Trial]], *, smooth: bool) -> None:
+    first = next(iter(results.values()))
+    for name, trials in results.items():
+        scores, pairs = [each.score for each in trials], list(zip(trials, first, strict=True))
+        line = f"{with_error(scores)} ({min(scores)} to {max(scores)}), "
+        line += f"{mean(each.seconds for each in trials):.2f} s of CPU"
+        if trials is not first:
+            line += f", score {with_error([one.score - other.score for one, other in pairs], '+')}"
+            if smooth:
+                line += f", smooth {with_error([one.smooth - other.smooth for one, other in pairs], '+')}"
+        print(f"{len(trials)} seeds: {line}: {name}", flush=True)
+
+
+def compare(rivals: dict[str, Rival], seeds: range, jobs: int, *, quick: bool) -> None:
+    results: dict[str, list[Trial]] = {name: [] for name in rivals}
+    pool = ProcessPoolExecutor(jobs)
+    try:
+        runs = [[pool.submit(rival, seed) for rival in rivals.values()] for seed in seeds]
+        for count, (seed, futures) in enumerate(zip(seeds, runs, strict=True), 1):
+            for trials, future in zip(results.values(), futures, strict=True):
+                trials.append(future.result())
+            if not quick:
+                print(f"seed {seed}:", *(trials[-1].score for trials in results.values()), flush=True)
+            if count % (50 if quick else 4) == 0 or count == len(seeds):
+                report(results, smooth=quick)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("puzzle", type=Path)
-    parser.add_argument("--clues", help="as for e2par solve")
-    parser.add_argument("--seconds", type=float, default=60)
-    parser.add_argument("--seeds", type=int, default=8)
-    parser.add_argument("--first-seed", type=int, default=1001)
-    parser.add_argument("--width", type=int, help="e2par's width, in place of a trial")
+    parser.add_argument("--clues", help="as for e2par solve. The official tiles need it")
+    effort = parser.add_mutually_exclusive_group(required=True)
+    effort.add_argument("--seconds", type=float)
+    effort.add_argument("--width", type=lambda text: int(float(text)))
     parser.add_argument("--baseline", metavar="COMMAND")
+    parser.add_argument("--table", action="append", default=[], metavar="JSON")
+    parser.add_argument("--seeds", type=int, default=12)
+    parser.add_argument("--first-seed", type=int, default=1001)
+    parser.add_argument("--jobs", type=int, default=2, help="runs at a time")
+    parser.add_argument("--memory", default="2G", help="for each run, with --seconds")
     options = parser.parse_args()
-    puzzle = load_puzzle(options.puzzle, clues=options.clues)
+    if options.baseline if options.width else options.table:
+        parser.error("--baseline goes with --seconds, and --table with --width")
+    puzzle = e2par.load_puzzle(options.puzzle, clues=options.clues)
+    rivals: dict[str, Rival]
+    if options.width:
+        tables = {"this e2par": TUNED} | {source: read_tuning(source) for source in options.table}
+        rivals = {name: partial(trial, puzzle, table, options.width) for name, table in tables.items()}
+    else:
+        commands = {options.baseline: shlex.split(options.baseline)} if options.baseline else {}
+        commands["this e2par"] = [sys.executable, "-m", "e2par"]
+        rivals = {
+            name: partial(timed_run, command, puzzle, options.seconds, options.memory)
+            for name, command in commands.items()
+        }
     seeds = range(options.first_seed, options.first_seed + options.seeds)
-    with TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        write_rows(folder / "tiles.txt", [(puzzle.columns, puzzle.rows), *puzzle.tiles])
-        write_rows(folder / "clues.txt", puzzle.clues)
-        ours = partial(run_e2par, puzzle, folder)
-        measure("e2par", ours, puzzle, options.width or width_for(ours, options.seconds), seeds)
-        if options.baseline:
-            theirs = partial(run_baseline, options.baseline, puzzle, folder)
-            measure("baseline", theirs, puzzle, width_for(theirs, options.seconds), seeds)
+    compare(rivals, seeds, options.jobs, quick=bool(options.width))
 
 
 if __name__ == "__main__":
