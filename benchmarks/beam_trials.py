@@ -12,8 +12,6 @@ from e2par.engines.beam.tuning import TUNED, Tuning
 from e2par.puzzle.model import Board, Puzzle
 from e2par.puzzle.score import check_board
 
-GAUGE_AT = 15  # cells left: late enough to foretell the score, while the level still holds many good boards
-NATS_A_POINT = 3.8  # of the outlook
 SCORE_WEIGHT = 0.3  # the outlook is less noisy, but it cannot see the last cells
 POINTS_FOR_TIME = 0.5  # what e times the width gains, at a width of about 1e6
 
@@ -33,12 +31,12 @@ def trial(puzzle: Puzzle, tuning: Tuning, width: int, seed: int) -> Trial:
     plan = make_plan(puzzle, tuning)
     scaled = max(round(width * width * len(plan.steps) / 2 / sum(plan.widths(width))), 1)
     began = time.process_time()
-    beam = Beam(plan, scaled, seed, gauge_at=min(GAUGE_AT, len(plan.steps) // 2))
+    beam = Beam(plan, scaled, seed)
     while not beam.done:
         beam.step(10**7)
     seconds = max(time.process_time() - began, 1e-3)
     score = rescored(puzzle, beam.board())
-    return Trial(score, seconds, SCORE_WEIGHT * score + (1 - SCORE_WEIGHT) * beam.outlook / NATS_A_POINT)
+    return Trial(score, seconds, SCORE_WEIGHT * score + (1 - SCORE_WEIGHT) * beam.outlook)
 
 
 def rescored(puzzle: Puzzle, board: Board) -> int:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from e2par.engines.beam.plan import MAX_WIDTH, make_plan
+from e2par.engines.beam.plan import FINALISTS, MAX_WIDTH, make_plan
 from e2par.engines.beam.search import Beam, bytes_needed, widest
 from e2par.errors import InputError
 from e2par.puzzle.generate import generate, stand_in
@@ -24,6 +24,9 @@ def checked_score(puzzle, beam):
     check = check_board(puzzle, beam.board())
     assert check.full and check.legal and not check.border_faults and not check.broken_clues
     assert check.score == beam.score
+    boards, scores = zip(*beam.finalists(), strict=True)
+    assert boards[0] == beam.board() and len(set(boards)) == len(boards)
+    assert list(scores) == sorted((check_board(puzzle, board).score for board in boards), reverse=True)
     return check.score
 
 
@@ -119,7 +122,7 @@ def test_a_wide_beam_is_the_same_with_each_kernel():
 def test_scores_are_high_and_seeds_differ():
     beams = [finished(stand_in(), 2000, seed) for seed in range(4)]
     assert sum(checked_score(stand_in(), beam) for beam in beams) >= 4 * 453
-    assert len({beam.board() for beam in beams}) == 4
+    assert len({board for beam in beams for board, _ in beam.finalists()}) == 4 * FINALISTS
 
 
 def test_a_step_keeps_to_its_budget_and_progress_rises():

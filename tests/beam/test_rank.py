@@ -95,17 +95,17 @@ def test_a_beam_of_one_makes_the_most_promising_move(columns, rows, clues):
 
 
 @pytest.mark.parametrize("left", [3, 15, 40])
-def test_the_outlook_is_the_promise_without_credits_and_changes_no_choice(left):
+def test_the_gauge_is_the_promise_without_credits_and_changes_no_choice(left):
     puzzle = generate(8, 8, seed=left, clues=3)[0]
     plan = make_plan(puzzle, PLAIN)
     beam = finished(plan, 1, gauge_at=left)
     _, laid, free, _ = list(prefixes(plan, beam.board()))[-left]
-    assert beam.outlook == pytest.approx(promise(puzzle, laid, free, (0, 0, 0), 5), abs=0.05)
+    assert beam.gauged == pytest.approx(promise(puzzle, laid, free, (0, 0, 0), 5), abs=0.05)
     wide = finished(plan, 500, gauge_at=left)
     assert wide.board() == finished(plan, 500).board()
 
 
-def test_the_outlook_sums_over_the_level():
+def test_the_gauge_sums_over_the_level():
     puzzle = generate(8, 8, seed=1)[0]
     plan = make_plan(puzzle)
     assert plan.steps[0].shape.bit_count() == 2
@@ -121,7 +121,7 @@ def test_the_outlook_sums_over_the_level():
         promise(puzzle, {plan.steps[0].cell: edges}, [t for t in puzzle.tiles if t != tile], (0, 0, 0), 5)
         for tile, edges in corners
     ]
-    assert finished(plan, 200, gauge_at=63).outlook == pytest.approx(logsumexp(each), abs=0.05)
+    assert finished(plan, 200, gauge_at=63).gauged == pytest.approx(logsumexp(each), abs=0.05)
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -57,7 +57,7 @@ def test_the_same_seed_and_width_give_the_same_board_on_any_workers_and_across_a
 
 
 def test_a_board_with_no_break_is_a_solution():
-    summary = e2par.solve(MEDIUM, **SCORE)
+    summary = e2par.solve(MEDIUM, workers=1, **SCORE)
     assert (summary.status, summary.solutions, summary.best_score) == ("solved", 1, full_score(MEDIUM))
     assert e2par.check_board(MEDIUM, e2par.load_board(MEDIUM, summary.solution_files[0])).solved
 

@@ -8,10 +8,9 @@ def native_bytes(plan: Plan, widths: Sequence[int]) -> int: ...
 
 class NativeBeam:
     depth: int
-    breaks: int
-    outlook: float
+    gauged: float
+    finalists: list[tuple[int, list[int]]]
     placements_by_depth: list[int]
-    moves: list[int]
     def __init__(
         self, plan: Plan, widths: Sequence[int], seed: int, avx2: bool, gauged_depth: int
     ) -> None: ...

@@ -50,8 +50,8 @@ cdef extern from "beam.h" nogil:
     void beam_step(Beam *beam, uint64_t budget, uint64_t *by_depth)
     void beam_narrow(Beam *beam)
     int beam_depth(const Beam *beam)
-    int beam_best(const Beam *beam, uint16_t *moves)
-    double beam_outlook(const Beam *beam)
+    int beam_finalist(const Beam *beam, int place, uint16_t *moves)
+    double beam_gauged(const Beam *beam)
 
 
 KERNELS = ("avx2", "portable") if beam_has_avx2() else ("portable",)
@@ -110,13 +110,14 @@ cdef class NativeBeam:
     cdef Beam *beam
     cdef bint stepping
     cdef uint64_t by_depth[MAX_TILES]
-    cdef uint16_t best[MAX_TILES]
-    cdef readonly int depth, breaks
-    cdef readonly double outlook
+    cdef readonly int depth
+    cdef readonly double gauged
+    cdef readonly list finalists  # each one's breaks and moves
 
     def __cinit__(self, plan, widths, uint64_t seed, bint avx2, int gauged_depth):
         copy_plan(&self.plan, plan, widths)
         self.odds, self.plan.gauged_depth = plan.odds, gauged_depth
+        self.finalists = [] if self.plan.n_steps else [(0, [])]
         if self.plan.n_steps:
             self.beam = beam_new(&self.plan, seed, avx2)
             if not self.beam:
@@ -138,12 +139,18 @@ cdef class NativeBeam:
         with nogil:
             beam_step(self.beam, budget, self.by_depth)
             self.depth = beam_depth(self.beam)
-            if self.depth == self.plan.n_steps:
-                self.breaks = beam_best(self.beam, self.best)
-                self.outlook = beam_outlook(self.beam)
-                beam_free(self.beam)
-                self.beam = NULL
         self.stepping = False
+        if self.depth == self.plan.n_steps:
+            self.finish()
+
+    cdef int finish(self) except -1:
+        cdef uint16_t moves[MAX_TILES]
+        while (breaks := beam_finalist(self.beam, len(self.finalists), moves)) >= 0:
+            self.finalists.append((breaks, [moves[depth] for depth in range(self.plan.n_steps)]))
+        self.gauged = beam_gauged(self.beam)
+        beam_free(self.beam)
+        self.beam = NULL
+        return 0
 
     def narrow(self, widths):
         """No step may be wider than it was."""
@@ -156,7 +163,3 @@ cdef class NativeBeam:
     @property
     def placements_by_depth(self):
         return [self.by_depth[depth] for depth in range(self.plan.n_steps)]
-
-    @property
-    def moves(self):
-        return [self.best[depth] for depth in range(self.plan.n_steps)]

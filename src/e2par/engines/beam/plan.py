@@ -58,6 +58,7 @@ from e2par.puzzle.model import (
 from e2par.puzzle.tiles import upright
 
 MAX_WIDTH = 10**9
+FINALISTS = 4  # full boards. More would only be variants of these in their last cells
 MOST_FITS = 64  # that are told apart
 
 Sides = tuple[int, ...]
@@ -103,7 +104,7 @@ class Plan:
     log_fits: tuple[int, ...]
 
     def widths(self, width: int) -> list[int]:
-        """The most boards that a beam of this width keeps after each step. The last step keeps the best."""
+        """The most boards that a beam of this width keeps after each step."""
         free = Counter(tile.labels.count(GREY) for tile in self.tiles)
         widths, possible = [], 1
         for step in self.steps[:-1]:
@@ -111,7 +112,7 @@ class Plan:
             possible = min(possible * free[greys] * (1 if greys else 4), width)
             free[greys] -= 1
             widths.append(min(possible, -(-width * step.stage.breadth // NAT)))
-        return [*widths, 1] if self.steps else []
+        return [*widths, min(FINALISTS, width)] if self.steps else []
 
     def board(self, moves: list[int]) -> Board:
         """The puzzle's board that a move at each step makes."""

@@ -6,6 +6,10 @@ from e2par.engines.beam._beam import KERNELS, NativeBeam, native_bytes
 from e2par.engines.beam.plan import MAX_WIDTH, Plan, make_plan
 from e2par.errors import InputError, RunError
 from e2par.puzzle.model import Board, Puzzle
+from e2par.search.goal import Claim
+
+GAUGE_AT = 15  # cells left: late enough to foretell the score, while the level still holds many good boards
+NATS_A_POINT = 3.8  # of the gauge
 
 
 class Beam:
@@ -15,12 +19,13 @@ class Beam:
     """
 
     def __init__(
-        self, puzzle: Puzzle | Plan, width: int, seed: int, *, portable: bool = False, gauge_at: int = 0
+        self, puzzle: Puzzle | Plan, width: int, seed: int, *, portable: bool = False, gauge_at: int = -1
     ) -> None:
         self.plan = _planned(puzzle)
         self._widths = self.plan.widths(_checked(width))
         avx2 = "avx2" in KERNELS and not portable
-        gauged_depth = len(self._widths) - 1 - gauge_at if gauge_at else -1
+        cells = len(self._widths)
+        gauged_depth = cells - 1 - (min(GAUGE_AT, cells // 2) if gauge_at < 0 else gauge_at)
         try:
             self._pass = NativeBeam(self.plan, self._widths, seed % 2**64, avx2, gauged_depth)
         except MemoryError:
@@ -65,19 +70,29 @@ class Beam:
     @property
     def score(self) -> int:
         """The matching joins of `board()`, as the search counted them."""
-        return self.plan.full_score - self._finished().breaks
+        return self.plan.full_score - self._finished().finalists[0][0]
 
     @property
-    def outlook(self) -> float:
-        """A smooth measure of the pass: the log of the sum of exp(promise) with `gauge_at` cells left.
+    def gauged(self) -> float:
+        """The log of the sum of exp(promise) over the level with `gauge_at` cells left.
 
         That promise has no credits and a fixed price, so it compares passes of different tunings.
         """
-        return self._finished().outlook
+        return self._finished().gauged
+
+    @property
+    def outlook(self) -> float:
+        """The score with less noise, and an offset that depends on the puzzle."""
+        return self.plan.full_score + self.gauged / NATS_A_POINT
 
     def board(self) -> Board:
         """The best board: full, with every clue, and with grey on the outside only."""
-        return self.plan.board(self._finished().moves)
+        return self.plan.board(self._finished().finalists[0][1])
+
+    def finalists(self) -> list[Claim]:
+        """The best few boards, with `board()` first."""
+        full, finalists = self.plan.full_score, self._finished().finalists
+        return [Claim(self.plan.board(moves), full - breaks) for breaks, moves in finalists]
 
     def _finished(self) -> NativeBeam:
         if not self.done:

@@ -1,19 +1,20 @@
 """One pass of the beam on a device. A sample's ranks set each level's bar, and all above it are built."""
 
 from collections.abc import Generator, Iterator
+from math import nan
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from e2par.engines.beam.odds import NAT
-from e2par.engines.beam.plan import Plan
+from e2par.engines.beam.plan import FINALISTS, Plan
 from e2par.engines.gpu_beam.history import History
 from e2par.engines.gpu_beam.launcher import Launcher
 from e2par.engines.gpu_beam.sizes import TRAIL, room_for
 from e2par.engines.gpu_beam.tables import BIN_SHIFT, BINS, LAUNCH, MOST_SAMPLES, TRAILS
 from e2par.puzzle.model import Board
-from e2par.search.goal import SCORE
+from e2par.search.goal import SCORE, Claim
 from e2par.system.clocks import monotonic
 
 EXACT, ONE_BREAK, MORE_BREAKS = range(3)
@@ -50,6 +51,8 @@ class _Ranks(NamedTuple):
 class DeviceBeam:
     """What `beam.search.Beam` offers. The same plan, width and seed give the same board on any device."""
 
+    outlook = nan  # a sum over a level would depend on the order of its boards
+
     def __init__(self, plan: Plan, width: int, seed: int, device: int) -> None:
         self._plan, self._widths = plan, plan.widths(width)
         self._room = room_for(max(self._widths))
@@ -57,7 +60,7 @@ class DeviceBeam:
         self._faults = self._device.context.faults
         self._made = [0] * len(plan.steps)
         self.done, self.score = False, 0
-        self._board: Board = ()
+        self._finalists: list[Claim] = []
         self._history, self._trails = History(), 1
         self._depth, self._count, self._samples = 0, 1, 0  # of the boards; no samples means all of them
         self._ranks, self._floor = _Ranks(np.ones(BINS), 0), _NO_FLOOR  # those that the boards came from
@@ -89,7 +92,10 @@ class DeviceBeam:
             self._level = None
 
     def board(self) -> Board:
-        return self._board
+        return self._finalists[0].board
+
+    def finalists(self) -> list[Claim]:
+        return self._finalists
 
     def _search(self) -> Iterator[None]:
         while self._depth < len(self._widths):
@@ -142,7 +148,7 @@ class DeviceBeam:
         device.fill(device.counters, 0)
         yield from device.expand(launch, boards)
         probed, gains = device.read(device.counters, 4, "i4")[[PROBED, GAINS]].tolist()
-        last = self._depth + 1 == len(self._widths)  # only the best full board is kept, so all are ranked
+        last = self._depth + 1 == len(self._widths)  # only the best full boards are kept, so all are ranked
         reach = gains // probed + OPTIMISM if probed and not last else _ALWAYS
         launch["reach"] = 0, reach, reach - self._plan.price + OPTIMISM
 
@@ -166,19 +172,21 @@ class DeviceBeam:
         self._trails = self._count
 
     def _finish(self) -> Iterator[None]:
-        """The board is rechecked here too, so that a false one costs the device and not the run."""
+        """The boards are rechecked here too, so that a false one costs the device and not the run."""
         device, plan = self._device, self._plan
         boards = device.read(device.boards, self._count, device.board)
-        best = int(np.lexsort((boards["hash"], boards["breaks"]))[0])
-        self.score = plan.full_score - int(boards["breaks"][best])
         try:
             yield from self._flush_trails()
-            moves = self._history.moves(device.read(device.trails, 1, TRAILS, best)[0])
-            self._board = plan.board(moves[: len(plan.steps)])
+            for at in np.lexsort((boards["hash"], boards["breaks"]))[:FINALISTS].tolist():
+                moves = self._history.moves(device.read(device.trails, 1, TRAILS, at)[0])
+                score = plan.full_score - int(boards["breaks"][at])
+                self._finalists.append(Claim(plan.board(moves[: len(plan.steps)]), score))
+            sound = all(SCORE.appraise(plan.puzzle, board).worth == score for board, score in self._finalists)
         except IndexError:
-            self._board = ()
-        if SCORE.appraise(plan.puzzle, self._board).worth != self.score:
+            sound = False
+        if not sound:
             raise device.context.error("gave a board that fails its recheck")
+        self.score = self._finalists[0].worth
         del self._device, self._history
         self.done = True
 

@@ -7,7 +7,7 @@
 enum {
     SCAN = 32 * PAGE,   /* offers that are passed over in the time that a page takes */
     MAX_SAMPLE = 32 * PAGE,
-    GAUGE_PRICE = 5,    /* nats for a break, in the outlook */
+    GAUGE_PRICE = 5,    /* nats for a break, in the gauge */
     ENDGAME = 48        /* cells. With more left, repeats are too rare to look for */
 };
 
@@ -40,7 +40,7 @@ static void build(Beam *beam, const Offer *offers, int count, char *page) {
 static void gauge(Beam *beam, const Board *board) {
     const int breaks = (sum_over_tallies(beam, board, beam->values) - board->promise) / beam->plan->price;
     const double promise = (double)sum_over_tallies(beam, board, beam->plan->ways) / NAT - GAUGE_PRICE * breaks;
-    beam->outlook = fmax(beam->outlook, promise) + log1p(exp(-fabs(beam->outlook - promise)));
+    beam->gauged = fmax(beam->gauged, promise) + log1p(exp(-fabs(beam->gauged - promise)));
 }
 
 static void end_level(Beam *beam) {
@@ -135,12 +135,19 @@ static int pick(Beam *beam) {
     return count == PAGE || at == chosen->count;
 }
 
-/* The last level has no sample, so the scratch page is free to hold its best board. */
-static void keep_best(Beam *beam, char *page, int count) {
-    Board *best = board_at(beam, beam->scratch, 0);
-    if (beam->n_child_pages == 1) best->promise = NO_RANK;
-    for (int i = 0; i < count; i++)
-        if (board_at(beam, page, i)->promise > best->promise) memcpy(best, board_at(beam, page, i), beam->stride);
+/* The last level has no sample, so the scratch page is free to hold its best boards, in order. */
+static void keep_finalists(Beam *beam, char *page, int count) {
+    const uint32_t width = beam->plan->steps[beam->depth].width;
+    const int most = width < PAGE ? (int)width : PAGE - 1;
+    for (int i = 0; i < count; i++) {
+        const Board *board = board_at(beam, page, i);
+        int place = beam->n_finalists;
+        while (place && board_at(beam, beam->scratch, place - 1)->promise < board->promise) place--;
+        Board *at = board_at(beam, beam->scratch, place);
+        memmove((char *)at + beam->stride, at, (size_t)(beam->n_finalists - place) * beam->stride);
+        memcpy(at, board, beam->stride);
+        beam->n_finalists += beam->n_finalists < most;
+    }
 }
 
 /* Build and expand the picks, and return how many boards that made. */
@@ -154,14 +161,15 @@ static int build_page(Beam *beam) {
     const uint32_t number = new_page(beam);
     char *page = page_at(beam, number);
     build(beam, beam->picks, built, page);
-    const int count = beam->last_count = beam->plan->n_steps - beam->depth > ENDGAME ? built : drop_repeats(beam, page, built);
+    const int keeps_all = is_last(beam) || beam->plan->n_steps - beam->depth > ENDGAME; /* full boards all look alike */
+    const int count = beam->last_count = keeps_all ? built : drop_repeats(beam, page, built);
     if (stores_trails(beam, beam->depth + 1))
         for (int i = 0; i < count; i++) mark_node(&beam->history, board_at(beam, page, i)->before);
     if (stores_trails(beam, beam->depth))
         for (int i = 0; i < count; i++) store_trail(&beam->history, board_at(beam, page, i));
     if (beam->depth == beam->plan->gauged_depth)
         for (int i = 0; i < count; i++) gauge(beam, board_at(beam, page, i));
-    if (is_last(beam)) keep_best(beam, page, count);
+    if (is_last(beam)) keep_finalists(beam, page, count);
     else {
         pick(beam); /* now, so that their parents can be fetched meanwhile */
         beam->kernel->meet(beam, page, count);
@@ -220,7 +228,7 @@ Beam *beam_new(const BeamPlan *plan, uint64_t seed, int avx2) {
     if (avx2) beam->kernel = &avx2_kernel;
 #endif
     (void)avx2;
-    beam->seed = seed, beam->outlook = -HUGE_VAL;
+    beam->seed = seed, beam->gauged = -HUGE_VAL;
     for (uint32_t i = 0; i < beam->n_spare; i++) beam->spare[i] = beam->n_spare - 1 - i;
     prepare_tables(beam);
     plant(beam);
@@ -229,10 +237,11 @@ Beam *beam_new(const BeamPlan *plan, uint64_t seed, int avx2) {
 
 int beam_depth(const Beam *beam) { return beam->depth; }
 
-int beam_best(const Beam *beam, uint16_t *moves) {
-    const Board *board = board_at(beam, beam->scratch, 0);
+int beam_finalist(const Beam *beam, int place, uint16_t *moves) {
+    if (place >= beam->n_finalists) return -1;
+    const Board *board = board_at(beam, beam->scratch, place);
     read_history(&beam->history, board, beam->depth, moves);
     return -board->promise / beam->plan->price; /* every tally is empty, and has one way */
 }
 
-double beam_outlook(const Beam *beam) { return beam->outlook; }
+double beam_gauged(const Beam *beam) { return beam->gauged; }

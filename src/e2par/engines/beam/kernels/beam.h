@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     int n_steps, n_labels, n_slots, n_tallies, price, optimism, watchfulness; /* there are as many tiles as steps */
-    int gauged_depth; /* the step whose boards make the outlook, or -1 */
+    int gauged_depth; /* the step whose boards are gauged */
     BeamStep steps[MAX_TILES];
     BeamTile tiles[MAX_TILES];
     uint16_t tallies[MAX_LABELS];
@@ -50,10 +50,11 @@ void beam_narrow(Beam *beam);
 /* The steps that are finished. */
 int beam_depth(const Beam *beam);
 
-/* Once all are: write the best board's move at each step, as 4 * tile + rotation, and return its breaks. */
-int beam_best(const Beam *beam, uint16_t *moves);
+/* Once all are: write a full board's move at each step, as 4 * tile + rotation, and return its breaks.
+ * The best is in place 0. -1 if no board has that place. */
+int beam_finalist(const Beam *beam, int place, uint16_t *moves);
 
 /* The measure that search.py describes. No choice depends on it. */
-double beam_outlook(const Beam *beam);
+double beam_gauged(const Beam *beam);
 
 #endif

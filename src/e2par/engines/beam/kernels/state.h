@@ -145,7 +145,8 @@ struct Beam {
     uint32_t list[LIST + LANES]; /* board << 16 | move */
     int32_t ranks[LIST + LANES];
 
-    double outlook;
+    double gauged;
+    int n_finalists;
     Seen *seen;
     History history;
 };
@@ -180,7 +181,7 @@ extern const Kernel avx2_kernel;
 #endif
 
 static inline int32_t larger(int32_t one, int32_t other) { return one > other ? one : other; }
-/* Whether the children being ranked are full boards. Only the best is kept, so no estimate may prune them. */
+/* Whether the children being ranked are full boards. Only the best are kept, so no estimate may prune them. */
 static inline int ranks_full_boards(const Beam *beam) { return beam->depth + 2 == beam->plan->n_steps; }
 static inline void flip_tile(TileSet *set, int tile) { set->bytes[tile / 8] ^= (uint8_t)(1 << tile % 8); }
 static inline void mark_node(History *history, uint32_t node) { history->live[node / 64] |= (uint64_t)1 << node % 64; }
