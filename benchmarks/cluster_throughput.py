@@ -15,14 +15,14 @@ from loopback import loopback
 
 import e2par
 from e2par.puzzle.generate import stand_in
-from e2par.system.processes import allowed_cpus
+from e2par.system import native
 
 
 def others_seconds():
     """CPU time that other programs have had on our cores, from some origin. They spoil a comparison."""
     me, cpus = psutil.Process(), psutil.cpu_times(percpu=True)
     ours = sum(sum(each.cpu_times()[:4]) for each in (me, *me.children(recursive=True)))
-    return sum(cpus[cpu].user + cpus[cpu].nice + cpus[cpu].system for cpu in allowed_cpus()) - ours
+    return sum(cpus[cpu].user + cpus[cpu].nice + cpus[cpu].system for cpu in native.allowed_cpus()) - ours
 
 
 def sweep(name, seconds, **options):

@@ -49,7 +49,7 @@ from e2par.methods.planning import settings_for
 from e2par.puzzle.model import Clue, Puzzle
 from e2par.search.order import scan
 from e2par.search.trees import trees_of
-from e2par.system.processes import allowed_cpus
+from e2par.system import native
 from e2par.workers.cpus import default_workers
 
 Command = list[object]
@@ -196,7 +196,7 @@ class Experiments:
             baselines, ratios = [], [[] for _ in kernels]
             for _ in range(self.options.rounds):
                 commands = [self.baseline(case), *(command(case, kernel) for kernel in kernels)]
-                (theirs, cpu), *ours = at_once(commands, allowed_cpus()[:1])
+                (theirs, cpu), *ours = at_once(commands, native.allowed_cpus()[:1])
                 baselines.append(theirs["placements"] / theirs.get("cpu_seconds", cpu))
                 for rounds, (result, cpu) in zip(ratios, ours, strict=True):
                     rounds.append(
@@ -216,7 +216,9 @@ class Experiments:
             ("e2par --version", lambda: [sys.executable, "-m", "e2par", "--version"]),
             ("A sweep, to its first placements,", sweep),
         ):
-            times = [cpu for _ in range(STARTS) for _, cpu in at_once([command()], allowed_cpus(), bytes)]
+            times = [
+                cpu for _ in range(STARTS) for _, cpu in at_once([command()], native.allowed_cpus(), bytes)
+            ]
             print(f"{name} takes {spread(times, '.3f')} CPU seconds.", flush=True)
 
     def workers(self) -> None:
@@ -224,7 +226,9 @@ class Experiments:
         alone = [sys.executable, __file__, AS_SEARCH, self.data / "e2.txt", seconds, self.data / "e2.clues"]
 
         def rate(commands: list[Command]) -> float:
-            return sum(run["placements"] / run["seconds"] for run, _ in at_once(commands, allowed_cpus()))
+            return sum(
+                run["placements"] / run["seconds"] for run, _ in at_once(commands, native.allowed_cpus())
+            )
 
         for number in range(self.options.rounds):
             rivals = {"sweep": [self.e2par("five-clues", seconds, workers)], "bare": [alone] * workers}

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from e2par.system import native, processes
+from e2par.system import native
 from e2par.workers import cpus
 
 V1 = "sys/fs/cgroup/cpu"
@@ -41,7 +41,7 @@ def lay(files):
     ],
 )
 def test_the_default_number_of_workers_keeps_to_affinity_and_quotas(monkeypatch, membership, files, workers):
-    monkeypatch.setattr(processes, "allowed_cpus", lambda: list(range(8)))
+    monkeypatch.setattr(native, "allowed_cpus", lambda: list(range(8)))
     lay(files | ({"proc/self/cgroup": membership} if membership else {}))
     assert cpus.default_workers() == workers
 

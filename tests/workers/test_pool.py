@@ -149,8 +149,8 @@ def test_pin_and_nice_reach_the_workers_alone(monkeypatch, tmp_path):
 @pytest.mark.skipif(not processes.CAN_PIN, reason="this system cannot pin")
 def test_pinned_runs_take_different_cpus_and_spare_workers_float(monkeypatch, tmp_path):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    allowed = processes.allowed_cpus()[:2]
-    monkeypatch.setattr(processes, "allowed_cpus", lambda: allowed)
+    allowed = native.allowed_cpus()[:2]
+    monkeypatch.setattr(native, "allowed_cpus", lambda: allowed)
 
     def whereabouts(runs):
         with ExitStack() as stack:

@@ -66,6 +66,7 @@ def claim_terminal(fd: int) -> bool:
 
 
 def quoted(path: str) -> str:
+    """The path as one printable word, which this system's shells read back."""
     import shlex
 
     if path.isprintable():
@@ -189,6 +190,7 @@ def allow_files(needed: int) -> None:
 
 
 def allowed_cpus() -> list[int]:
+    """The numbers of the CPUs that this process may run on."""
     if sys.platform == "linux":
         return sorted(os.sched_getaffinity(0))
     return list(range(os.cpu_count() or 1))

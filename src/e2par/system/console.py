@@ -42,14 +42,9 @@ def is_broken_pipe(error: OSError) -> bool:
     return isinstance(error, BrokenPipeError) or (is_closed(error) and hung_up(outputs))
 
 
-def quoted(path: str) -> str:
-    """The path as one printable word, which this system's shells read back."""
-    return native.quoted(path)
-
-
 def installing(extra: str) -> str:
     """The command that adds an extra. A plain `pip` may be another Python's, where e2par is unknown."""
-    return f'{quoted(sys.executable)} -m pip install "e2par[{extra}]"'
+    return f'{native.quoted(sys.executable)} -m pip install "e2par[{extra}]"'
 
 
 def hung_up(descriptors: Iterable[int]) -> bool:

@@ -52,8 +52,3 @@ def staying_awake() -> Iterator[None]:
         yield
     finally:
         native.keep_awake(False)
-
-
-def allowed_cpus() -> list[int]:
-    """The numbers of the CPUs that this process may run on."""
-    return native.allowed_cpus()

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Container, Iterable, Sequence
 
 from e2par.formats.source import printable
-from e2par.system.console import quoted
+from e2par.system import native
 
 
 def plain(text: object) -> str:
@@ -16,7 +16,7 @@ def plain(text: object) -> str:
 def shell_word(path: os.PathLike[str]) -> str:
     """A printable word that a shell reads back as this path, and a command takes for no option."""
     text = os.fspath(path)
-    return quoted(f"./{text}" if text.startswith("-") else text)
+    return native.quoted(f"./{text}" if text.startswith("-") else text)
 
 
 def many(n: int, noun: str, *, zero: str = "0") -> str:

@@ -6,12 +6,12 @@ import tempfile
 from collections import Counter
 from contextlib import ExitStack
 
-from e2par.system import native, processes
+from e2par.system import native
 
 
 def default_workers() -> int:
     """One for each CPU that the affinity mask and any quota allow."""
-    return math.ceil(min(len(processes.allowed_cpus()), native.cpu_quota(), native.MAX_CHILDREN))
+    return math.ceil(min(len(native.allowed_cpus()), native.cpu_quota(), native.MAX_CHILDREN))
 
 
 def workers_at_once(workers: int | None) -> int:
@@ -34,7 +34,7 @@ def cores_first(cpus: list[int]) -> list[int]:
 def claim_cpus(wanted: int, claims: ExitStack) -> list[int]:
     """Up to so many CPUs on which no other run has pinned a worker. They are ours until `claims` closes."""
     cpus: list[int] = []
-    for cpu in cores_first(processes.allowed_cpus()):
+    for cpu in cores_first(native.allowed_cpus()):
         if len(cpus) < wanted and _claim(cpu, claims):
             cpus.append(cpu)
     return cpus
