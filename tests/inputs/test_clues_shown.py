@@ -56,3 +56,9 @@ def test_an_exact_search_of_the_official_tiles_tells_of_the_other_goal(pretend, 
     done = cli(command, pretend.file, "--placements", 1)
     assert "--goal score" in done.stderr and "--goal score" in done.stdout
     assert "--goal score" not in cli(command, puzzle_file(ENDLESS, "other.txt"), "--placements", 1).output
+
+
+def test_the_librarys_json_has_the_clues():
+    puzzle = replace(PUZZLE, clues=(WRONG,))
+    for result in (e2par.solve(puzzle, workers=1), e2par.estimate(puzzle, workers=1, seconds=0)):
+        assert result.to_json()["clues"] == [WRONG._asdict()]

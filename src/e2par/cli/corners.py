@@ -12,9 +12,9 @@ from e2par.errors import InputError
 from e2par.formats.e2c import board_text, pieces_text
 from e2par.formats.e2rs import clues_text
 from e2par.puzzle.corners import corner_placements
-from e2par.puzzle.model import Puzzle
+from e2par.puzzle.model import Puzzle, clues_json
 from e2par.puzzle.soundness import clue_faults
-from e2par.views.clues import clue_lines, clues_json
+from e2par.views.clues import clue_lines
 from e2par.views.text import aligned
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from e2par.cli.options import takes
 from e2par.cli.puzzle_options import notice, reads_puzzle
 from e2par.puzzle.model import Puzzle
-from e2par.views.clues import clue_lines, clues_json
+from e2par.views.clues import clue_lines
 from e2par.views.text import plain
 
 
@@ -34,7 +34,7 @@ def estimate(puzzle: Puzzle, options: dict[str, Any], as_json: bool) -> None:
     with progress_bar() as show:
         result = api.estimate(puzzle, progress=progress, **options)
     if as_json:
-        print(json.dumps(result.to_json() | {"clues": clues_json(puzzle)}))
+        print(json.dumps(result.to_json()))
     else:
         print(
             estimate_text(result), *clue_lines(puzzle) * (result.seconds_to_first_solution is None), sep="\n"

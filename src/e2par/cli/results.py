@@ -12,7 +12,6 @@ from e2par.formats.viewer import viewer_link
 from e2par.runs.summary import Summary
 from e2par.system.console import descriptor, drawable
 from e2par.views.boards.svg import run_svg
-from e2par.views.clues import clues_json
 from e2par.views.reports.summary import Link, summary_text
 
 
@@ -32,12 +31,7 @@ def _link(summary: Summary) -> str | None:
 
 
 def as_json(summary: Summary, picture: Path | None) -> str:
-    more = {
-        "clues": clues_json(summary.puzzle),
-        "picture": picture and str(picture),
-        "viewer": _link(summary),
-    }
-    return json.dumps(summary.to_json() | more)
+    return json.dumps(summary.to_json() | {"picture": picture and str(picture), "viewer": _link(summary)})
 
 
 def as_text(summary: Summary, picture: Path | None) -> str:

@@ -10,7 +10,7 @@ import typer
 
 from e2par.cli.puzzle_options import Json, notice
 from e2par.folder.reading import DEFAULT_PARENT, ListedRun, list_runs, newest_run
-from e2par.views.clues import clue_count, clues_json
+from e2par.views.clues import clue_count
 from e2par.views.text import aligned, plain
 from e2par.views.units import count, duration
 
@@ -59,7 +59,7 @@ def _json(one: ListedRun) -> dict[str, Any]:
     if one.summary is None:
         return about | dict.fromkeys(_TOTALS) | {"status": "unreadable", "placements": 0, "error": one.error}
     totals = one.summary.to_json()
-    about |= {"puzzle": one.summary.puzzle.name, "clues": clues_json(one.summary.puzzle)}
+    about |= {"puzzle": one.summary.puzzle.name, "clues": totals["clues"]}
     about |= {"given_score": one.summary.given_score, "best_is_given": one.summary.best_is_given}
     return about | {name: totals[name] for name in _TOTALS}
 

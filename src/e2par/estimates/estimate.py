@@ -17,7 +17,7 @@ from e2par.estimates.sampling import Sample
 from e2par.estimates.sizes import CornerEstimate, corner_estimates
 from e2par.estimates.twins import stand_ins
 from e2par.methods import BACKTRACK
-from e2par.puzzle.model import Puzzle
+from e2par.puzzle.model import Puzzle, clues_json
 from e2par.runs.summary import JSON_FORMAT
 from e2par.search.settings import Settings
 from e2par.search.theory import Theory, best_scan, theory
@@ -80,6 +80,7 @@ class Estimate:
         first, ranking = self.seconds_to_first_solution, self.ranking
         return {
             "format": JSON_FORMAT,
+            "clues": clues_json(self.puzzle),
             "order": self.order,
             "seed": self.seed,
             "theory": {

@@ -107,3 +107,7 @@ class Puzzle:
         row += (side == SOUTH) - (side == NORTH)
         column += (side == EAST) - (side == WEST)
         return row * self.columns + column if 0 <= row < self.rows and 0 <= column < self.columns else None
+
+
+def clues_json(puzzle: Puzzle) -> list[dict[str, int]]:
+    return [clue._asdict() for clue in puzzle.clues]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from e2par.puzzle.model import Board, Puzzle
+from e2par.puzzle.model import Board, Puzzle, clues_json
 from e2par.puzzle.score import check_laid
 from e2par.runs.lease import LivePass
 from e2par.runs.passes import Pass
@@ -222,6 +222,7 @@ class Summary:
             "format": JSON_FORMAT,
             "run": str(self.run),
             "goal": self.goal,
+            "clues": clues_json(self.puzzle),
             "shard": self.settings.shard and str(self.settings.shard),
             "kernel": self.kernel,
             "devices": [{"name": device.name, "placements": device.placements} for device in self.devices],

@@ -12,10 +12,6 @@ def described(clue: Clue) -> str:
     return f"{placing(clue)}, rotation {clue.rotation}"
 
 
-def clues_json(puzzle: Puzzle) -> list[dict[str, int]]:
-    return [clue._asdict() for clue in puzzle.clues]
-
-
 def clue_count(puzzle: Puzzle) -> str:
     """Such as "no clues", "1 clue (centre)", "5 clues (official)" or "60 clues (5 official)"."""
     count, official = many(len(puzzle.clues), "clue", zero="no"), official_clues(puzzle, puzzle.clues)

@@ -5,13 +5,13 @@ from typing import Any
 
 from e2par.formats.identify import FOREIGN
 from e2par.puzzle.corners import corner_placements
-from e2par.puzzle.model import GREY, Clue, Puzzle
+from e2par.puzzle.model import GREY, Clue, Puzzle, clues_json
 from e2par.puzzle.official import official_clues, recognise
 from e2par.puzzle.score import BoardCheck, full_score
 from e2par.puzzle.soundness import SIDE_NAMES, listed, placing, tile_faults
 from e2par.puzzle.tiles import KINDS, colour_counts, kind, rim_counts, twins
 from e2par.puzzle.typos import some, suspects
-from e2par.views.clues import clues_json, described
+from e2par.views.clues import described
 from e2par.views.text import many, plain
 
 
