@@ -10,10 +10,11 @@ import pytest
 from stats.records import SOLUTION, score_record, with_rows, with_summary
 
 from e2par.errors import InputError
+from e2par.methods import IMPROVE
 from e2par.stats.compare import compare_corners
 from e2par.views.passes import corner_means
 from e2par.views.reports import plots
-from e2par.views.reports.html import report_html
+from e2par.views.reports.html import _command, report_html
 from e2par.views.reports.stats_csv import write_csv
 from e2par.views.reports.stats_table import corner_table, heading, short_form, stats_table
 
@@ -76,7 +77,7 @@ def test_the_table_and_the_page_speak_of_scores(comparison):
         assert f"best score {RUN.summary.best_score} of 60" in output and "arrivals" not in output
     for title in ("Score by corner", "Score against time", "Scores so far", "Best board"):
         assert f"<h2>{title}</h2>" in page
-    assert "e2par sweep PUZZLE --goal score --seed 1 --time 9s" in page
+    assert "e2par sweep PUZZLE --clues none --goal score --seed 1 --time 9s" in page
     assert "does not repeat a device's passes" in page
 
 
@@ -103,3 +104,10 @@ def test_no_full_board_has_no_score_and_a_score_of_0_is_shown():
     assert "no full board" in heading(empty) and "score 0" not in report_html(empty)
     header, rows = corner_table(zero)
     assert "best score 0 of 60" in heading(zero) and rows[0][header.index("score")] == "0"
+
+
+@pytest.mark.parametrize(("clues", "word"), [((), "none"), (SOLUTION[14:15], "CLUES")])
+def test_the_command_that_repeats_an_improvement_states_its_clues(clues, word):
+    settings = replace(RUN.summary.settings, method=IMPROVE, start=SOLUTION, by_corner=False)
+    run = with_summary(RUN, settings=settings, puzzle=replace(RUN.summary.puzzle, clues=clues))
+    assert _command(run).startswith(f"e2par improve PUZZLE BOARD --clues {word} --seed 1 ")

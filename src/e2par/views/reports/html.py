@@ -152,7 +152,9 @@ def _command(run: RunRecord) -> str:
         return "e2par e2c CONFIG" + (" --sweep" if settings.by_corner else "")
     method, options = settings.method, declared(Settings)
     words = ["e2par", method.command(settings.by_corner), *method.operands]
-    words += ["--keep"] * settings.keep + ["--clues", "CLUES"] * bool(summary.puzzle.clues)
+    words += ["--keep"] * settings.keep
+    if summary.puzzle.clues or method.goal.by_the_rules:  # which would pin the official tiles' centre clue
+        words += ["--clues", "CLUES" if summary.puzzle.clues else "none"]
     restart = settings.restart.length if settings.restart else "never"
     values = vars(settings) | {
         "goal": method.goal if method.asked_by.startswith("--") else options["goal"].default,
