@@ -12,6 +12,7 @@ from stats.records import SOLUTION, score_record, with_rows, with_summary
 from e2par.errors import InputError
 from e2par.methods import IMPROVE
 from e2par.stats.compare import compare_corners
+from e2par.stats.walks import weightiest
 from e2par.views.passes import corner_means
 from e2par.views.reports import plots
 from e2par.views.reports.html import _command, report_html
@@ -111,3 +112,9 @@ def test_the_command_that_repeats_an_improvement_states_its_clues(clues, word):
     settings = replace(RUN.summary.settings, method=IMPROVE, start=SOLUTION, by_corner=False)
     run = with_summary(RUN, settings=settings, puzzle=replace(RUN.summary.puzzle, clues=clues))
     assert _command(run).startswith(f"e2par improve PUZZLE BOARD --clues {word} --seed 1 ")
+
+
+def test_a_tie_between_walks_goes_to_the_newest_version():
+    old, new = (replace(RUN.work[0].walk, version=version) for version in (1, 2))
+    assert weightiest({old: [6, 6], new: [6, 6]}, 2) == weightiest({new: [6, 6], old: [6, 6]}, 2) == new
+    assert weightiest({old: [6, 7], new: [6, 6]}, 2) == old

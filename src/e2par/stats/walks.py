@@ -64,14 +64,14 @@ def weightiest(passes: Mapping[Walk, Collection[int]], corners: int) -> Walk | N
     """The walk with the most work, given each corner's finished passes and how many corners are unexhausted.
 
     Those that allow a test come first, and then those that every corner has tried. Work goes by a pass's
-    nominal size, since that is all that a live run's summary tells.
+    nominal size, since that is all that a live run's summary tells. A tie goes to the newest version.
     """
 
-    def weight(walk: Walk) -> tuple[bool, bool, int]:
+    def weight(walk: Walk) -> tuple[bool, bool, int, int]:
         counts = passes[walk]
         testable = enough(sum(n >= MIN_PASSES for n in counts), corners)
         everywhere = sum(n > 0 for n in counts) >= corners
-        return testable, testable or everywhere, sum(counts) * (walk.width or walk.length or 1)
+        return testable, testable or everywhere, sum(counts) * (walk.width or walk.length or 1), walk.version
 
     return max(sorted(passes, key=_place), key=weight, default=None)
 
