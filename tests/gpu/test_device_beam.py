@@ -9,7 +9,7 @@ from beam.test_optimum import HARD_ENDINGS, STRIP, pinned, tiny
 import e2par
 from e2par.engines.beam.odds import NAT
 from e2par.engines.beam.plan import make_plan
-from e2par.engines.gpu_beam import launcher, search, sizes
+from e2par.engines.gpu_beam import engine, launcher, search, sizes
 from e2par.engines.gpu_beam.search import DeviceBeam
 from e2par.engines.gpu_beam.tables import tables_of
 from e2par.engines.opencl import DeviceError
@@ -119,3 +119,11 @@ def test_a_run_shares_its_passes_with_cores_and_keeps_them_apart(device):
     assert passes == {"gpu_beam": 4, "beam": 2}
     with pytest.raises(e2par.InputError, match="the widest that fits"):
         e2par.sweep(HARD, devices=[device], workers=0, memory="400M", **options | {"width": 1e8})
+
+
+@pytest.mark.parametrize(("card", "host", "cured"), [(1 << 20, "1G", False), (1 << 40, "400M", True)])
+def test_more_memory_is_advised_only_where_it_would_help(device, monkeypatch, card, host, cured):
+    monkeypatch.setattr(engine, "widest", lambda plan, memory, _: sizes.widest(plan, memory, card))
+    with pytest.raises(e2par.InputError, match="the widest that fits") as refusal:
+        e2par.solve(HARD, goal="score", devices=[device], workers=0, memory=host, width=1e7)
+    assert ("more --memory" in str(refusal.value)) == cured != ("device's buffers" in str(refusal.value))

@@ -95,11 +95,12 @@ class WidthSchedule(Schedule):
         wanted, widest = self.ledger.settings.width or SCOUT_WIDTH, self._most(seat)
         if wanted > widest:
             fits = f"the widest that fits is {widest:,}" if widest else "none does"
-            raise InputError(
-                f"a beam of width {wanted:,} does not fit in the {self._memory(seat) / 2**20:,.0f} MiB that "
-                f"each worker may use{' or on its device' if seat.on_device else ''}; {fits}. "
-                "Give more --memory, fewer --workers or a smaller --width"
-            )
+            room = f"the {self._memory(seat) / 2**20:,.0f} MiB that each worker may use"
+            cure = "more --memory, fewer --workers or a smaller --width"
+            engine, tree = cast(WideEngine, seat.engine), self.ledger.active[0].tree
+            if seat.on_device and wanted > engine.widest(tree, UNLIMITED, seat.device_memory):
+                room, cure = "its device's buffers", "a smaller --width"
+            raise InputError(f"a beam of width {wanted:,} does not fit in {room}; {fits}. Give {cure}")
 
     def _to_beat(self, account: Account) -> int:
         """Ties come back too, so that the best board does not depend on which pass returns first."""
