@@ -11,6 +11,7 @@ from e2par.formats import e2c
 from e2par.formats.e2rs import clues_text
 from e2par.views.clues import described
 from e2par.views.live.log_lines import Events
+from e2par.views.reports.html import report_html
 
 PUZZLE, SOLUTION = e2par.generate(4, 4, seed=1)
 WRONG = SOLUTION[5]._replace(rotation=SOLUTION[5].rotation ^ 1)
@@ -27,6 +28,9 @@ def test_no_solution_comes_with_the_clues(cli):
         text = cli(*line).stdout
         assert "no solution" in text and described(WRONG) in text, line
         assert cli.json(*line)["clues"] == [WRONG._asdict()], line
+    assert described(WRONG) in cli("stats", "run").stdout
+    comparison = e2par.compare_corners("run", repeats=0)
+    assert described(WRONG) in report_html(comparison) and described(WRONG) in comparison._repr_html_()
     events, summary = Events(), e2par.read_run("run").summary
     assert described(WRONG) in "".join(events.lines(summary)) and events.lines(summary) == []
 

@@ -10,6 +10,7 @@ from e2par.puzzle.model import EAST
 from e2par.puzzle.score import check_board
 from e2par.runs.summary import DeviceUse, Host
 from e2par.views.boards.terminal import board_picture
+from e2par.views.clues import described
 from e2par.views.live.dashboard import dashboard
 from e2par.views.live.dashboard_screen import DashboardScreen
 from e2par.views.live.keys import Choices, keys_in
@@ -200,3 +201,14 @@ def test_improving_an_empty_board_is_titled_so():
     assert " e2par improve " in text(
         with_settings(scored(by_corner=False), method=IMPROVE, start=()), Terminal(80, 24)
     )
+
+
+def test_an_exhausted_corner_brings_up_the_clues_until_there_is_a_solution():
+    running, small, large = summary_of(clues=5), Terminal(80, 24), Terminal(200, 60)
+    barren = with_corners(running, [2], status="exhausted")
+    clues, helped = list(map(described, running.puzzle.clues)), Choices(help=True)
+    assert "? lists the clues" in text(barren, small)
+    for screen in (text(barren, large), "".join(dashboard(barren, {}, None, small, choices=helped))):
+        assert all(clue in screen for clue in clues)
+    for summary in (running, with_corners(barren, [1], solutions=1)):
+        assert clues[0] not in text(summary, large)

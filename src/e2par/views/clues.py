@@ -1,9 +1,15 @@
-"""A puzzle's clues, in the words and the JSON that all results share."""
+"""A puzzle's clues, in the words that all results share."""
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING
 
 from e2par.puzzle.model import Clue, Puzzle
 from e2par.puzzle.official import official_clues
 from e2par.puzzle.soundness import placing
 from e2par.views.text import many
+
+if TYPE_CHECKING:  # `check` and `corners` load nothing of runs
+    from e2par.runs.summary import CornerSummary
 
 _SHOWN = 8
 
@@ -35,3 +41,9 @@ def clue_lines(puzzle: Puzzle) -> list[str]:
         lines.append(f"and {len(puzzle.clues) - _SHOWN} more")
     lines.append("Tiles and cells count from 1 at the top left, and rotations are anticlockwise.")
     return ["The clues, as they were understood:", *(f"  {line}" for line in lines)]
+
+
+def clues_in_doubt(puzzle: Puzzle, corners: Collection["CornerSummary"]) -> list[str]:
+    """The clues, once a tree is exhausted, unless a solution has borne them out."""
+    exhausted = any(corner.status == "exhausted" for corner in corners)
+    return clue_lines(puzzle) if exhausted and not any(corner.solutions for corner in corners) else []

@@ -8,6 +8,7 @@ from e2par.estimates.ranking import Ranking
 from e2par.runs.summary import Summary
 from e2par.stats.compare import Comparison
 from e2par.views.boards.svg import run_svg
+from e2par.views.clues import clues_in_doubt
 from e2par.views.reports.estimate import closing, opening
 from e2par.views.reports.ranking import command_line, ranking_notes, ranking_table
 from e2par.views.reports.stats_table import corner_table, heading, scores_table
@@ -24,7 +25,7 @@ def summary_html(summary: Summary) -> str:
     table = _table(columns, zip(*columns.values(), strict=True), _RIGHT) if columns else ""
     return (
         f"<div><p><b>{escape(verdict(summary))}</b></p>"
-        f"{''.join(f'<div>{escape(line)}</div>' for line in suspects(summary))}"
+        f"{_lines(suspects(summary))}"
         f"<table>{''.join(_row(entry, 'td', _LEFT) for entry in facts)}</table>"
         '<div style="display:flex;flex-wrap:wrap;align-items:flex-start;gap:16px;margin-top:12px">'
         f"<div>{run_svg(summary)}</div>{table}</div></div>"
@@ -35,7 +36,8 @@ def comparison_html(comparison: Comparison) -> str:
     ranking = comparison.ranking
     body = _ranked(ranking) if ranking else _table(*(scores_table(comparison) or corner_table(comparison)))
     findings = _text([comparison.verdict.text, *comparison.notes])
-    return f"<div>{_text([heading(comparison)])}{body}{findings}</div>"
+    clues = _lines(clues_in_doubt(comparison.experiment.puzzle, comparison.corners))
+    return f"<div>{_text([heading(comparison)])}{body}{findings}{clues}</div>"
 
 
 def estimate_html(estimate: Estimate) -> str:
@@ -46,6 +48,10 @@ def estimate_html(estimate: Estimate) -> str:
 def _ranked(ranking: Ranking) -> str:
     advice = f"<p><b>{_safe(ranking.advice)}</b> <code>{_safe(command_line(ranking))}</code></p>"
     return advice + _table(*ranking_table(ranking)) + _text(ranking_notes(ranking))
+
+
+def _lines(lines: Iterable[str]) -> str:
+    return "".join(f"<div>{escape(line)}</div>" for line in lines)
 
 
 def _text(sentences: Iterable[str]) -> str:

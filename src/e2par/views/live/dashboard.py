@@ -7,6 +7,7 @@ from itertools import zip_longest
 
 from e2par.runs.summary import Summary
 from e2par.views.boards.terminal import Picture, board_picture, detail
+from e2par.views.clues import clues_in_doubt
 from e2par.views.figures import breaks, worth_text
 from e2par.views.live.charts import charts
 from e2par.views.live.corner_table import GUTTER, NARROWEST, corner_table
@@ -70,8 +71,11 @@ def _body(
 
     panel = totals(summary, sizes, usage, left)
     room = (height - rows - 2 if beside else top) - len(panel)
-    for note in notes:  # whole or not at all; the help has them all
-        if len(wrapped := _wrapped(note, left)) <= room:
+    clues = [line for text in clues_in_doubt(puzzle, summary.corners) for line in _wrapped(text, left)]
+    if clues and len(clues) > room:
+        clues = _wrapped("No solution yet: ? lists the clues as read", left)
+    for wrapped in (clues, *(_wrapped(note, left) for note in notes)):
+        if len(wrapped) <= room:  # whole or not at all; the help has them all
             panel += [terminal.paint(line, YELLOW) for line in wrapped]
             room -= len(wrapped)
     below: list[str] = []
@@ -185,6 +189,7 @@ def _help(summary: Summary, terminal: Terminal, notes: Sequence[str], choices: C
     lines = ["", *(f"  {terminal.paint(f'{key:5}', BOLD)}{text}" for key, _, text in _keys(summary, choices))]
     compared = summary.settings.by_corner and summary.settings.in_passes
     about = [f"Run folder: {summary.run}", f"Settings: {', '.join(_settings(summary, terminal))}", *notes]
-    for paragraph in (about, [COLUMNS] if compared else []):
+    clues = clues_in_doubt(summary.puzzle, summary.corners)
+    for paragraph in filter(None, (clues, about, [COLUMNS] if compared else [])):
         lines += ["", *(line for text in paragraph for line in _wrapped(text, terminal))]
     return lines

@@ -3,7 +3,7 @@
 from e2par.runs.summary import Summary
 from e2par.search.goal import WORTHLESS
 from e2par.views.boards.terminal import board_text
-from e2par.views.clues import clue_lines
+from e2par.views.clues import clues_in_doubt
 from e2par.views.figures import figures_of, worth_text
 from e2par.views.live.progress import Sizes, run_progress
 from e2par.views.passes import width_text
@@ -64,9 +64,9 @@ class Events:
             self._worth = summary.best_corner.worth
             given = " (as given)" * summary.best_is_given
             texts.append(f"score {worth_text(summary)}{given}: {summary.best_board}")
-        if not self._barren and any(c.status == "exhausted" and not c.solutions for c in summary.corners):
+        if not self._barren and (clues := clues_in_doubt(summary.puzzle, summary.corners)):
             self._barren = True
-            texts += clue_lines(summary.puzzle)
+            texts += clues
         # A solution is announced only once it is rechecked and on disk.
         if not self._solved and summary.solution_files:
             self._solved = True

@@ -20,6 +20,7 @@ from e2par.stats.compare import Comparison
 from e2par.stats.experiment import Experiment
 from e2par.system.files import write_atomically
 from e2par.views.boards.svg import board_svg
+from e2par.views.clues import clues_in_doubt
 from e2par.views.reports import plots
 from e2par.views.reports.ranking import command_line, ranking_notes, ranking_table
 from e2par.views.reports.stats_table import column_notes, corner_table, heading, scores_table
@@ -93,6 +94,7 @@ def report_html(comparison: Comparison) -> str:
         boards_first=experiment.shows("board"),
         verdict=comparison.verdict,
         notes=comparison.notes,
+        clues=clues_in_doubt(experiment.puzzle, experiment.corners),
         ranking=ranking
         and {
             "advice": ranking.advice,

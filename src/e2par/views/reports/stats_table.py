@@ -6,6 +6,7 @@ from e2par.stats.compare import Comparison, compare_corners
 from e2par.stats.experiment import CornerTotals, quantile
 from e2par.stats.means import mean_of
 from e2par.stats.verdict import Verdict
+from e2par.views.clues import clues_in_doubt
 from e2par.views.reports.ranking import Table, advice_text, ranking_text, table_of
 from e2par.views.text import aligned, many, paragraphs, plain, shell_word
 from e2par.views.units import count
@@ -42,6 +43,7 @@ def stats_table(comparison: Comparison, width: int) -> str:
     if scores := scores_table(comparison):
         blocks.append(aligned(*scores, left=("kind",)))
     blocks += [ranking_text(ranking) if ranking else "", _in_words(comparison.verdict)]
+    blocks.append("\n".join(clues_in_doubt(comparison.experiment.puzzle, comparison.corners)))
     return "\n\n".join(filter(None, [*blocks, advice_text(ranking) if ranking else ""]))
 
 
