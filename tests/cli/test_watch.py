@@ -107,15 +107,25 @@ def test_ctrl_z_and_ctrl_c_give_the_keyboard_back_with_nothing_left_to_read(job)
     assert not select.select([sweep.terminal], [], [], 0)[0] and not sweep.shows("ls\r\n")
 
 
-@pytest.mark.parametrize(("choice", "notices"), [({}, 1), ({"gpu": True}, 0), ({"scheduler": "there"}, 0)])
-def test_an_unused_gpu_is_mentioned_once(choice, notices, monkeypatch, capfd):
+@pytest.mark.parametrize(
+    ("scheduler", "chosen", "notices"), [(None, False, 1), (None, True, 0), ("there", False, 0)]
+)
+def test_an_unused_gpu_is_mentioned_once(scheduler, chosen, notices, monkeypatch, capfd):
     monkeypatch.setattr(unused, "unused_gpu", lambda: nullcontext(lambda: "Card is idle"))
-    watch = Watch({"gpu": False, "devices": None, "scheduler": None} | choice)
+    watch = Watch({"gpu": None, "devices": None, "scheduler": scheduler})
     for _ in range(4):
-        watch.progress(summary_of(rate=0))
+        watch.progress(summary_of(rate=0, devices_chosen=chosen))
     watch.__exit__()
     until(lambda: not any(thread.name == "e2par-draw" for thread in threading.enumerate()))
     assert capfd.readouterr().err.count("Card is idle") == notices
+
+
+@pytest.mark.parametrize("gpu", [None, False])
+def test_a_choice_of_devices_is_remembered(gpu):
+    e2par.solve(ENDLESS, placements=1, workers=1, out="run", gpu=gpu)
+    seen = []
+    e2par.resume("run", placements=10**6, progress=seen.append)
+    assert {summary.devices_chosen for summary in seen} == {gpu is not None}
 
 
 def test_q_leaves_a_watched_run_as_it_is(job):

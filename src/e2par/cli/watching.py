@@ -85,17 +85,18 @@ class Watch:
                 notice("\n".join(filter(None, (f"Run folder: {plain(summary.run)}", self._note))))
             return
         if not self._view:
-            self._view = self._stack.enter_context(self._new_view())
+            self._view = self._stack.enter_context(self._new_view(summary))
         self._advise()
         self._view.update(summary)
 
-    def _new_view(self) -> "LiveView":
+    def _new_view(self, summary: Summary) -> "LiveView":
         from e2par.views.live.dashboard_screen import DashboardScreen
         from e2par.views.live.outlook import Outlook
         from e2par.views.live.view import LiveView
 
         outlook, options = Outlook(self._note), self._options
-        if "gpu" in options and not (options["gpu"] or options["devices"] or options["scheduler"]):
+        could = "gpu" in options and summary.settings.method.device_engine and not options["scheduler"]
+        if could and not summary.devices_chosen:
             self._look_for_a_gpu(outlook)
         screen = self._screen or DashboardScreen(outlook, watching=not self._ours)
         return LiveView(screen, on_closed=self._on_closed, on_key=self._on_key)

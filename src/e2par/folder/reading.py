@@ -113,6 +113,7 @@ def summarise(ledger: Ledger, path: Path, solution_files: tuple[Path, ...]) -> S
         solution_files,
         workers_lost=ledger.workers_lost,
         records=tuple(ledger.records),
+        devices_chosen="gpu" in ledger.resources,
     )
 
 

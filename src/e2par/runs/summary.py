@@ -124,6 +124,7 @@ class Summary:
     under_way: tuple[PassUnderWay, ...] = ()
     paused: bool = False
     seconds_left: float | None = None  # of this invocation's time limit
+    devices_chosen: bool = False  # --gpu, --no-gpu or --device was given, now or in an earlier invocation
 
     def __repr__(self) -> str:
         return f"{_short_repr(self, 'status', 'goal', *_HEADLINES)[:-1]} run={str(self.run)!r}>"
