@@ -13,6 +13,7 @@ from e2par.engines.gpu import geometry
 from e2par.engines.gpu.sizes import Sizes
 from e2par.engines.opencl import context
 from e2par.engines.protocol import Course, Processor
+from e2par.methods import BACKTRACK
 from e2par.puzzle.generate import generate
 from e2par.search.settings import Settings
 
@@ -34,7 +35,7 @@ def main(name, *changes):
     Sizes.cut, Sizes.span, Sizes.outgrown = lambda *_: 2, lambda *_: (2, 11), lambda *_: False
 
     engine, tree = engine_named(name), tree_of(generate(4, 4, seed=1, frame_colours=2, inner_colours=6)[0])
-    settings, (profile, solutions) = Settings("custom", tree.cells, 0), on_a_core(tree)
+    settings, (profile, solutions) = Settings(BACKTRACK, "custom", tree.cells, 0), on_a_core(tree)
     walk = engine.walk(settings) if name == "gpu" else engine.walk(settings, 12)
     found = finish(walker := engine.start(Course(tree, walk), Processor(KERNELS[0], 0)))
     assert name != "gpu" or (walker.placements_by_depth, sorted(found)) == (profile, solutions)

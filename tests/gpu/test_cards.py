@@ -16,6 +16,7 @@ from e2par._core import KERNELS
 from e2par.bench import measure
 from e2par.engines import engine_named, opencl
 from e2par.engines.protocol import Course, Processor
+from e2par.methods import BACKTRACK, BEAM
 from e2par.search.settings import Settings
 from e2par.views.reports.bench import bench_text
 from e2par.workers.pool import Pool
@@ -43,13 +44,13 @@ def install(device, monkeypatch):
 
 def backtracker(tree, device=0):
     engine = engine_named("gpu")
-    course = Course(tree, engine.walk(Settings("custom", tree.cells, 0)))
+    course = Course(tree, engine.walk(Settings(BACKTRACK, "custom", tree.cells, 0)))
     return engine.start(course, Processor(KERNELS[0], device))
 
 
 def beam_board(device):
     engine, tree = engine_named("gpu_beam"), tree_of(MEDIUM)
-    course = Course(tree, engine.walk(Settings("custom", tree.cells, 0), 200))
+    course = Course(tree, engine.walk(Settings(BEAM, "auto", (), 0), 200))
     finish(walker := engine.start(course, Processor(KERNELS[0], device)))
     return walker.best(), walker.placements_by_depth
 
