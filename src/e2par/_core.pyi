@@ -21,6 +21,14 @@ class Plan:
     ) -> None: ...
     def orientations(self, depth: int) -> tuple[int, ...]: ...
 
+class Race:
+    entrant: int
+    over: bool
+    def __init__(self, kernel: int, rival: int) -> None: ...
+    def lap(self, entrant: int, seconds: float, boards: int) -> None: ...
+
+RACES: tuple[Race, ...]
+
 class Search:
     plan: Plan
     placements: int

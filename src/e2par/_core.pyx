@@ -16,6 +16,7 @@ include "engines/batch/tables.pxi"
 include "engines/batch/state.pxi"
 include "engines/batch/sample.pxi"
 include "engines/batch/jobs.pxi"
+include "engines/batch/race.pxi"
 include "engines/batch/dominoes.pxi"
 
 # Raise this with any change to the walk. Snapshots and passes of one version mean nothing to another.
@@ -86,6 +87,7 @@ cdef class Search:
         self.depth = -1
         if plan is not self.plan:
             self.adopt(plan)
+        self.shortcut.choose(self.kernel - kernels)
         self.fingerprint = self.tables.shuffle(seed or 0, plan.n_tables if seed is None else keep_first)
         for depth in range(plan.depths):
             level = self.levels + depth
@@ -257,7 +259,7 @@ cdef class Search:
                     n = (n + batches - 1) // batches
                 n = <int>min(<uint64_t>n, limit - self.placements)
                 room = min(limit - self.placements, budget - (self.placements - before))
-                if may_count and self.shortcut.take(self, n, room, min(self.deepest, last + (wanted <= 0))):
+                if may_count and self.shortcut.take(self, n, room, last + (wanted <= 0)):
                     self.back_up()
                     continue
                 if depth == last and wanted > 0:
@@ -279,6 +281,12 @@ cdef class Search:
         while depth > top:
             path[depth - 1] = self.levels[depth].batch.made[path[depth] >> PARENT_AT]
             depth -= 1
+
+    cdef inline void board_after(self, int index, int top, uint32_t *path, TileSet *left) noexcept nogil:
+        """The path from depth `top` on, and the free tiles, once a move of the deepest level is made."""
+        self.trace(self.depth, index, path, top)
+        left[0] = self.levels[self.depth].batch.boards.free[path[self.depth] >> PARENT_AT]
+        take_tile(left, path[self.depth])
 
     cdef list path_to(self, int depth, int index):
         cdef uint32_t path[MAX_DEPTH]

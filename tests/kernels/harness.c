@@ -2,6 +2,7 @@
  * no Python, as under an emulator. It fails at the first move list that differs from the portable kernel's.
  *
  *   harness PLACEMENTS THIN < PLAN    prints the kernels' names, and then the placements at each depth
+ *   harness                           runs advances.c
  *
  * THIN is a mask of the tiles in each word of a free set to leave out of the tables.
  *
@@ -143,7 +144,10 @@ static void walk(int depth, int n_moves) {
     }
 }
 
+int check_advances(void);
+
 int main(int argc, char **argv) {
+    if (argc == 1) return check_advances();
     if (argc != 3) return 2;
     budget = atol(argv[1]);
     for (int w = 0; w < 8; w++) kept.word[w] = ~(uint32_t)atol(argv[2]);

@@ -43,13 +43,20 @@ def need(*programs):
 def emulated_x86():
     if subprocess.run(["cc", "-E", "-"], input=b"#include <simde/hedley.h>", capture_output=True).returncode:
         pytest.skip("SIMDe's headers are not installed")
-    unmarked = ["-DTARGET_AVX2=", "-DTARGET_AVX512=", "-D__builtin_cpu_supports(feature)=1"]
-    return ["cc", "-O1", "-I", HARNESS.with_name("emulated"), *unmarked]
+    unmarked = ["-DTARGET_AVX2=", "-DTARGET_AVX512=", "-DTARGET_VBMI2="]
+    return [
+        "cc",
+        "-O1",
+        "-I",
+        HARNESS.with_name("emulated"),
+        *unmarked,
+        "-D__builtin_cpu_supports(feature)=1",
+    ]
 
 
 @pytest.fixture(scope="module", params=["native"] if ON_ARM else ["native", "qemu", "simde"])
-def walk(request, tmp_path_factory):
-    """Walk a plan in the harness, which compares the kernels' move lists, and return the counts by depth."""
+def harness(request, tmp_path_factory):
+    """The command that runs it, and the kernels that it has."""
     compiler, emulator, kernels = ["cc", "-O3"], [], _core.KERNELS
     if request.param == "qemu":
         compiler, emulator = ["aarch64-linux-gnu-gcc", "-O3", "-static"], ["qemu-aarch64"]
@@ -58,12 +65,20 @@ def walk(request, tmp_path_factory):
     if request.param == "simde":
         compiler, kernels = emulated_x86(), ("avx512", "avx2", "portable")
     program = tmp_path_factory.mktemp("harness") / "harness"
-    subprocess.run([*compiler, "-I", SOURCES, HARNESS, *SOURCES.glob("*.c"), "-o", program], check=True)
+    sources = [*HARNESS.parent.glob("*.c"), *SOURCES.glob("*.c")]
+    subprocess.run([*compiler, "-I", SOURCES, *sources, "-o", program], check=True)
+    return [*emulator, program], kernels
+
+
+@pytest.fixture
+def walk(harness):
+    """Walk a plan in the harness, which compares the kernels' move lists, and return the counts by depth."""
+    command, kernels = harness
 
     def run(plan, placements, thin=0):
         dump = " ".join(map(str, Dump(plan.puzzle, plan.cells).numbers))
         done = subprocess.run(
-            [*emulator, program, str(placements), str(thin)], input=dump, text=True, capture_output=True
+            [*command, str(placements), str(thin)], input=dump, text=True, capture_output=True
         )
         assert (done.returncode, done.stderr) == (0, "")
         names, counts = done.stdout.splitlines()
@@ -89,6 +104,13 @@ def test_a_tree_of_millions(walk):
 @pytest.mark.parametrize("thin", [0, 0x11111111], ids=["whole groups", "half groups"])
 def test_an_official_size_puzzle(walk, thin):
     assert sum(walk(Plan(stand_in(), scan(stand_in(), "rows")), 10**6, thin)) >= 10**6
+
+
+def test_each_kernel_advances_a_count_as_plain_c_does(harness):
+    command, kernels = harness
+    done = subprocess.run(command, text=True, capture_output=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert done.stdout.split() == [kernel for kernel in kernels if kernel.startswith("avx")]
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])

@@ -1,4 +1,4 @@
-"""Counting by dominoes never shows: the kernel that does it stays in step with one that walks every board."""
+"""Counting by dominoes never shows: each kernel that counts stays in step with one that walks every board."""
 
 import random
 from dataclasses import replace
@@ -8,11 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from search.cases import EVERYTHING, Recipe, cut_up, order_of
 
-from e2par._core import KERNELS, Search
+from e2par._core import KERNELS, RACES, Race, Search
 from e2par.engines.batch.plan import Plan
 from e2par.search.order import SCANS, named_order
 
-pytestmark = pytest.mark.skipif("avx2" not in KERNELS, reason="only the avx2 kernel counts by dominoes")
+COUNTING = [kernel for kernel in KERNELS if kernel.startswith("avx")]
+pytestmark = pytest.mark.skipif(not COUNTING, reason="only the x86 vector kernels count by dominoes")
 
 
 def plan_with(recipe, clues=()):
@@ -29,13 +30,14 @@ def state(search):
 
 
 def in_step(plan, budgets, limit=EVERYTHING, wanted=0):
-    """Step both kernels, and return the share of the placements that were counted and not walked."""
-    counting, walking = (Search(plan, 1, kernel) for kernel in ("avx2", "portable"))
+    """Step the kernels, and return the least share of the placements that were counted and not walked."""
+    walking, *others = (Search(plan, 1, kernel) for kernel in ("portable", *COUNTING))
     for budget in budgets:
-        assert counting.step(budget, limit, wanted) == walking.step(budget, limit, wanted)
-        assert state(counting) == state(walking)
+        expected = walking.step(budget, limit, wanted), state(walking)
+        for counting in others:
+            assert (counting.step(budget, limit, wanted), state(counting)) == expected
     assert walking.counted == 0
-    return counting.counted / max(counting.placements, 1)
+    return min(counting.counted for counting in others) / max(walking.placements, 1)
 
 
 SUITED = {
@@ -65,6 +67,41 @@ def test_the_lines_after_a_band_are_counted():
     assert in_step(Plan(puzzle, named_order(puzzle, "rows+band4")), [6_000_000]) > 0.3
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_record_within_a_count_is_the_board_that_a_walk_keeps(seed):
+    """Clues among the deepest cells put the record on either site of a pair, and beside a clue."""
+    plan = plan_with(Recipe(10, 10, 4, 11, SCANS[seed], seed), ((3 + seed, 8), (8, 3 + seed), (9, 9)))
+    counting, walking = Search(plan, seed, COUNTING[0]), Search(plan, seed, "portable")
+    records = 0
+    for limit in (700_001, 1_400_001, 2_800_001, 5_600_001):
+        walking.step(EVERYTHING, limit)
+        while counting.placements < limit:
+            deepest, counted = counting.deepest, counting.counted
+            counting.step(EVERYTHING, limit, pause=1)  # one batch
+            records += counting.deepest > deepest and counting.counted > counted
+        assert state(counting) == state(walking)
+    assert records
+
+
+@pytest.mark.parametrize("faster", [0, 1])
+def test_a_race_goes_to_the_faster_kernel_despite_interruptions(faster):
+    race, turns = Race(0, 1), []
+    while not race.over:
+        turns.append(race.entrant)
+        boards = 100_000 * (1 + len(turns) % 4)
+        interruption = race.entrant == faster and len(turns) % 3 == 0
+        race.lap(race.entrant, 0, 10)  # too short to tell
+        race.lap(race.entrant, boards * (3e-9 if race.entrant == faster else 4e-9) + interruption, boards)
+    race.lap(1 - faster, 0, 100_000)  # from a thread that was late
+    assert turns == [0, 1] * (len(turns) // 2)
+    assert race.entrant == faster
+
+
+def test_a_search_settles_its_kernels_race():
+    Search(plan_with(Recipe(16, 16, 5, 17)), 1, KERNELS[0]).step(60_000_000)
+    assert all(race.over and KERNELS[race.entrant] in (KERNELS[i], "avx2") for i, race in enumerate(RACES))
+
+
 def test_a_limit_is_met_exactly():
     assert in_step(plan_with(Recipe(10, 10, 4, 10)), [EVERYTHING], limit=4_000_003) > 0.3
 
@@ -77,7 +114,7 @@ def test_no_solution_is_missed(wanted):
 
 def test_a_pause_may_come_late_but_the_budget_ends_where_a_walk_would():
     plan = plan_with(Recipe(10, 10, 4, 10))
-    paused, straight = Search(plan, 1, "avx2"), Search(plan, 1, "portable")
+    paused, straight = Search(plan, 1, COUNTING[0]), Search(plan, 1, "portable")
     straight.step(5_000_000)
     while paused.placements < 5_000_000:
         paused.step(5_000_000 - paused.placements, pause=1000)
@@ -87,9 +124,9 @@ def test_a_pause_may_come_late_but_the_budget_ends_where_a_walk_would():
 
 def test_a_search_forgets_its_tables_when_it_is_restored_or_begun_again():
     plan = plan_with(Recipe(12, 12, 5, 13))
-    counting, walking = Search(plan, 1, "avx2"), Search(plan, 2, "portable")
+    counting, walking = Search(plan, 1, COUNTING[0]), Search(plan, 2, "portable")
     counting.step(3_000_000)
-    counting.begin(plan, 2, "avx2")
+    counting.begin(plan, 2, COUNTING[0])
     for _ in range(2):
         assert counting.step(3_000_000) == walking.step(3_000_000)
         assert counting.counted

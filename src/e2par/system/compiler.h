@@ -2,7 +2,8 @@
  *
  * MSVC has no operators, casts or subscripts on vectors, so vector code uses intrinsics alone. Code for an
  * instruction set goes in a file of its own, whose name ends in avx2.c or avx512.c, with each function marked
- * TARGET_AVX2 or TARGET_AVX512. The mark serves gcc and clang. setup.py gives the others a flag by the name. */
+ * TARGET_AVX2 or TARGET_AVX512. The mark serves gcc and clang. setup.py gives the others a flag by the name.
+ * TARGET_VBMI2 adds to AVX-512 the byte permutes and compresses of Ice Lake and Zen 4. */
 #ifndef E2PAR_COMPILER_H
 #define E2PAR_COMPILER_H
 
@@ -37,6 +38,12 @@
 #endif
 #endif
 
+#if defined(_MSC_VER) && !defined(__clang__) /* it lets any intrinsic through; clang-cl needs the mark */
+#define TARGET_VBMI2
+#elif !defined(TARGET_VBMI2)
+#define TARGET_VBMI2 __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,avx512vbmi,avx512vbmi2,popcnt")))
+#endif
+
 #if defined(__GNUC__) || defined(__clang__)
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 #else
@@ -49,16 +56,18 @@
 #define HAVE_NEON_KERNEL
 #endif
 
-/* Whether code marked TARGET_AVX2, or TARGET_AVX512, can run here. */
+/* Whether code marked TARGET_AVX2, TARGET_AVX512 or TARGET_VBMI2 can run here. */
 #if !defined(HAVE_X86_KERNELS)
 static inline int cpu_has_avx2(void) { return 0; }
 static inline int cpu_has_avx512(void) { return 0; }
+static inline int cpu_has_vbmi2(void) { return 0; }
 #elif !defined(_MSC_VER) && !defined(ASK_CPUID) /* Zig's runtime lacks what this builtin reads */
 #define CPU_HAS __builtin_cpu_supports
 static inline int cpu_has_avx2(void) { return CPU_HAS("avx2") && CPU_HAS("popcnt"); }
 static inline int cpu_has_avx512(void) {
     return cpu_has_avx2() && CPU_HAS("avx512f") && CPU_HAS("avx512bw") && CPU_HAS("avx512dq") && CPU_HAS("avx512vl");
 }
+static inline int cpu_has_vbmi2(void) { return cpu_has_avx512() && CPU_HAS("avx512vbmi") && CPU_HAS("avx512vbmi2"); }
 #else
 #ifdef _MSC_VER
 #include <intrin.h>
@@ -90,6 +99,13 @@ static inline int cpu_has(unsigned features, unsigned registers) {
 static inline int cpu_has_avx2(void) { return cpu_has(1 << 5 | 1 << 3 | 1 << 8, 0x06); }
 static inline int cpu_has_avx512(void) {
     return cpu_has_avx2() && cpu_has(1 << 16 | 1 << 17 | 1 << 28 | 1 << 30 | 1u << 31, 0xe6);
+}
+static inline int cpu_has_vbmi2(void) {
+    enum { ECX = 2, VBMI_VBMI2 = 1 << 1 | 1 << 6 };
+    int leaf[4];
+    if (!cpu_has_avx512()) return 0;
+    CPUID(leaf, 7);
+    return (leaf[ECX] & VBMI_VBMI2) == VBMI_VBMI2;
 }
 #endif
 

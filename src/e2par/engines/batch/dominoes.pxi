@@ -1,7 +1,7 @@
 # A shortcut through the walk: count all that lies below a batch at once.
 #
-# A walk that has finished with a batch keeps nothing of its descendants but their counts, unless it met a
-# record or a solution, or paused. Then the count is dropped and the batch walked, so that it never shows.
+# A walk that has finished with a batch keeps nothing of its descendants but their counts and any record,
+# unless it met a solution or paused. Then the count is dropped and the batch walked, so that it never shows.
 
 cdef enum:
     # All in placements.
@@ -11,10 +11,10 @@ cdef enum:
     # The forecasts that are worth a count. Below the least, handing the boards over or the last half-empty
     # batches cost too much. Above the most, the truth is nearly always none, or so much that it is dropped.
     LEAST_A_MOVE = 1 << 5
-    MOST_A_MOVE = 1 << 13
+    MOST_A_MOVE = 1 << 11
     LEAST_A_BATCH = 1 << 13
     MOST_A_BATCH = 1 << 21
-    LONGEST = 1 << 24  # that a count may run to, since it cannot pause
+    LONGEST = 1 << 25  # that a count may run to, since it cannot pause
 
 cdef enum:
     MARGIN = 3  # times its forecast, that a count must have room for
@@ -27,6 +27,8 @@ cdef class Shortcut:
     """Decides which batches of one search to count, and counts them."""
 
     cdef Counter *counter
+    cdef const Kernel *named  # the search's own kernel
+    cdef Race race
     cdef uint64_t counted
     cdef uint64_t started, next_try, next_survey, next_thinning  # by the pass's placements
     cdef int setbacks  # counts that did not pay, less those since that did
@@ -36,6 +38,9 @@ cdef class Shortcut:
     def __dealloc__(self):
         free_counter(self.counter)
 
+    cdef choose(self, int kernel):
+        self.named, self.race = kernels + kernel, RACES[kernel]
+
     cdef void reset(self) noexcept nogil:
         self.counted = self.next_try = self.next_survey = self.next_thinning = self.setbacks = 0
         self.started = UINT64_MAX
@@ -43,7 +48,9 @@ cdef class Shortcut:
     cdef inline bint take(self, Search search, int n, uint64_t room, int horizon) noexcept nogil:
         """Make the next n moves and all below them, if those fit in `room` and stay above `horizon`."""
         cdef int depth = search.depth
-        if not search.plan.site_after[depth] or search.placements < self.next_try or depth >= horizon:
+        if not search.plan.site_after[depth] or search.placements < self.next_try:
+            return False
+        if depth >= min(horizon, search.deepest):
             return False
         if search.placements >= self.next_survey:
             self.survey(search)
@@ -62,6 +69,10 @@ cdef class Shortcut:
             deeper += search.levels[depth].placed
         self.started = min(self.started, search.placements)
         self.next_survey = search.placements + SURVEY
+        # Where AVX2 counts best, the little walking that is left must not slow the clock.
+        search.kernel = self.named
+        if self.race.over and 2 * self.counted > search.placements - self.started:
+            search.kernel = &kernels[self.race.entrant]
 
     cdef bint prepare(self, Search search) noexcept nogil:
         """See that the tables hold every tile that the deepest level's boards have free."""
@@ -88,19 +99,23 @@ cdef class Shortcut:
         return True
 
     cdef bint count(self, Search search, int n, uint64_t most, int horizon) noexcept nogil:
-        cdef int i, depth = search.depth, site = search.plan.site_after[depth]
+        cdef int i, depth = search.depth, site = search.plan.site_after[depth], record = search.deepest
         cdef Level *level = search.levels + depth
         cdef uint32_t path[MAX_DEPTH]
         cdef TileSet free
         cdef Tally tally
         for i in range(level.n_made, level.n_made + n):
-            search.trace(depth, i, path, max(0, depth + 1 - search.plan.line))
-            free = level.batch.boards.free[path[depth] >> PARENT_AT]
-            take_tile(&free, path[depth])
+            search.board_after(i, max(0, depth + 1 - search.plan.line), path, &free)
             add_board(self.counter, site, &free, path)
-        if not count_below(self.counter, search.kernel.advance, site, horizon, most, &tally):
+        cdef int entrant = self.race.entrant
+        cdef double started = 0 if self.race.over else now()
+        if not count_below(self.counter, kernels[entrant].advance, site, horizon, record, most, &tally):
             self.back_off(search, tally.placements)
             return False
+        if not self.race.over:
+            self.report_lap(entrant, now() - started, tally.boards)
+        if tally.deepest > record:
+            self.note_record(search, n, tally.deepest)
         tally.by_depth[depth] = n
         for i in range(depth, search.plan.depths):
             search.levels[i].placed += tally.by_depth[i]
@@ -113,9 +128,25 @@ cdef class Shortcut:
             self.setbacks = max(self.setbacks - 1, 0)
         return True
 
+    cdef void report_lap(self, int entrant, double seconds, uint64_t boards) noexcept with gil:
+        self.race.lap(entrant, seconds, boards)
+
+    cdef void note_record(self, Search search, int n, int deepest) noexcept nogil:
+        """Find the board that a walk would have kept, which is the first with that many tiles."""
+        cdef int i, depth = search.depth, first = search.levels[depth].n_made
+        cdef const Table *tables[MAX_DEPTH]
+        cdef TileSet free
+        for i in range(depth + 1, deepest):
+            tables[i] = search.tables.get(search.plan.steps[i].table)
+        search.deepest = search.n_best = deepest
+        for i in range(first, first + n):
+            search.board_after(i, 0, search.best, &free)
+            if find_record(self.counter, search.plan.site_after[depth], &free, tables, search.best):
+                return
+
     cdef void back_off(self, Search search, uint64_t spent) noexcept nogil:
         """Walk for twice as long after each setback, so that a tree that does not suit loses little."""
-        self.next_try = search.placements + ((spent // 2 + LEAST_A_BATCH) << self.setbacks)
+        self.next_try = search.placements + ((spent // 8 + LEAST_A_BATCH) << self.setbacks)
         self.setbacks = min(self.setbacks + 1, <int>MOST_DOUBLINGS)
 
 

@@ -54,6 +54,7 @@ cdef extern from "dominoes.h" nogil:
     ctypedef struct Tally:
         uint64_t by_depth[256]
         uint64_t placements, boards
+        int deepest
     ctypedef struct Counter:
         pass
 
@@ -61,7 +62,12 @@ cdef extern from "dominoes.h" nogil:
     void free_counter(Counter *counter)
     void thin_counter(Counter *counter, const TileSet *free)
     void add_board(Counter *counter, int site, const TileSet *free, const uint32_t *path)
-    bint count_below(Counter *counter, Advance *advance, int site, int horizon, uint64_t most, Tally *tally)
+    bint count_below(
+        Counter *counter, Advance *advance, int site, int horizon, int record, uint64_t most, Tally *tally
+    )
+    bint find_record(
+        const Counter *counter, int site, const TileSet *free, const Table **tables, uint32_t *path
+    )
 
 
 cdef Kernel kernels[MAX_KERNELS]

@@ -106,7 +106,7 @@ INLINE void columns(const Step *step, int stored, int sifted, const Batch *batch
 INLINE int try_scan(int words, const Step *step, int sifted, const Batch *batch, const uint32_t *from,
                     Offsets *offsets) {
     if (step->words != words || step->low_word != FROM_MOVE) return 0;
-    Store stores[3];
+    Store stores[4];
     memcpy(stores, step->stores, words * sizeof(Store));
     for (int w = 1; w < words; w++)
         if (stores[w].mask) return 0;
@@ -116,7 +116,8 @@ INLINE int try_scan(int words, const Step *step, int sifted, const Batch *batch,
 }
 
 PASS void pass_columns(const Step *step, int sifted, const Batch *batch, const uint32_t *from, Offsets *offsets) {
-    if (!try_scan(3, step, sifted, batch, from, offsets) && !try_scan(2, step, sifted, batch, from, offsets))
+    if (!try_scan(3, step, sifted, batch, from, offsets) && !try_scan(2, step, sifted, batch, from, offsets) &&
+        !try_scan(4, step, sifted, batch, from, offsets))
         columns(step, step->words, sifted, batch, from, offsets);
     for (int k = 0; k < 4 * ROWS; k++) /* the last round's spare boards get the empty bucket */
         offsets->bucket[batch->n_boards + k] = step->table->n_keys * sizeof(Group);

@@ -11,7 +11,8 @@ int find_kernels(Kernel *found) {
         for (int lane = 0, at = 0; lane < 8; lane++)
             if (mask >> lane & 1) set_lanes[mask][at++] = (uint8_t)lane;
 #ifdef HAVE_X86_KERNELS
-    if (cpu_has_avx512()) found[n++] = (Kernel){"avx512", expand_avx512, NULL};
+    if (cpu_has_avx512())
+        found[n++] = (Kernel){"avx512", expand_avx512, cpu_has_vbmi2() ? advance_avx512 : advance_avx2};
     if (cpu_has_avx2()) found[n++] = (Kernel){"avx2", expand_avx2, advance_avx2};
 #endif
 #ifdef HAVE_NEON_KERNEL

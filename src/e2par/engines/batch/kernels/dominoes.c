@@ -1,4 +1,4 @@
-/* A count's tables and pools, and the choice of the next batch. */
+/* A count's tables and pools, the choice of the next batch, and the way back to a record. */
 #include "dominoes.h"
 
 #include <stdlib.h>
@@ -9,7 +9,8 @@ enum {
     FIRST_SPARE = DOMINO_COLOURS << SINGLE_AT, /* the keys from here to END are for links */
     END = 1 << 16,
     ORIENTATIONS = 4 * 256,
-    MOST_IDLE = 1 << 16                        /* boards tested beyond one for each placement */
+    MOST_IDLE = 1 << 16,                       /* boards tested beyond one for each placement */
+    MOST_WITNESSES = 64                        /* one for each bit of a mask */
 };
 
 /* A pair of sites. Pairs that ask the same of their tiles share the first one's table. */
@@ -22,8 +23,17 @@ typedef struct Stage {
     Pool pool;
 } Stage;
 
+/* The boards of the batches that placed a count's deepest tiles. Every way to those passes through one. */
+typedef struct {
+    TileSet used[MOST_WITNESSES];
+    size_t n; /* which may be more than were kept */
+    const Site *sites; /* the pair that they were about to fill */
+    int deepest;
+} Witnesses;
+
 struct Counter {
     Desk desk;
+    Witnesses witnesses;
     void *block;
     int n_stages, line, colours;
     TileSet free;
@@ -35,15 +45,22 @@ static void *aligned(void *block) { return (void *)(((uintptr_t)block + 63) & ~(
 
 /* ---- Tiles and colours ---- */
 
-/* Where a tile's bit is among the bytes of a TileSet, written as a label is. */
-static unsigned place_of(unsigned tile) {
-    const unsigned byte = tile % 8 * 4 + 3 - tile / 64, bit = 7 - tile / 8 % 8;
-    return byte / 16 << 7 | bit << 4 | byte % 16;
+/* The number of a tile's bit in a TileSet. */
+static unsigned place_of(unsigned tile) { return tile % 8 * 32 + 31 - tile / 8; }
+static int has(const TileSet *set, unsigned place) { return set->word[place / 32] >> place % 32 & 1; }
+
+static unsigned label_of(const Counter *counter, uint32_t move) {
+    const unsigned place = place_of(tile_of(move));
+    return place ? place : counter->spent;
 }
 
-static unsigned byte_at(unsigned place) { return place / 128 * 16 + place % 16; }
-static uint8_t bit_at(unsigned place) { return (uint8_t)(1 << place / 16 % 8); }
-static int has(const TileSet *set, unsigned place) { return ((const uint8_t *)set)[byte_at(place)] & bit_at(place); }
+static TileSet used_labels(const Counter *counter, const TileSet *free) {
+    TileSet used;
+    for (int w = 0; w < 8; w++) used.word[w] = ~free->word[w];
+    if (has(free, 0)) used.word[counter->spent / 32] ^= 1u << counter->spent % 32;
+    used.word[0] |= 1;
+    return used;
+}
 
 static unsigned east_of(const Site *site, uint32_t move) {
     return site->joins & EAST ? move >> COLOUR_AT & COLOUR_MASK : 0;
@@ -72,9 +89,8 @@ static void list_choices(const Counter *counter, const Site *site, Choices *to) 
         n += site->depth < 0 && !key;
         for (; i < site->n_entries && (int)site->entries[i].key == key; i++) {
             const uint32_t move = site->entries[i].candidate;
-            const unsigned place = place_of(tile_of(move));
-            if (!has(&counter->free, place)) continue;
-            to->choices[n++] = (Choice){(uint8_t)(place ? place : counter->spent), (uint8_t)east_of(site, move),
+            if (!has(&counter->free, place_of(tile_of(move)))) continue;
+            to->choices[n++] = (Choice){(uint8_t)label_of(counter, move), (uint8_t)east_of(site, move),
                                         (uint8_t)south_of(site, move)};
         }
     }
@@ -91,8 +107,7 @@ static inline void put(Writer *w, unsigned first, unsigned second, uint16_t code
     if (w->lane == 8) {
         Bucket *full = w->bucket, *next = w->table + (w->spare < END ? w->spare : FIRST_SPARE) / KEY_STEP;
         *next = (Bucket){{full->tiles[7]}, {full->codes[7]}};
-        full->codes[7] = (uint16_t)(w->spare | ((uint8_t)full->tiles[7] == (uint8_t)full->tiles[6] ? REPEATS : 0));
-        full->tiles[7] = LINK;
+        full->tiles[7] = LINK, full->codes[7] = (uint16_t)w->spare;
         w->bucket = next, w->lane = 1, w->spare += KEY_STEP;
     }
     w->bucket->tiles[w->lane] = (uint16_t)(first | second << 8);
@@ -101,18 +116,14 @@ static inline void put(Writer *w, unsigned first, unsigned second, uint16_t code
 
 /* The dominoes that start with one choice. Beside a clue, the one tile stands for both. */
 static inline void put_dominoes(Writer *w, Choice first, const Choice *second, const Choice *end) {
-    int any = 0;
+    unsigned counts = COUNTS;
     for (; second < end; second++) {
         if (second->label == first.label) continue;
-        const unsigned label = first.label ? first.label : second->label;
-        if ((!any || !first.label) && w->lane && (uint8_t)w->bucket->tiles[w->lane - 1] == label)
-            put(w, 0, 0, 0); /* two rotations of a tile count twice, so they must not touch */
-        put(w, label, second->label ? second->label : label, code_of(first.south, second->south, second->east));
-        any = 1;
+        const unsigned code = code_of(first.south, second->south, second->east) | counts;
+        put(w, first.label ? first.label : second->label, second->label ? second->label : first.label, (uint16_t)code);
+        counts = 0;
     }
-    if (any || !first.label) return;
-    if (w->lane && (uint8_t)w->bucket->tiles[w->lane - 1] == first.label) put(w, 0, 0, 0);
-    put(w, first.label, 0, 0);
+    if (counts && first.label) put(w, first.label, 0, COUNTS);
 }
 
 static int fill(const Counter *counter, Stage *stage) {
@@ -142,12 +153,10 @@ static int fill(const Counter *counter, Stage *stage) {
 
 /* ---- The counter ---- */
 
-static void set_desk(Desk *desk, int pairs) {
+void set_desk(Desk *desk, int pairs) {
     memset(desk, 0, sizeof *desk);
-    for (unsigned i = 0; i < 256; i++) {
-        desk->one_tile[i][byte_at(i)] = bit_at(i);
+    for (unsigned i = 0; i < 256; i++)
         for (int lane = 0; lane < 8; lane++) desk->pick_lanes[i][lane] = 0x0100 + 0x0202 * set_lanes[i][lane];
-    }
     for (int lane = 0; lane < 8; lane++) desk->shift.code[lane] = lane + 1 < pairs ? 0x0302 + 0x0202 * lane : 0x8080;
     desk->keep.code[0] = END - (1 << SINGLE_AT);
     desk->keep.code[pairs - 1] |= (1 << SINGLE_AT) - KEY_STEP;
@@ -188,11 +197,8 @@ void thin_counter(Counter *counter, const TileSet *free) {
 
 void add_board(Counter *counter, int site, const TileSet *free, const uint32_t *path) {
     Stage *stage = counter->stages + site / 2;
-    TileSet *used = stage->pool.used + stage->pool.n;
+    stage->pool.used[stage->pool.n] = used_labels(counter, free);
     Front *front = stage->pool.front + stage->pool.n++;
-    for (int w = 0; w < 8; w++) used->word[w] = ~free->word[w];
-    if (has(free, 0)) ((uint8_t *)used)[byte_at(counter->spent)] ^= bit_at(counter->spent);
-    used->word[0] |= 1;
     memset(front, 0, sizeof *front);
     for (int back = 1; back <= counter->line && back <= site; back++) {
         const Site *other = stage->sites - back;
@@ -213,20 +219,42 @@ static void pass_by(Pool *from, size_t at, Pool *to) {
     from->n = at;
 }
 
-int count_below(Counter *counter, Advance *advance, int site, int horizon, uint64_t most, Tally *tally) {
+/* Advance one batch, and note its boards if it reached the deepest depth so far, beyond the record. */
+static Placed advance_near_record(Witnesses *witnesses, int record, Desk *desk, Advance *advance, Stage *stage,
+                                  size_t at) {
+    TileSet before[MOST_WITNESSES]; /* following links overwrites them */
+    const size_t n = stage->pool.n - at;
+    memcpy(before, stage->pool.used + at, (n < MOST_WITNESSES ? n : MOST_WITNESSES) * sizeof(TileSet));
+    const Placed placed = advance(desk, stage->owner->table, &stage->pool, at, &stage[1].pool);
+    int deepest = 0;
+    for (int k = 0; k < 2; k++)
+        if (placed.on[k] && stage->sites[k].depth >= 0) deepest = stage->sites[k].depth + 1;
+    if (deepest <= record || deepest < witnesses->deepest) return placed;
+    if (deepest > witnesses->deepest) witnesses->n = 0, witnesses->sites = stage->sites, witnesses->deepest = deepest;
+    if (witnesses->n + n <= MOST_WITNESSES) memcpy(witnesses->used + witnesses->n, before, n * sizeof(TileSet));
+    witnesses->n += n;
+    return placed;
+}
+
+int count_below(Counter *counter, Advance *advance, int site, int horizon, int record, uint64_t most, Tally *tally) {
     Stage *const top = counter->stages + site / 2, *const end = counter->stages + counter->n_stages;
-    Stage *stage = top;
+    Stage *stage = top, *last = top; /* the pools after `last` are empty */
+    Witnesses *witnesses = &counter->witnesses;
     int within = 1;
     memset(tally, 0, sizeof *tally);
-    while (within && stage < end) {
+    witnesses->n = 0, witnesses->deepest = record;
+    while (within && stage <= last && stage < end) {
         Pool *pool = &stage->pool;
+        const Site *sites = stage->sites;
         const size_t at = pool->n < FULL ? 0 : pool->n - FULL;
-        if (stage->sites[0].depth < 0 && stage->sites[1].depth < 0) pass_by(pool, at, &stage[1].pool);
+        if (sites[0].depth < 0 && sites[1].depth < 0) pass_by(pool, at, &stage[1].pool);
         else if ((within = stage->owner->fresh || fill(counter, stage->owner))) {
             tally->boards += pool->n - at;
-            const Placed placed = advance(&counter->desk, stage->owner->table, pool, at, &stage[1].pool);
+            const Placed placed = sites[0].depth < record && sites[1].depth < record
+                                      ? advance(&counter->desk, stage->owner->table, pool, at, &stage[1].pool)
+                                      : advance_near_record(witnesses, record, &counter->desk, advance, stage, at);
             for (int k = 0; k < 2; k++) {
-                const int depth = stage->sites[k].depth;
+                const int depth = sites[k].depth;
                 if (depth < 0) continue;
                 tally->by_depth[depth] += placed.on[k];
                 tally->placements += placed.on[k];
@@ -236,9 +264,47 @@ int count_below(Counter *counter, Advance *advance, int site, int horizon, uint6
         }
         /* Next is the deepest full pool, which bounds them all; or else the shallowest, which may fill the rest. */
         end->pool.n = 0;
+        if (stage + 1 > last) last = stage + 1;
         for (stage++; stage > top && stage->pool.n < FULL;) stage--;
-        while (stage < end && !stage->pool.n) stage++;
+        while (stage <= last && !stage->pool.n) stage++;
     }
-    for (stage = top; stage < end; stage++) stage->pool.n = 0;
-    return within;
+    for (stage = top; stage <= last; stage++) stage->pool.n = 0;
+    tally->deepest = witnesses->deepest;
+    return within && witnesses->n <= MOST_WITNESSES;
+}
+
+/* ---- The way to a record ---- */
+
+/* A plain backtracker, which keeps to the tiles of the witnesses in `mask`, and so hardly branches. */
+static int descend(const Counter *counter, const Site *site, TileSet free, uint64_t mask, const Table *const *tables,
+                   uint32_t *path) {
+    const Witnesses *witnesses = &counter->witnesses;
+    while (site->depth < 0) site++;
+    const Site *above = site->joins & NORTH ? site - counter->line : NULL, *left = site->joins & WEST ? site - 1 : NULL;
+    const int north = above ? south_of(above, path[above->depth]) : 0;
+    const Table *table = tables[site->depth];
+    const Span span = table->spans[key_of(counter, site, north, left ? east_of(left, path[left->depth]) : 0)];
+    for (uint32_t lane = span.first; lane < span.first + span.length; lane++) {
+        const uint32_t move = path[site->depth] = table->lanes[lane];
+        if (!has(&free, place_of(tile_of(move)))) continue;
+        if (site->depth + 1 == witnesses->deepest) return 1;
+        uint64_t kept = mask;
+        for (size_t i = 0; site < witnesses->sites && i < witnesses->n; i++)
+            kept &= ~((uint64_t)!has(witnesses->used + i, label_of(counter, move)) << i);
+        TileSet rest = free;
+        take_tile(&rest, move);
+        if (kept && descend(counter, site + 1, rest, kept, tables, path)) return 1;
+    }
+    return 0;
+}
+
+int find_record(const Counter *counter, int site, const TileSet *free, const Table *const *tables, uint32_t *path) {
+    const TileSet used = used_labels(counter, free);
+    uint64_t mask = 0;
+    for (size_t i = 0; i < counter->witnesses.n; i++) {
+        uint32_t missing = 0;
+        for (int w = 0; w < 8; w++) missing |= used.word[w] & ~counter->witnesses.used[i].word[w];
+        mask |= (uint64_t)!missing << i;
+    }
+    return mask && descend(counter, counter->stages[site / 2].sites, *free, mask, tables, path);
 }

@@ -108,7 +108,7 @@ extern ALIGNED(64) uint32_t single_tiles[32][16];
 extern uint8_t set_lanes[256][8]; /* for each mask, the numbers of its lanes */
 
 Expand expand_avx512, expand_avx2, expand_neon, expand_portable;
-Advance advance_avx2;
+Advance advance_avx512, advance_avx2;
 
 static inline uint32_t pack_tile(uint32_t tile) { return tile % 8 | tile / 8 << BIT_AT; }
 static inline uint32_t tile_of(uint32_t move) { return (move & 7) | (move >> (BIT_AT - 3) & 0xf8); }
