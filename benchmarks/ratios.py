@@ -1,14 +1,15 @@
 """Reproduce the speed figures in docs/performance.md. Linux only; run it on a quiet machine.
 
-    python benchmarks/ratios.py DATA [--baseline PROGRAM]
+    python benchmarks/ratios.py DATA [--baseline PROGRAM] [--against FOLDER]
 
 DATA holds e2.txt, e2.clues, owen_08x08.txt and owen_10x10.txt, itself or under puzzles/.
 
-search       As `kernels`, but each kernel makes four bare passes, and nobody is charged for start-up. It
-             goes by CPU time alone, so it also suits a busy machine.
+search       As `kernels`, but each kernel makes four bare passes by rows, and nobody is charged for
+             start-up. It goes by CPU time alone, so it also suits a busy machine.
 kernels      The baseline and one e2par for each kernel all run at once on one core, so that they meet the
              same noise. e2par is charged all its CPU time: start-up, coordinator and worker. The baseline
-             is charged what it reports, if it does, which leaves its start-up out.
+             is charged what it reports, if it does, which leaves its start-up out. e2par chooses its own
+             order. With --against, each kernel also runs from the e2par package in that folder.
 start-up     CPU time: of `e2par --version`, and of all the processes of a sweep on 2 workers, until each
              worker has made a placement. Compile the bytecode first, as an installation does.
 workers      A sweep on N workers, their start-up included, against N bare searches at once, without theirs.
@@ -32,6 +33,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from pathlib import Path
 from statistics import median
@@ -183,19 +185,26 @@ class Experiments:
                 kernel,
             ]
 
-        self.table(passes, whole=False)
+        self.table({kernel: partial(passes, kernel=kernel) for kernel in self.options.kernels}, whole=False)
 
     def kernels(self) -> None:
-        seconds = self.options.seconds * (1 + len(self.options.kernels))  # of the clock, as they share a core
-        self.table(lambda case, kernel: self.e2par(case, seconds, 1, "--kernel", kernel), whole=True)
+        def run(start: Command, kernel: str, case: str) -> Command:
+            seconds = self.options.seconds * (1 + len(columns))  # of the clock, as they share a core
+            return [*start, *self.e2par(case, seconds, 1, "--kernel", kernel, "--order", "auto")]
 
-    def table(self, command: Callable[[str, str], Command], whole: bool) -> None:
-        kernels = self.options.kernels
-        print(f"\n| Puzzle | Baseline, M/s | {' | '.join(kernels)} |\n|{' --- |' * (2 + len(kernels))}")
+        kernels, other = self.options.kernels, self.options.against
+        columns = {kernel: partial(run, [], kernel) for kernel in kernels}
+        if other:
+            start: Command = ["env", f"PYTHONPATH={other.resolve()}"]
+            columns |= {f"{kernel}, other": partial(run, start, kernel) for kernel in kernels}
+        self.table(columns, whole=True)
+
+    def table(self, columns: dict[str, Callable[[str], Command]], whole: bool) -> None:
+        print(f"\n| Puzzle | Baseline, M/s | {' | '.join(columns)} |\n|{' --- |' * (2 + len(columns))}")
         for case in self.options.cases:
-            baselines, ratios = [], [[] for _ in kernels]
+            baselines, ratios = [], [[] for _ in columns]
             for _ in range(self.options.rounds):
-                commands = [self.baseline(case), *(command(case, kernel) for kernel in kernels)]
+                commands = [self.baseline(case), *(command(case) for command in columns.values())]
                 (theirs, cpu), *ours = at_once(commands, native.allowed_cpus()[:1])
                 baselines.append(theirs["placements"] / theirs.get("cpu_seconds", cpu))
                 for rounds, (result, cpu) in zip(ratios, ours, strict=True):
@@ -279,6 +288,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--baseline", type=Path, metavar="PROGRAM")
+    parser.add_argument("--against", type=Path, metavar="FOLDER", help="that holds another e2par, built")
     parser.add_argument("--seconds", type=float, default=20, help="for each process in a round (20)")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--workers", type=int, default=default_workers())
@@ -286,6 +296,8 @@ def main() -> None:
     parser.add_argument("--cases", nargs="+", choices=CASES, default=CASES)
     parser.add_argument("--kernels", nargs="+", choices=KERNELS, default=KERNELS)
     options = parser.parse_args()
+    if options.against and not (options.against / "e2par").is_dir():
+        parser.error(f"{options.against} holds no e2par package")
     print(f"{cpu_name()}, {COMPILER}. The median of {options.rounds} rounds, and their range.")
     with TemporaryDirectory() as scratch:
         experiments = Experiments(options, Path(scratch))
