@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from e2par.errors import InputError as InputError
     from e2par.errors import RunError as RunError
     from e2par.folder.creation import back_up as back_up
+    from e2par.formats.svg import board_svg as board_svg
     from e2par.formats.viewer import viewer_link as viewer_link
     from e2par.inputs.resolve import load_board as load_board
     from e2par.inputs.resolve import load_puzzle as load_puzzle
@@ -32,7 +33,6 @@ if TYPE_CHECKING:
     from e2par.puzzle.score import check_board as check_board
     from e2par.runs.summary import CornerSummary as CornerSummary
     from e2par.runs.summary import Summary as Summary
-    from e2par.views.boards.svg import board_svg as board_svg
     from e2par.views.reports.html import write_report as write_report
 
 __version__ = "0.1.0"
@@ -51,7 +51,7 @@ _HOMES = {
     "runs.summary": ("CornerSummary", "Summary"),
     "api.comparing": ("compare_corners",),
     "views.reports.html": ("write_report",),
-    "views.boards.svg": ("board_svg",),
+    "formats.svg": ("board_svg",),
 }
 
 __all__ = sorted(name for names in _HOMES.values() for name in names)

@@ -10,9 +10,9 @@ from e2par.cli.convert import convert
 from e2par.e2c.config import read_config
 from e2par.errors import InputError
 from e2par.formats.e2rs import clues_text, tiles_text
+from e2par.formats.palette import palette
+from e2par.formats.svg import board_svg
 from e2par.puzzle.generate import generate, stand_in
-from e2par.views.boards.svg import board_svg
-from e2par.views.palette import palette
 
 PUZZLE, SOLUTION = generate(6, 6, seed=5, clues=2)
 APP = typer.Typer()

@@ -10,12 +10,12 @@ from e2par.cli.puzzle_options import BoardArgument, Force, Unread, notice, reads
 from e2par.errors import InputError
 from e2par.formats import e2c, e2rs
 from e2par.formats.layouts.grid import grid_text
+from e2par.formats.svg import board_svg
 from e2par.formats.viewer import viewer_link
 from e2par.inputs.resolve import resolve
 from e2par.puzzle.model import Board, Puzzle
 from e2par.puzzle.score import check_board
 from e2par.puzzle.soundness import pinned
-from e2par.views.boards.svg import board_svg
 
 
 class Format(StrEnum):

@@ -12,7 +12,7 @@ from functools import cache
 from rich.cells import cell_len, set_cell_size
 from rich.color import Color, ColorSystem
 
-from e2par.views.palette import RGB
+from e2par.formats.palette import RGB
 from e2par.views.text import plain
 
 BOLD, DIM, RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN = "1", "2", "31", "32", "33", "34", "35", "36"

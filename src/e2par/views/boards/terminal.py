@@ -6,9 +6,9 @@ from functools import lru_cache
 from itertools import groupby, zip_longest
 from typing import NamedTuple
 
+from e2par.formats.palette import RGB, palette
 from e2par.puzzle.model import EAST, GREY, NORTH, SOUTH, WEST, Board, Puzzle
 from e2par.puzzle.score import check_board
-from e2par.views.palette import RGB, palette
 from e2par.views.terminal import RESET, Terminal, colour_code
 
 FACE, EMPTY, EMPTY_TOO = (18, 18, 18), (38, 38, 38), (48, 48, 48)

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from e2par.errors import InputError
 from e2par.formats.e2rs import clues_text, tiles_text
+from e2par.formats.svg import board_svg
 from e2par.formats.viewer import viewer_link
 from e2par.puzzle.model import Board, Puzzle
 from e2par.runs.summary import RunRecord
@@ -19,7 +20,6 @@ from e2par.search.settings import LIMITS, Settings
 from e2par.stats.compare import Comparison
 from e2par.stats.experiment import Experiment
 from e2par.system.files import write_atomically
-from e2par.views.boards.svg import board_svg
 from e2par.views.clues import clues_in_doubt
 from e2par.views.reports import plots
 from e2par.views.reports.ranking import command_line, ranking_notes, ranking_table
