@@ -8,7 +8,8 @@ one's counts, scaled and with noise, and a snapshot of a real one's size that ca
 
 "process" is this process's count, in whole pages. "disks" adds the file system's own writes, and those of
 every other program, so it needs an idle machine. A journal starts again every 20 minutes, and is folded into
-run.sqlite less often: only many more --minutes take those in.
+run.sqlite less often: only many more --minutes take those in. The pool is left out: a board enters it ever more
+rarely, at under 500 bytes, and a full one adds at most 0.04 GB a day to the journals' fresh starts.
 """
 
 import argparse
@@ -32,7 +33,7 @@ from e2par.engines.batch.kernel_names import choose_kernel
 from e2par.engines.protocol import Processor
 from e2par.puzzle.generate import stand_in
 from e2par.runs.lease import Result
-from e2par.runs.passes import Pass, PassTotals
+from e2par.runs.passes import Gauge, Pass, PassTotals
 from e2par.workers.driver import Joined, Returned
 from e2par.workers.pool import Pool
 
@@ -124,7 +125,9 @@ class Workers:
     def beam(self, lease, sample, result):
         passes = round(self.speed)
         result.placements_by_depth = self.profile(sample, 10 * passes * sum(sample.placements_by_depth))
-        result.pass_totals = PassTotals(result.placements_by_depth, self.worths(passes))
+        one = Gauge.of(self.dice.choice(WORTHS), *(self.dice.uniform(n, n + 1) for n in (WORTHS[0], 1, 1)))
+        gauge = Gauge(*(passes * total for total in one))
+        result.pass_totals = PassTotals(result.placements_by_depth, self.worths(passes), gauge)
 
     def worths(self, passes):
         each, rest = divmod(passes, len(WORTHS))

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from e2par.api import resume as resume
     from e2par.api import solve as solve
     from e2par.api import sweep as sweep
+    from e2par.api.boards import kept_boards as kept_boards
     from e2par.api.comparing import compare_corners as compare_corners
     from e2par.engines.opencl import list_devices as list_devices
     from e2par.errors import E2parError as E2parError
@@ -49,6 +50,7 @@ _HOMES = {
     "puzzle.score": ("check_board",),
     "folder.creation": ("back_up",),
     "runs.summary": ("CornerSummary", "Summary"),
+    "api.boards": ("kept_boards",),
     "api.comparing": ("compare_corners",),
     "views.reports.html": ("write_report",),
     "formats.svg": ("board_svg",),

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from e2par import __version__
 from e2par._core import KERNELS
 from e2par.bench import measure
 from e2par.bench.result import Bench, Speed, Spread, read_saved
@@ -66,7 +67,10 @@ def test_a_result_can_be_saved_and_compared(tmp_path):
     (tmp_path / "saved.json").write_text(done.stdout, encoding="utf-16")  # as PowerShell would
     done = e2par("--time", 0.1, "--workers", 1, "--kernel", "portable", "--compare", tmp_path / "saved.json")
     (row,) = (line.split() for line in done.stdout.splitlines() if line.startswith("batch"))
-    assert done.stdout.startswith("Signature") and row[1] == "portable" and row[-1].endswith("%")
+    assert {"Version", "Date", "CPU", "System"} <= {
+        line.partition(" ")[0] for line in done.stdout.splitlines()
+    }
+    assert f"e2par {__version__}" in done.stdout and row[1] == "portable" and row[-1].endswith("%")
 
 
 def test_a_tiny_puzzle_is_timed_with_a_warning(tmp_path):

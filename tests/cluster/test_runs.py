@@ -200,6 +200,7 @@ def test_a_score_run_gives_the_pools_boards_and_refuses_a_width_beyond_its_memor
     remote = e2par.solve(puzzle, out=tmp_path / "a", scheduler=shared.address, width=50, **options)
     local = e2par.solve(puzzle, out=tmp_path / "b", workers=1, width=50, **options)
     assert remote.passes_by_worth == local.passes_by_worth and remote.passes == 3
+    assert len(kept := e2par.kept_boards(remote)) > 3 and kept == e2par.kept_boards(local)
     with pytest.raises(e2par.InputError, match="the widest that fits"):
         e2par.solve(puzzle, out=tmp_path / "c", scheduler=shared.address, width=1e7, memory="200M", **options)
 

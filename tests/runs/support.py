@@ -31,6 +31,12 @@ MEDIUM = generate(5, 5, seed=2, frame_colours=3, inner_colours=4)[0]
 ENDLESS = generate(12, 12, seed=1)[0]
 
 
+def scrambled(puzzle, solution):
+    """A poor full board: each inner tile that is no clue gets a quarter turn."""
+    free = {clue for clue in solution if 0 not in puzzle.edges(clue)} - set(puzzle.clues)
+    return tuple(clue._replace(rotation=(clue.rotation + (clue in free)) % 4) for clue in solution)
+
+
 def posix_only(reason):
     return pytest.mark.skipif(sys.platform == "win32", reason=reason)
 

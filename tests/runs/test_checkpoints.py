@@ -224,4 +224,4 @@ def test_the_picture_goes_only_to_its_own_run(unfinished):
     assert save_picture(unfinished, "one").read_text() == "one"
     shutil.rmtree(RUN)
     e2par.sweep(MEDIUM, out=RUN, corners=[1], placements=50)
-    assert save_picture(unfinished, "one") is None and not (RUN / "best.svg").exists()
+    assert save_picture(unfinished, "one") is None and (RUN / "best.svg").read_text() != "one"

@@ -43,6 +43,7 @@ class World:
         self.dice, self.lease_size, self.seen = random.Random(seed), lease_size, Counter()
         self.ledger, self.disk, self.numbers = Ledger(puzzle, settings), defaultdict(dict), count()
         open_shares(self.ledger)
+        self.disk["boards"] = {}
         self.disk["run"] = keyed(records.defining_rows(self.ledger))
         self.save()
 

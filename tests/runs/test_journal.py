@@ -54,10 +54,11 @@ def test_any_row_of_any_table_can_be_added_changed_and_deleted(writer, monkeypat
     monkeypatch.setattr(checkpoints, "RECORDS", 4)
     monkeypatch.setattr(checkpoints, "FOLD_RATIO", 0.7)
     model, bases = stored(), set()
-    for _ in range(40):
+    for _ in range(50):
         rows = {
             "run": [row("run", DICE.choice("abc"), value=f"é\n{DICE.random()}")],
             "passes": [row("passes", DICE.randrange(9), profile=DICE.randbytes(DICE.randrange(3)))],
+            "boards": [row("boards", DICE.randrange(9), board=DICE.randbytes(9))],
             "solutions": [row("solutions", DICE.randrange(9), board=str(DICE.random()))],
         }
         deleted = DICE.sample(sorted(model | keyed(rows)), 2)

@@ -201,7 +201,10 @@ def test_estimate_checks_its_options_as_a_sweep_does(options):
 
 def test_the_typed_keywords_are_the_declared_options():
     options = declared(Invocation).keys() | declared(Settings).keys()
-    assert api.SearchOptions.__annotations__.keys() | {"corners", "keep"} == options | {"clues", "notify"}
+    assert api.SearchOptions.__annotations__.keys() | {"corners", "keep", "region"} == options | {
+        "clues",
+        "notify",
+    }
     assert api.ResumeOptions.__annotations__.keys() == {*declared(Invocation), *LIMITS} - {"out"}
 
 

@@ -76,7 +76,7 @@ def test_the_table_and_the_page_speak_of_scores(comparison):
     assert max(map(len, text.splitlines())) < 80
     for output in (" ".join(text.split()), page):
         assert f"best score {RUN.summary.best_score} of 60" in output and "arrivals" not in output
-    for title in ("Score by corner", "Score against time", "Scores so far", "Best board"):
+    for title in ("Score by corner", "Score against CPU time", "Scores so far", "Best board"):
         assert f"<h2>{title}</h2>" in page
     assert "e2par sweep PUZZLE --clues none --goal score --seed 1 --time 9s" in page
     assert "does not repeat a device's passes" in page
@@ -84,7 +84,7 @@ def test_the_table_and_the_page_speak_of_scores(comparison):
 
 def test_the_best_score_is_plotted_to_the_end_of_the_run(comparison):
     (line,) = plots.score_against_time(comparison).axes[0].lines
-    assert line.get_xydata().tolist()[1:] == [[2, RUN.summary.best_score], [9, RUN.summary.best_score]]
+    assert line.get_xydata().tolist()[1:] == [[4, RUN.summary.best_score], [18, RUN.summary.best_score]]
 
 
 @pytest.mark.parametrize(("passes", "width"), [({64: 6, 4096: 1}, 64), ({64: 2, 4096: 2}, 4096)])

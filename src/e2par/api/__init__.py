@@ -1,9 +1,9 @@
 """Starting and resuming runs. docs/python-api.md describes the keywords."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, overload
 
 from e2par.api.notebook import show_in_notebooks
 from e2par.errors import InputError
@@ -11,12 +11,14 @@ from e2par.folder.creation import UnwritableError
 from e2par.folder.reading import list_runs as list_runs
 from e2par.folder.reading import read_run as read_run
 from e2par.folder.store import Store
-from e2par.inputs.boards import BoardLike, fit_to_improve
-from e2par.inputs.resolve import PuzzleKeywords, PuzzleLike, load_puzzle, resolve
+from e2par.inputs.boards import BoardLike, fit_to_improve, pool_of
+from e2par.inputs.resolve import PuzzleKeywords, PuzzleLike, resolve
+from e2par.inputs.start import Rectangle, rectangle
 from e2par.methods import IMPROVE
 from e2par.methods.backtrack.settings import Order, resolve_order
 from e2par.methods.planning import check_choices, method_for, settings_for
-from e2par.puzzle.model import Puzzle
+from e2par.puzzle.model import Board, Puzzle, in_row_order
+from e2par.puzzle.soundness import as_board
 from e2par.running.invocation import Invocation, PathLike, read_path
 from e2par.runs.merging import merged
 from e2par.runs.sharding import open_shares
@@ -26,6 +28,7 @@ from e2par.search.settings import LIMITS, Settings
 
 if TYPE_CHECKING:
     from e2par.estimates.estimate import Estimate, EstimateProgress
+    from e2par.estimates.scores import ScoreEstimate
 
 IMPROVE_SECONDS = 30
 
@@ -49,6 +52,8 @@ class ResumeOptions(TypedDict, total=False):
     placements: float | None
     passes: int | None
     target: int | None
+    keep_boards: int | None
+    on_best: str | Sequence[str] | None
 
 
 class SearchOptions(ResumeOptions, total=False):
@@ -64,6 +69,19 @@ class SearchOptions(ResumeOptions, total=False):
     restart: float | Literal["auto", "never"]
     symmetry: bool
     keep_solutions: int
+
+
+class EstimateOptions(TypedDict, total=False):
+    order: Order
+    seconds: float | str | None
+    seed: int | None
+    workers: int | None
+    kernel: str
+    memory: int | str | None
+    scheduler: Any
+    progress: "Callable[[EstimateProgress], None] | None"
+    clues: str | Path | None
+    notify: Callable[[str], None] | None
 
 
 def sweep(
@@ -83,9 +101,14 @@ def improve(
     board: BoardLike,
     *,
     keep: bool = False,
+    region: Rectangle | None = None,
+    others: Iterable[Board] | None = None,
     **options: Unpack[SearchOptions],
 ) -> Summary:
-    """Fill the gaps of a board, or of a run's best, and look for a better one near it. It is a score run."""
+    """Fill the gaps of a board, or of a run's best, and look for a better one near it. It is a score run.
+
+    It works through `others` too, unless a `region` is named. By default they are the run's pool.
+    """
     if board is None:
         raise InputError("improve needs a board")
     given = dict[str, Any](options)
@@ -93,9 +116,13 @@ def improve(
     start = fit_to_improve(loaded, laid, keep)
     if keep and len(start) == len(loaded.tiles):  # nothing can change
         given["passes"] = 1
-    if all(given.get(limit) is None for limit in ("seconds", *LIMITS)):
+    if all(given.get(limit) is None for limit in ("seconds", "placements", "passes", "target")):
         given["seconds"] = IMPROVE_SECONDS
-    return _start(loaded, by_corner=False, method=IMPROVE, start=start, keep=keep, **given)
+    if region is not None:
+        given["region"] = rectangle(loaded, region, "--region")
+        others = ()  # a region is chosen for one board
+    boards = pool_of(board) if others is None else [in_row_order(as_board(each)) for each in others]
+    return _start(loaded, boards, by_corner=False, method=IMPROVE, start=start, keep=keep, **given)
 
 
 def merge(runs: Iterable[PathLike], *, out: PathLike | None = None) -> Summary:
@@ -118,9 +145,9 @@ def _search(given: PuzzleLike, **options: Any) -> Summary:
     return _start(puzzle, method=method, **options)
 
 
-def _start(puzzle: Puzzle, **options: Any) -> Summary:
+def _start(puzzle: Puzzle, boards: Iterable[Board] = (), /, **options: Any) -> Summary:
     invocation = Invocation.taken_from(options)
-    return invocation.start(puzzle, settings_for(puzzle, **options))
+    return invocation.start(puzzle, settings_for(puzzle, **options), boards)
 
 
 def resume(
@@ -157,8 +184,45 @@ def resume(
             return invocation.conduct(store, driver)
 
 
+@overload
 def estimate(
-    puzzle: PuzzleLike,
+    puzzle: PuzzleLike, *, goal: Literal["solve"] = ..., **options: Unpack[EstimateOptions]
+) -> "Estimate": ...
+@overload
+def estimate(
+    puzzle: PuzzleLike, *, goal: Literal["score"], **options: Unpack[EstimateOptions]
+) -> "ScoreEstimate": ...
+def estimate(
+    puzzle: PuzzleLike, *, goal: str = "solve", **options: Unpack[EstimateOptions]
+) -> "Estimate | ScoreEstimate":
+    """The sizes of the trees and the time to search them or, with goal="score", the time to each score."""
+    given, method = dict[str, Any](options), method_for(goal)
+    for name in given.keys() - EstimateOptions.__annotations__.keys():
+        raise TypeError(f"estimate() got an unexpected keyword argument {name!r}")
+    loaded, _ = resolve(puzzle, None, _reading(given), for_score=method.goal.by_the_rules)
+    if "forecast" in method.figures:
+        return _estimate_scores(loaded, given)
+    if given.pop("memory", None) is not None:
+        raise InputError("--memory is only for --goal score")
+    return _estimate_trees(loaded, **given)
+
+
+def _estimate_scores(puzzle: Puzzle, options: dict[str, Any]) -> "ScoreEstimate":
+    from e2par.estimates import scores
+    from e2par.estimates.estimate import EstimateProgress
+    from e2par.methods.beam.survey import SURVEY
+
+    show_in_notebooks(scores.ScoreEstimate, "score_estimate_html")
+    invocation = Invocation.taken_from(options)
+    settings = settings_for(puzzle, by_corner=False, method=SURVEY, keep_boards=1, **options)
+    progress = invocation.progress or (lambda _: None)
+    return scores.from_the_start(
+        invocation.survey(puzzle, settings, lambda *now: progress(EstimateProgress(*now)))
+    )
+
+
+def _estimate_trees(
+    puzzle: Puzzle,
     *,
     order: Order = "auto",
     seconds: float | str | None = None,
@@ -172,7 +236,7 @@ def estimate(
     from e2par.estimates import estimate as sampling
 
     show_in_notebooks(sampling.Estimate, "estimate_html")
-    puzzle, at_once = load_puzzle(puzzle), seconds == 0  # no run may have 0 seconds, but an estimate may
+    at_once = seconds == 0  # no run may have 0 seconds, but an estimate may
     given = {
         "workers": workers,
         "kernel": kernel,

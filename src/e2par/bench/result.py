@@ -1,6 +1,8 @@
 """A benchmark's figures, as JSON and back."""
 
 import json
+import platform
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
@@ -72,6 +74,8 @@ class Bench:
     scaling: dict[int, Speed]  # by the number of workers
     devices: Sequence[DeviceCheck] = ()
     saved: Saved | None = None
+    system: str = field(default_factory=lambda: platform.platform(aliased=True))
+    date: str = field(default_factory=lambda: time.strftime("%Y-%m-%d"))
 
     def change(self, line: Entry | int | None) -> float | None:
         """A rate over the saved one, if both measured it: an entry's, so many workers', or the classic's."""
@@ -102,6 +106,8 @@ class Bench:
             "version": self.version,
             "cpu": self.cpu,
             "cpus": self.cpus,
+            "system": self.system,
+            "date": self.date,
             "compiler": self.compiler,
             "puzzle": {"name": self.puzzle.name, "digest": _digest(self.puzzle)},
             "classic": {"rate": self.classic._asdict()} | change(None),

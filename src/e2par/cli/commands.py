@@ -9,7 +9,7 @@ import typer
 from e2par.cli import print_version
 
 COMMANDS = (
-    *("sweep", "solve", "improve", "resume", "watch", "runs", "backup", "merge", "stats"),
+    *("sweep", "solve", "improve", "resume", "watch", "runs", "boards", "backup", "merge", "stats"),
     *("estimate", "bench", "corners", "check", "convert", "generate", "e2c", "devices"),
 )
 

@@ -17,7 +17,7 @@ _OPTIONS = {
     name: option for name, option in (declared(Invocation) | declared(Settings)).items() if option.usage
 }
 
-SEARCH = tuple(name for name in _OPTIONS if name not in ("corners", "keep"))
+SEARCH = tuple(name for name in _OPTIONS if name not in ("corners", "keep", "region"))
 RESUME = (*(name for name in _OPTIONS if name in declared(Invocation) and name != "out"), *LIMITS)
 
 

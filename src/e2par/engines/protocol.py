@@ -74,6 +74,11 @@ class Walker(Protocol):
         return 0
 
     @property
+    def outlook(self) -> float:
+        """Once it has ended: its worth with less noise, give or take a constant. Or nan."""
+        return math.nan
+
+    @property
     def fraction_done(self) -> float:
         """Of the pass, where that can be told."""
         return 0.0

@@ -22,7 +22,8 @@ APPLICATION_ID = int.from_bytes(b"E2PR")
 
 _COLUMNS = {table: [column.split()[0] for column in text.split(",")] for table, text in TABLES.items()}
 # What a brief read takes of the history.
-_BRIEF = {"passes": "* FROM passes WHERE 0", "solutions": "number, corner, '[]' AS board FROM solutions"}
+_BRIEF = {table: f"* FROM {table} WHERE 0" for table in HISTORY}
+_BRIEF["solutions"] = "number, corner, '[]' AS board FROM solutions"
 
 Key = tuple[str, Any]  # a table, and a row's first column
 
@@ -72,8 +73,8 @@ def read(
 ) -> Contents:
     """The file's rows, patched if the patch follows it; or a refusal that calls it `name`.
 
-    SQLite takes no lock, and looks for no log. A brief read leaves out the passes and the solutions' boards,
-    and checks only the rest.
+    SQLite takes no lock, and looks for no log. A brief read leaves out the passes, the pool and the
+    solutions' boards, and checks only the rest.
     """
     with refusing(name or path):
         patiently(lambda: path.open("rb").close())  # SQLite does not say why it cannot open a file

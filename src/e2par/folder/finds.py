@@ -6,7 +6,9 @@ from pathlib import Path
 from e2par.errors import InputError
 from e2par.formats.e2c import e2o_text
 from e2par.formats.e2rs import clues_text, solution_text
+from e2par.formats.svg import board_svg, mark_of
 from e2par.formats.viewer import viewer_link
+from e2par.puzzle.model import Board
 from e2par.runs.ledger import Ledger
 from e2par.runs.summary import best_path
 from e2par.system.files import patiently
@@ -63,4 +65,12 @@ class Finds:
         if (board := ledger.pool.top.board) != self._linked:
             with suppress(InputError):  # the viewer has too few colours
                 write_text(folder, LINK, f"{viewer_link(puzzle, board)}\n")
+            if not self._pictured(board):  # a picture that is there may have a run's captions too
+                write_text(folder, PICTURE, board_svg(puzzle, board))
             self._linked = board
+
+    def _pictured(self, board: Board) -> bool:
+        with suppress(OSError):
+            picture = (self._folder.path / PICTURE).read_bytes()
+            return mark_of(board).encode() in picture and picture.endswith(b"</svg>\n")
+        return False

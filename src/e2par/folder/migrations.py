@@ -50,7 +50,7 @@ def _from_1(rows: Rows) -> Rows:
 def _from_2(rows: Rows) -> Rows:
     """Format 2 counted a corner's shares together, so they stay together: one track for each walk."""
     run = {row["name"]: json.loads(row["value"]) for row in rows["run"]}
-    run["resources"], run["puzzle"]["borrowed_known"] = {}, False
+    run["resources"], run["agendas"], run["puzzle"]["borrowed_known"] = {}, {}, False
     settings = run["settings"]
     shuffled = settings["shuffle_first_pass"] and settings["shuffle_top_left"]
     if not shuffled or (settings["restart"] or {}).get("rule") == "e2c":
@@ -73,6 +73,7 @@ def _from_2(rows: Rows) -> Rows:
             track["covered"] = bool(in_passes and row["exhausted"] and not place)
             track["solutions"] = 0 if in_passes else counters["solutions"]
             track["other_placements"] = [] if place else rest
+            track["gauge"] = []
         return row | {
             "tracks": json.dumps(tracks),
             "counters": json.dumps({"solutions": counters["solutions"]}),

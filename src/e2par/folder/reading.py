@@ -114,6 +114,7 @@ def summarise(ledger: Ledger, path: Path, solution_files: tuple[Path, ...]) -> S
         workers_lost=ledger.workers_lost,
         records=tuple(ledger.records),
         devices_chosen="gpu" in ledger.resources,
+        agendas=dict(ledger.agendas),
     )
 
 
@@ -126,7 +127,7 @@ def load(folder: Path, *, brief: bool = False) -> tuple[Checkpoint, Ledger]:
     """A brief ledger is only fit to summarise."""
     checkpoint = checkpoints.read(folder, brief=brief)
     with refusing(folder / DATABASE):
-        return checkpoint, records.ledger_of(checkpoint.rows)
+        return checkpoint, records.ledger_of(checkpoint.rows | ({"boards": []} if brief else {}))
 
 
 def _unchecked_folder(path: Path) -> Path:

@@ -8,11 +8,12 @@ from dataclasses import fields, replace
 from typing import Any
 
 from e2par.folder.migrations import Row, Rows
+from e2par.folder.pooled import pooled_of
 from e2par.methods import METHODS
 from e2par.puzzle.model import Board, Clue, Puzzle
 from e2par.runs.lease import Part
 from e2par.runs.ledger import Account, Changes, Ledger
-from e2par.runs.passes import Pass, PassTotals, add_counts
+from e2par.runs.passes import Agenda, Gauge, Pass, PassTotals, add_counts
 from e2par.runs.summary import Record, RunRecord, Summary
 from e2par.runs.work import Solution, Work
 from e2par.search.settings import Settings
@@ -52,6 +53,7 @@ def changed_rows(ledger: Ledger, solutions_saved: int) -> Rows:
         "run": _named(
             progress={name: getattr(ledger, name) for name in _PROGRESS},
             resources=ledger.resources,
+            agendas=ledger.agendas,
             timeline=ledger.timeline,
             records=ledger.records,
             walks=[walk.to_json() for walk in walks],
@@ -98,12 +100,14 @@ def _track(work: Work, walk: int) -> Row:
         "placements_by_depth": finished,
         "other_placements": rest if any(rest) else [],
         "passes_by_worth": sorted(work.totals.by_worth.items()),
+        "gauge": work.totals.gauge if work.totals.gauge.passes else [],
     }
 
 
 def _work(tree: int, walk: Walk, track: Row) -> Work:
     seed, numbers, of = track["share"]
-    totals = PassTotals(track["placements_by_depth"], Counter(dict(track["passes_by_worth"])))
+    by_worth = Counter(dict(track["passes_by_worth"]))
+    totals = PassTotals(track["placements_by_depth"], by_worth, Gauge(*track["gauge"]))
     profile = add_counts(totals.placements_by_depth, track["other_placements"])
     share = Share(seed, frozenset(numbers), of)
     return Work(tree, walk, share, profile, track["solutions"], totals, track["next_pass"], track["covered"])
@@ -117,6 +121,8 @@ def ledger_of(rows: Rows) -> Ledger:
     for name in _PROGRESS:
         setattr(ledger, name, run["progress"][name])
     ledger.resources = run["resources"]
+    for engine, (workers, widths, *rest) in run["agendas"].items():
+        ledger.agendas[engine] = Agenda(workers, tuple(widths), *rest)
     ledger.timeline = [(seconds, placements) for seconds, placements in run["timeline"]]
     ledger.records = [Record(*record) for record in run["records"]]
     walks = [Walk.from_json(walk) for walk in run["walks"]]
@@ -124,10 +130,13 @@ def ledger_of(rows: Rows) -> Ledger:
     for row in rows["corners"]:
         account, counters = ledger.accounts[row["id"]], json.loads(row["counters"])
         account.exhausted, account.solutions = bool(row["exhausted"]), counters["solutions"]
-        best = _board(json.loads(row["best"]))
-        ledger.pool.add(row["id"], ledger.settings.goal.appraise(ledger.puzzle, best))
+        # Before format 3, these were all the boards that a run kept.
+        if (best := _board(json.loads(row["best"]))) != ledger.puzzle.clues:
+            ledger.pool.add(row["id"], ledger.settings.goal.appraise(ledger.puzzle, best))
         for track in json.loads(row["tracks"]):
             ledger.open(_work(row["id"], walks[track["walk"]], track))
+    for pooled in sorted(map(pooled_of, rows["boards"])):
+        ledger.pool.insert(pooled)
     for row in rows["parts"]:
         walk, share = list(ledger.accounts[row["corner"]].work)[row["track"]]
         ledger.put(Part(walk=walk, share=share, **{name: row[column] for column, name in _PART.items()}))
@@ -156,7 +165,9 @@ def record_of(summary: Summary, ledger: Ledger, rows: Rows) -> RunRecord:
         for account in ledger.searched
         for key, work in account.work.items()
     ]
-    return RunRecord(summary, work, tuple(ledger.timeline), tuple(ledger.solutions))
+    return RunRecord(
+        summary, work, tuple(ledger.timeline), tuple(ledger.solutions), tuple(ledger.pool.ranked)
+    )
 
 
 def _packed(profile: tuple[int, ...]) -> bytes:

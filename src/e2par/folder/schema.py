@@ -15,5 +15,6 @@ TABLES = {
         " profile BLOB, walk INTEGER"
     ),
     "solutions": "number INTEGER PRIMARY KEY, corner INTEGER, board TEXT",
+    "boards": "id INTEGER PRIMARY KEY, corner INTEGER, worth INTEGER, board BLOB",
 }
-HISTORY = ("passes", "solutions")  # they only grow, and can be large
+HISTORY = ("passes", "solutions", "boards")  # they can be large, and a summary needs none of them

@@ -13,6 +13,7 @@ from e2par.folder import finds, records
 from e2par.folder.checkpoints import Checkpoint, Writer
 from e2par.folder.creation import create_run, dated, lock_run, rescue
 from e2par.folder.database import Image
+from e2par.folder.pooled import SavedBoards, board_row
 from e2par.folder.reading import folder_of, load, summarise
 from e2par.formats.e2rs import clues_text, solution_text
 from e2par.runs.ledger import Changes, Ledger
@@ -35,6 +36,7 @@ class Store:
         self._start = start
         self._writer: Writer | None = None  # until the first save: a finished run is left as it is
         self._finds = finds.Finds(folder, ledger)
+        self._boards = SavedBoards(start.rows["boards"])
         self._solution_files: dict[Path, list[Path]] = {}
         self._solutions_saved = len(ledger.solutions)
         self._blocked_at = math.inf  # in the run's seconds: the first of the checkpoints that were put off
@@ -45,6 +47,7 @@ class Store:
         """In a new folder, by default under e2par-runs/."""
         rows = dated(records.changed_rows(ledger, 0), time.time())
         rows["run"] += records.defining_rows(ledger)
+        rows["boards"] = list(map(board_row, ledger.pool.ranked))
         with closing(Image(rows)) as image:
             start = Checkpoint(rows, image.seal)
             path, folder = create_run(path, image)
@@ -135,7 +138,9 @@ class Store:
             self._writer = Writer(self._folder, self._start)
             del self._start
             rows["run"] += records.defining_rows(ledger)  # the limits may have changed
-        self._writer.update(rows, [("parts", n) for n, left in ledger.changes.parts.items() if left is None])
+        rows["boards"], deleted = self._boards.update(ledger.pool.ranked)
+        deleted += [("parts", n) for n, left in ledger.changes.parts.items() if left is None]
+        self._writer.update(rows, deleted)
         ledger.changes, self._solutions_saved = Changes(), len(ledger.solutions)
         return self._writer
 
@@ -165,7 +170,7 @@ class Store:
 
 
 def save_picture(summary: Summary, svg: str) -> Path | None:
-    """Add the picture to a run that has ended, if its folder can be written and still holds that run."""
+    """Replace the picture of a run that has ended, if its folder can be written and still holds that run."""
     path = summary.run / finds.PICTURE
     with suppress(OSError):
         if path.read_bytes() == svg.encode():

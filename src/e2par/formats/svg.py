@@ -1,6 +1,7 @@
 """A board as a picture. It has no ids and no style sheet, so that a page can hold many."""
 
 import textwrap
+import zlib
 from collections import defaultdict
 from html import escape
 
@@ -37,6 +38,11 @@ def board_svg(puzzle: Puzzle, board: Board) -> str:
     return captioned_svg(puzzle, board, [])
 
 
+def mark_of(board: Board) -> str:
+    """Every picture of this board holds it, whatever its captions."""
+    return f'data-board="{zlib.crc32(repr(sorted(board)).encode()):08x}"'
+
+
 def captioned_svg(puzzle: Puzzle, board: Board, captions: list[str]) -> str:
     result = check_board(puzzle, board)
     board = result.tiles
@@ -63,7 +69,7 @@ def captioned_svg(puzzle: Puzzle, board: Board, captions: list[str]) -> str:
     )
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="-{_MARGIN} -{_MARGIN} {page[0]} {page[1]}" '
-        f'width="{page[0]}" height="{page[1]}" role="img" '
+        f'width="{page[0]}" height="{page[1]}" role="img" {mark_of(board)} '
         'font-family="sans-serif" font-size="9">'
         f"<title>{_text(puzzle.name)}: {facts}</title>"
         f'<path d="M-{_MARGIN}-{_MARGIN}h{page[0]}v{page[1]}h-{page[0]}z" fill="#fff"/>'

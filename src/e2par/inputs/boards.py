@@ -6,7 +6,7 @@ from pathlib import Path
 
 from e2par.errors import InputError
 from e2par.folder.checkpoints import DATABASE
-from e2par.folder.reading import read_summary
+from e2par.folder.reading import read_run, read_summary
 from e2par.formats.e2rs import PINNED_HEADER, pinned_in
 from e2par.formats.load import Loader, board_source, only_board
 from e2par.formats.source import Source, printable
@@ -77,6 +77,13 @@ class GivenBoard:
             if run and _same_tiles(puzzle, run.puzzle) and {*run.puzzle.clues} <= {*self.glimpse(run.puzzle)}:
                 return run
         return None
+
+
+def pool_of(given: BoardLike) -> list[Board]:
+    """A run's kept boards. Anything else has none."""
+    run = given.run if isinstance(given, Summary) else given
+    found = isinstance(run, str | os.PathLike) and os.path.isfile(os.path.join(run, DATABASE))
+    return [pooled.board for pooled in read_run(str(run)).boards] if found else []
 
 
 def _same_tiles(ours: Puzzle, theirs: Puzzle) -> bool:

@@ -1,7 +1,7 @@
 """Which tiles of a saved board become clues."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from dataclasses import replace
 from itertools import product
 from statistics import fmean
@@ -22,8 +22,8 @@ def started(
     """With the board's `first` tiles as clues, but for those in `free` and those beside a break."""
     if first is not None and not 0 <= first <= len(board):
         raise source.error(f"--first must be from 0 to the board's {len(board)} tiles, not {first}")
-    columns, rows = _sides(puzzle, free) if free is not None else (range(0), range(0))
-    kept = tuple(clue for clue in board[:first] if not (clue.column in columns and clue.row in rows))
+    left, top, right, bottom = rectangle(puzzle, free, "--free") if free is not None else (0, 0, 0, 0)
+    kept = tuple(c for c in board[:first] if not (left <= c.column <= right and top <= c.row <= bottom))
     if broken := _beside_breaks(puzzle, kept):
         many = f"the {len(broken)} tiles beside its breaks are"
         source.note(f"{many if len(broken) > 1 else 'the tile beside a break is'} left free")
@@ -60,13 +60,15 @@ def _beside_breaks(puzzle: Puzzle, board: Board) -> set[Clue]:
     return {tile for join in breaks for tile in (join.first, join.second)} - set(puzzle.clues)
 
 
-def _sides(puzzle: Puzzle, free: Rectangle) -> tuple[range, range]:
-    text = free if isinstance(free, str) else "{},{}-{},{}".format(*free) if len(free) == 4 else str(free)
+def rectangle(puzzle: Puzzle, given: Rectangle, flag: str) -> tuple[int, int, int, int]:
+    """Its left, top, right and bottom."""
+    four = not isinstance(given, str) and isinstance(given, Sized) and len(given) == 4
+    text = "{},{}-{},{}".format(*given) if four else str(given)
     if not (match := re.fullmatch(r"(\d{1,3}),(\d{1,3})-(\d{1,3}),(\d{1,3})", text.replace(" ", ""))):
         raise InputError(
-            f"--free takes two opposite cells as column,row, such as 1,13-16,16, not {quoted(text)}"
+            f"{flag} takes two opposite cells as column,row, such as 1,13-16,16, not {quoted(text)}"
         )
     (left, right), (top, bottom) = (sorted(map(int, match.groups()[at::2])) for at in (0, 1))
     if min(left, top) < 1 or right > puzzle.columns or bottom > puzzle.rows:
-        raise InputError(f"--free {text} is off the {puzzle.columns}x{puzzle.rows} board; cells count from 1")
-    return range(left, right + 1), range(top, bottom + 1)
+        raise InputError(f"{flag} {text} is off the {puzzle.columns}x{puzzle.rows} board; cells count from 1")
+    return left, top, right, bottom

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,8 +11,10 @@ from typing import Any, Self
 from e2par.engines.batch.kernel_names import choose_kernel
 from e2par.errors import InputError
 from e2par.folder.store import Store
-from e2par.puzzle.model import Puzzle
+from e2par.puzzle.model import Board, Puzzle
+from e2par.running.hook import command_words
 from e2par.running.loop import conduct
+from e2par.running.survey import survey
 from e2par.runs.ledger import Ledger
 from e2par.runs.schedule import Seat, Terms
 from e2par.runs.sharding import open_shares
@@ -35,6 +37,8 @@ from e2par.system.memory import free_memory
 from e2par.workers.cpus import default_workers
 from e2par.workers.driver import MAX_WORKERS, Driver
 from e2par.workers.drivers import open_driver
+
+SURVEY_SECONDS = 20
 
 PathLike = str | os.PathLike[str]
 
@@ -102,6 +106,11 @@ class Invocation:
         "--pin/--no-pin", "Keep each worker on a CPU of its own, physical cores first.", switch
     )
     nice: bool | None = _option("--nice/--no-nice", "Run the workers at the lowest priority.", switch)
+    on_best: tuple[str, ...] | None = _option(
+        "--on-best COMMAND",
+        "Run this for each new best board, with E2PAR_SCORE, E2PAR_BOARD and E2PAR_LINK set. Never stored.",
+        command_words,
+    )
     progress: Callable[[Any], None] | None = _option("", "", instance("progress", "a function", callable))
     stop: threading.Event | None = _option("", "", _event("stop"))
     pause: threading.Event | None = _option("", "", _event("pause"))
@@ -185,10 +194,21 @@ class Invocation:
             progress=self.progress,
             stop=self.stop,
             pause=self.pause,
+            on_best=self.on_best,
         )
 
-    def start(self, puzzle: Puzzle, settings: Settings) -> Summary:
+    def survey(
+        self, puzzle: Puzzle, settings: Settings, progress: Callable[[float, int, tuple[str, ...]], None]
+    ) -> Summary:
         ledger = Ledger(puzzle, settings)
+        with self.driver(ledger) as driver:
+            terms = replace(self._terms(ledger, driver), ends_at=self.seconds or SURVEY_SECONDS)
+            return survey(ledger, driver, terms, progress)
+
+    def start(self, puzzle: Puzzle, settings: Settings, boards: Iterable[Board] = ()) -> Summary:
+        """The pool begins with `boards`."""
+        ledger = Ledger(puzzle, settings)
+        ledger.adopt(boards)
         open_shares(ledger)
         # The driver comes first, so that options which it refuses leave no folder behind.
         with self.driver(ledger) as driver, Store.create(self.out, ledger) as store:

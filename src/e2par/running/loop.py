@@ -4,13 +4,14 @@ import math
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
 from e2par.errors import E2parError, RunError
 from e2par.folder.store import Store
+from e2par.running.hook import BestHook
 from e2par.runs.coordinator import Coordinator, Halt, Lend, Pause, Recall, Tick
 from e2par.runs.monitor import Monitor
 from e2par.runs.schedule import Terms
@@ -35,6 +36,7 @@ def conduct(
     progress: ProgressCallback | None = None,
     stop: threading.Event | None = None,
     pause: threading.Event | None = None,
+    on_best: Sequence[str] | None = None,
 ) -> Summary:
     """Search until the run ends, `seconds` pass or `stop` is set. It saves on the way out, errors or not."""
     ledger = store.ledger
@@ -65,9 +67,19 @@ def conduct(
     def save(*, last: bool = False) -> None:
         nonlocal cpu_mark
         ledger.cpu_seconds -= cpu_mark - (cpu_mark := time.process_time())
-        store.save(last=last)
+        try:
+            store.save(last=last)
+        finally:  # a board that cannot be saved is all the more worth a message
+            if hook:
+                hook.offer(ledger.pool.top)
+                coordinator.incidents += hook.news()
 
-    with _holding_interrupts(store.path) as interrupts, staying_awake():
+    hook = BestHook(on_best, ledger.puzzle, store.path, ledger.pool.top.worth) if on_best else None
+    with (
+        _holding_interrupts(store.path) as interrupts,
+        staying_awake(),
+        closing(hook) if hook else nullcontext(),
+    ):
         save()  # a folder that cannot be written fails now
         try:
             while not coordinator.finished and (elapsed := monotonic() - started) < abandon_at:
@@ -102,6 +114,10 @@ def conduct(
             if not torn:
                 ledger.seconds = clock()
                 save(last=True)
+    if hook:
+        coordinator.incidents += hook.news()
+        if progress and hook.troubled:  # no summary so far may have told of it
+            progress(monitor.live(store.summary()))
     return replace(store.summary(), incidents=tuple(coordinator.incidents), devices=monitor.devices())
 
 

@@ -2,20 +2,33 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable
+from itertools import chain
 from typing import NamedTuple
 
-from e2par.puzzle.model import Board
-from e2par.search.goal import Claim, Find
+from e2par.puzzle.model import Board, Clue
+from e2par.search.goal import WORTHLESS, Claim, Find
 
 
 class Pooled(NamedTuple):
+    """The least is the best. Ties go by content, so the order of arrival never matters."""
+
+    shortfall: int  # minus its worth
     corner: int
-    find: Find
+    packed: bytes  # four to a tile, each number less 1 but the rotation: a twentieth of a Board's memory
 
+    @classmethod
+    def of(cls, corner: int, find: Claim | Find) -> "Pooled":
+        numbers = ((tile - 1, column - 1, row - 1, rotation) for tile, column, row, rotation in find.board)
+        return cls(-find.worth, corner, bytes(chain.from_iterable(numbers)))
 
-def _rank(corner: int, find: Claim | Find) -> tuple[int, int, Board]:
-    """The least comes first. Ties go by content, so the order of arrival never matters."""
-    return -find.worth, corner, find.board
+    @property
+    def worth(self) -> int:
+        return -self.shortfall
+
+    @property
+    def board(self) -> Board:
+        fours = zip(*[iter(self.packed)] * 4, strict=True)
+        return tuple(Clue(tile + 1, column + 1, row + 1, rotation) for tile, column, row, rotation in fours)
 
 
 class BoardPool:
@@ -28,25 +41,42 @@ class BoardPool:
 
     @property
     def top(self) -> Find:
-        return self.ranked[0].find if self.ranked else next(iter(self.bests.values()))
+        return max(self.bests.values(), key=lambda find: find.worth)
+
+    @property
+    def floor(self) -> int:
+        """No board that is worth less can enter."""
+        return self.ranked[-1].worth if len(self.ranked) >= self._capacity else WORTHLESS + 1
+
+    def resize(self, capacity: int) -> None:
+        self._capacity = capacity
+        del self.ranked[capacity:]
 
     def wants(self, corner: int, claim: Claim) -> bool:
         """Whether `add` would keep it. To ask is far cheaper than a recheck."""
-        return self._leads(corner, claim) or self._place(corner, claim) is not None
+        try:
+            return self._leads(corner, claim) or self._place(Pooled.of(corner, claim)) is not None
+        except ValueError:  # it is no board at all, which the recheck will say
+            return True
 
     def add(self, corner: int, find: Find) -> bool:
         """True if it is its corner's new best."""
-        if (place := self._place(corner, find)) is not None:
-            self.ranked.insert(place, Pooled(corner, find))
-            del self.ranked[self._capacity :]
+        self.insert(Pooled.of(corner, find))
         if leads := self._leads(corner, find):
             self.bests[corner] = find
         return leads
 
-    def _leads(self, corner: int, find: Claim | Find) -> bool:
-        return _rank(corner, find) < _rank(corner, self.bests[corner])
+    def insert(self, pooled: Pooled) -> None:
+        """One that is known to be sound, and no better than its corner's best."""
+        if (place := self._place(pooled)) is not None:
+            self.ranked.insert(place, pooled)
+            del self.ranked[self._capacity :]
 
-    def _place(self, corner: int, find: Claim | Find) -> int | None:
-        place = bisect_left(self.ranked, rank := _rank(corner, find), key=lambda each: _rank(*each))
-        known = place < len(self.ranked) and _rank(*self.ranked[place]) == rank
-        return None if known or place >= self._capacity else place
+    def _leads(self, corner: int, find: Claim | Find) -> bool:
+        best = self.bests[corner]
+        return (-find.worth, find.board) < (-best.worth, best.board)
+
+    def _place(self, pooled: Pooled) -> int | None:
+        place = bisect_left(self.ranked, pooled)
+        refused = place >= self._capacity or pooled.worth == WORTHLESS
+        return None if refused or self.ranked[place : place + 1] == [pooled] else place

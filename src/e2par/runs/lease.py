@@ -10,7 +10,7 @@ from typing import NamedTuple
 from e2par.engines import engine_named
 from e2par.engines.protocol import Course
 from e2par.puzzle.model import Board
-from e2par.runs.passes import Pass, PassTotals, add_counts
+from e2par.runs.passes import Gauge, Pass, PassTotals, add_counts
 from e2par.search.goal import Claim
 from e2par.search.restart import UNLIMITED
 from e2par.search.trees import Share, Tree
@@ -108,6 +108,7 @@ class _LeaseRunner:
 
     def begin(self, part: Part) -> None:
         lease, self.part = self.lease, part
+        self.began, self.cpu_began = self.clock(), time.thread_time()  # with the engine's start
         tree = replace(lease.tree, seed=part.share.seed) if part.share else lease.tree
         self.course = Course(tree, part.walk, part.pass_number, part.snapshot, lease.seconds, lease.board)
         self.walker = self.engine.start(self.course, self.link.processor)
@@ -178,7 +179,7 @@ class _LeaseRunner:
             result.covered = profile if self.walk.in_passes else None
         elif pass_over or walker.ended:
             if not walker.cut_short:  # such a pass is no sample, but its number is spent: it would repeat
-                result.pass_totals.add(PassTotals(profile, Counter([worth])))
+                result.pass_totals.add(PassTotals(profile, Counter([worth]), self.gauge()))
                 if len(result.passes) < self.lease.passes_wanted:
                     result.passes.append(
                         Pass(part.corner, part.pass_number, self.course.seed, worth, tuple(profile))
@@ -194,6 +195,13 @@ class _LeaseRunner:
             )
             result.remains = [part._replace(snapshot=data, held=held) for data, held in walker.split(pieces)]
         return None
+
+    def gauge(self) -> Gauge:
+        """Only a pass that cannot be saved is made whole in one lease, and so can be timed."""
+        if self.walk.complete:
+            return Gauge()
+        times = self.clock() - self.began, time.thread_time() - self.cpu_began
+        return Gauge.of(self.walker.worth, self.walker.outlook, *times)
 
     def offer_boards(self) -> None:
         claims, wanted = self.result.claims, self.lease.boards_wanted

@@ -10,7 +10,7 @@ from e2par.errors import InputError, RunError
 from e2par.puzzle.model import Board, Puzzle
 from e2par.runs.boards import BoardPool
 from e2par.runs.lease import Part, Result
-from e2par.runs.passes import Pass, PassTotals, add_counts
+from e2par.runs.passes import Agenda, Pass, PassTotals, add_counts
 from e2par.runs.summary import CornerSummary, Record, Status
 from e2par.runs.work import Solution, Work
 from e2par.search.goal import WORTHLESS, Claim, Find
@@ -19,7 +19,6 @@ from e2par.search.trees import Share, Tree, trees_of
 from e2par.search.walk import Walk
 
 TIMELINE_POINTS = 256
-KEPT_BOARDS = 1  # in the pool, besides each corner's best
 
 
 @dataclass
@@ -80,7 +79,9 @@ class Ledger:
         self.puzzle, self.settings = puzzle, settings
         start = settings.goal.appraise(puzzle, settings.start or puzzle.clues)
         trees = trees_of(puzzle, settings)
-        self.pool = BoardPool(KEPT_BOARDS, (tree.id for tree in trees), start)
+        self.pool = BoardPool(settings.pool_size, (tree.id for tree in trees), start)
+        if settings.start:
+            self.pool.add(trees[0].id, start)
         self.accounts = {
             tree.id: Account(tree, [0] * (len(puzzle.tiles) - len(tree.puzzle.clues)), self.pool)
             for tree in trees
@@ -91,6 +92,7 @@ class Ledger:
         self.solutions: list[Solution] = []  # the first `keep_solutions`
         self.kernel = ""
         self.resources: dict[str, int] = {}  # the options by which the user spared the machine
+        self.agendas: dict[str, Agenda] = {}  # by engine, as the schedule last saw them
         self.seconds = self.cpu_seconds = 0.0
         self.workers_lost = 0
         self.next_part = 1
@@ -259,6 +261,13 @@ class Ledger:
             for corner, find in dict(reversed(copies)).items():  # one each: a corner's own turns are no news
                 self._add_to_pool(corner, find)
 
+    def adopt(self, boards: Iterable[Board]) -> None:
+        """Pool those of another run's boards that suit this run's first tree."""
+        tree = self.searched[0].tree
+        for board in boards:
+            if (find := self.settings.goal.appraise(tree.puzzle, board)).worth > WORTHLESS:
+                self._add_to_pool(tree.id, find)
+
     def _solves(self, tree: Tree, board: Board, worth: int) -> bool:
         goal = self.settings.goal
         return worth == goal.most(self.puzzle) and goal.appraise(tree.puzzle, board).solved
@@ -317,9 +326,11 @@ class Ledger:
                 worth=best.worth,
                 best_score=best.score,
                 passes_by_walk={walk: dict(t.totals.by_worth) for walk, t in account.tracks.items()},
+                gauges={walk: t.totals.gauge for walk, t in account.tracks.items() if t.totals.gauge.passes},
             )
 
         return [summarise(account) for account in self.accounts.values()]
 
     def extend(self, **limits: Any) -> None:
         self.settings = replace(self.settings, **limits)
+        self.pool.resize(self.settings.pool_size)

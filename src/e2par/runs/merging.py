@@ -27,6 +27,7 @@ def joined(runs: Sequence[RunRecord], corners: tuple[int, ...] | None = None) ->
         symmetry=any(one.symmetry for one in each),
         find_all=any(one.find_all for one in each),
         keep_solutions=max(one.keep_solutions for one in each),
+        keep_boards=max(each, key=lambda one: one.pool_size).keep_boards,
         width=each[0].width if len({one.width for one in each}) == 1 else None,
     )
     chosen = _chosen(runs, trees_of(puzzle, settings))
@@ -63,8 +64,10 @@ def merged(runs: Sequence[RunRecord]) -> Ledger:
     for run in runs:
         for row in run.summary.corners:
             if row.derived_from is None and row.best != ledger.puzzle.clues:
-                (best,) = _turned(ledger, row.id, [row.best])
-                ledger.credit(ledger.accounts[_source(ledger, row.id)], [], [Claim(best, row.worth)])
+                worths = {row.best: row.worth} | {b.board: b.worth for b in run.boards if b.corner == row.id}
+                account = ledger.accounts[_source(ledger, row.id)]
+                for claim in map(Claim, _turned(ledger, row.id, list(worths)), worths.values()):
+                    ledger.credit(account, [], [claim])
     ledger.extend(
         placements=_limit(runs, ledger, "placements"),
         passes=_limit(runs, ledger, "passes"),
@@ -157,6 +160,7 @@ def _keep_the_clocks(ledger: Ledger, runs: Sequence[RunRecord]) -> None:
     ledger.seconds = max(each.seconds for each in summaries)  # they ran side by side
     ledger.cpu_seconds = sum(each.cpu_seconds for each in summaries)
     ledger.workers_lost = sum(each.workers_lost for each in summaries)
+    ledger.agendas = {engine: plan for each in reversed(summaries) for engine, plan in each.agendas.items()}
     records: list[Record] = []
     for record in sorted(record for each in summaries for record in each.records):
         if not records or record.worth > records[-1].worth:

@@ -86,8 +86,12 @@ class Schedule:
             self.losses.pop(lease.part.id, None)
 
     def _to_beat(self, account: Account) -> int:
-        """A lease brings back only boards that are worth more."""
-        return account.best.worth
+        """A lease brings back only boards that are worth more.
+
+        Passes bring back ties too, so that the pool does not depend on which returns first.
+        """
+        best = account.best.worth
+        return min(best, self.ledger.pool.floor) - 1 if self.ledger.settings.in_passes else best
 
     @property
     def _seconds_left(self) -> float:

@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from e2par.puzzle.model import Board, Puzzle, clues_json
+from e2par.puzzle.records import record_json
 from e2par.puzzle.score import check_laid
+from e2par.runs.boards import Pooled
 from e2par.runs.lease import LivePass
-from e2par.runs.passes import Pass
+from e2par.runs.passes import Agenda, Gauge, Pass
 from e2par.runs.work import Solution, Work
 from e2par.search.settings import Settings
 from e2par.search.walk import Walk
@@ -60,6 +62,7 @@ class CornerSummary:
     worth: int = 0  # of `best`, by the run's goal
     best_score: int = 0
     passes_by_walk: Mapping[Walk, Mapping[int, int]] = field(default_factory=dict, hash=False)  # then worth
+    gauges: Mapping[Walk, Gauge] = field(default_factory=dict, compare=False)
 
     @property
     def passes_by_worth(self) -> dict[int, int]:
@@ -125,6 +128,7 @@ class Summary:
     paused: bool = False
     seconds_left: float | None = None  # of this invocation's time limit
     devices_chosen: bool = False  # --gpu, --no-gpu or --device was given, now or in an earlier invocation
+    agendas: Mapping[str, Agenda] = field(default_factory=dict, compare=False)  # by engine
 
     def __repr__(self) -> str:
         return f"{_short_repr(self, 'status', 'goal', *_HEADLINES)[:-1]} run={str(self.run)!r}>"
@@ -172,8 +176,13 @@ class Summary:
     @property
     def given_score(self) -> int | None:
         """Of the board that the run began with, if any."""
-        board = self.settings.start or (self.puzzle.borrowed and self.puzzle.clues)
-        return check_laid(self.puzzle, board).score if board else None
+        if (board := self.settings.start) is None and self.puzzle.borrowed:
+            board = self.puzzle.clues
+        return None if board is None else check_laid(self.puzzle, board).score
+
+    @property
+    def gain(self) -> int | None:
+        return None if (given := self.given_score) is None else self.best_score - given
 
     @property
     def best_is_given(self) -> bool:
@@ -235,6 +244,9 @@ class Summary:
             "workers_lost": self.workers_lost,
             "solutions_written": len(self.solution_files),
             "best_board": self.best_board and str(self.best_board),
+            "given_score": self.given_score,
+            "gain": self.gain,
+            "record": record_json(self.puzzle, self.best, self.best_score),
             **counters(self),
             "corners": [row(corner) for corner in self.corners if self.settings.by_corner],
         }
@@ -248,6 +260,7 @@ class RunRecord:
     work: Collection[Work]
     timeline: tuple[tuple[float, int], ...]  # (seconds, placements), both cumulative
     solutions: tuple[Solution, ...] = ()  # those that are kept
+    boards: tuple[Pooled, ...] = ()  # the pool, the best first
 
     def __repr__(self) -> str:
         return _short_repr(self, "summary")

@@ -17,6 +17,8 @@ from e2par.search.restart import Restart
 
 KEPT_SOLUTIONS = 1000
 MAX_KEPT_SOLUTIONS = 100_000
+KEPT_BOARDS = 1000
+MAX_KEPT_BOARDS = 100_000
 MAX_SHARES = 100
 KEPT_PASSES = 2000  # per corner and walk; later passes count only in the sums and histograms
 
@@ -40,7 +42,7 @@ def _setting(
 ) -> Any:
     """`dump` and `load` give and take JSON. Runs are pooled only if they agree in every `trait`.
 
-    A `limit` says only where a run stops, so `resume` may replace it.
+    A `limit` says only where a run stops or how much it keeps, so `resume` may replace it.
     """
     about = {"option": option, "dump": dump, "load": load, "trait": trait, "limit": limit}
     return field(default=default, metadata=about)
@@ -162,6 +164,15 @@ class Settings:
         Option("--target 466", "For a score: stop at a board that scores this much.", whole("the target", 1)),
         limit=True,
     )
+    keep_boards: int | None = _setting(
+        None,
+        Option(
+            "--keep-boards N",
+            f"Keep the best N boards, for `e2par boards`. Default: {KEPT_BOARDS:,}.",
+            whole("the boards to keep", 1, MAX_KEPT_BOARDS),
+        ),
+        limit=True,
+    )
     shard: Shard | None = _setting(
         None,
         Option("--shard 2/3", "Search this machine's share only. `e2par merge` joins the shares.", _shard),
@@ -178,6 +189,14 @@ class Settings:
         Option("--keep", "Hold the board's tiles in place, and only fill its gaps.", switch, False),
         trait="--keep",
     )
+    region: tuple[int, int, int, int] | None = _setting(  # left, top, right and bottom, from 1
+        None,
+        Option(
+            "--region 1,13-16,16", "Rebuild only this rectangle: two opposite cells, as column,row.", as_given
+        ),
+        load=tuple,
+        trait="--region",
+    )
     made_by: str = _setting("")  # a command that takes its settings from elsewhere than flags
     shuffle_first_pass: bool = _setting(True, trait="shuffling")
     shuffle_top_left: bool = _setting(True, trait="shuffling")
@@ -189,6 +208,10 @@ class Settings:
     def in_passes(self) -> bool:
         """Each tree is walked again and again, with a new seed."""
         return self.restart is not None or not self.method.complete
+
+    @property
+    def pool_size(self) -> int:
+        return self.keep_boards or KEPT_BOARDS
 
     @property
     def own_shares(self) -> frozenset[int]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from e2par.estimates.intervals import bootstrap_mean, json_interval
 from e2par.estimates.ranking import Observed, Ranking
+from e2par.estimates.scores import ScoreTime, from_now
 from e2par.estimates.sizes import FEWEST_REPEATS, QUICK_REPEATS
 from e2par.folder.reading import read_run
 from e2par.runs.summary import JSON_FORMAT, RunRecord
@@ -58,6 +59,11 @@ class Comparison:
             own.key, own.mean_column, own.meaning, own.means, self.verdict.better, own.decides
         )
         return ranking_of(self.experiment, self.verdict, observed, self.repeats)
+
+    @cached_property
+    def forecast(self) -> tuple[ScoreTime, ...]:
+        """From the passes of all the runs, for the first to go on."""
+        return from_now(self.experiment.runs[0].summary, self.corners)
 
     @property
     def walk_note(self) -> str:
@@ -111,6 +117,7 @@ class Comparison:
             "verdict": {name: getattr(self.verdict, name) for name in findings}
             | {"twins": twins and asdict(twins)},
             "ranking": self.ranking and self.ranking.to_json(),
+            "forecast": [time.to_json() for time in self.forecast],
             "notes": self.notes,
             "corners": list(map(self._corner_json, self.corners)),
         }

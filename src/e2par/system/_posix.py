@@ -15,9 +15,9 @@ import signal
 import struct
 import termios
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 if TYPE_CHECKING:  # loaded late: workers need no subprocess, and most commands no socket
     from socket import socket
@@ -172,6 +172,27 @@ def start(arguments: list[str], environment: dict[str, str], line: "socket", nic
         with suppress(OSError):  # it is dead already, or nicer than that
             os.setpriority(os.PRIO_PROCESS, child.pid, 19)
     return child
+
+
+def split_command(text: str) -> list[str]:
+    """Quotes and backslashes are read as the shell reads them. Nothing is expanded. Raises ValueError."""
+    import shlex
+
+    return shlex.split(text)
+
+
+def start_command(words: list[str], environment: Mapping[str, str], errors: IO[bytes]) -> "Popen[bytes]":
+    """A user's program, with no shell. It has no terminal, so it hears no Ctrl-C, and it may outlive us."""
+    from subprocess import DEVNULL, Popen
+
+    return Popen(words, env=environment, stdin=DEVNULL, stdout=DEVNULL, stderr=errors, start_new_session=True)
+
+
+def end_command(process: "Popen[bytes]") -> None:
+    """With its children, where the system can tell them."""
+    with suppress(OSError):
+        os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
 
 
 def parent_socket() -> "socket":

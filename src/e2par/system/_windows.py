@@ -12,11 +12,11 @@ import os
 import signal
 import struct
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from ctypes.wintypes import BOOL, DWORD, HANDLE
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 if TYPE_CHECKING:  # loaded late: workers need no subprocess, and most commands no socket
     from socket import socket
@@ -215,6 +215,32 @@ def start(arguments: list[str], environment: dict[str, str], line: "socket", nic
     with suppress(OSError), child.stdin:
         child.stdin.write(line.share(child.pid))
     return child
+
+
+def split_command(text: str) -> list[str]:
+    """A backslash is a letter like any other, except before a double quote."""
+    split, count = ctypes.WinDLL("shell32").CommandLineToArgvW, ctypes.c_int()
+    split.restype = ctypes.POINTER(ctypes.c_wchar_p)
+    # The first word has rules of its own, by which a leading space makes it empty.
+    if not (words := split(ctypes.c_wchar_p(f"first {text}"), ctypes.byref(count))):
+        raise ValueError("Windows cannot split it")
+    try:
+        return list(words[1 : count.value])
+    finally:
+        _kernel32.LocalFree(words)
+
+
+def start_command(words: list[str], environment: Mapping[str, str], errors: IO[bytes]) -> "Popen[bytes]":
+    from subprocess import CREATE_NO_WINDOW, DEVNULL, Popen
+
+    flags = CREATE_NO_WINDOW  # a hidden console of its own, which its children share
+    return Popen(words, env=environment, stdin=DEVNULL, stdout=DEVNULL, stderr=errors, creationflags=flags)
+
+
+def end_command(process: "Popen[bytes]") -> None:
+    with suppress(OSError):
+        process.kill()
+        process.wait()
 
 
 def parent_socket() -> "socket":

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from e2par.puzzle.score import full_score
 from e2par.runs.summary import CornerSummary, Summary
 from e2par.views.passes import scores_by_walk
+from e2par.views.reports.score_forecast import next_scores, next_scores_text
 from e2par.views.terminal import BOLD, GREEN, YELLOW, Terminal
 from e2par.views.units import count, duration
 
@@ -62,6 +63,11 @@ def _record(run: Summary) -> str:
     return f"{run.best_score}, found at {duration(run.records[-1].seconds)}{where}"
 
 
+def _gain(run: Summary) -> str:
+    """Nothing until the gaps are filled."""
+    return f"{run.gain:+}, from {run.given_score}" if run.best_corner.worth >= 0 else ""
+
+
 def _fitted(n: int, run: Summary, terminal: Terminal) -> str:
     """In full while the placements, the greatest count, fit."""
     return f"{n:,}" if len(f"{run.placements:,}") <= terminal.width else count(n)
@@ -115,6 +121,14 @@ FIGURES = {
         "Found at", panel=lambda run, _: duration(run.records[-1].seconds) if run.records else "-"
     ),
     "scores": Figure("Scores", final=lambda run: "\n".join(scores_by_walk(run, 5)[:WIDTHS_SHOWN])),
+    "gain": Figure(
+        "Gain",
+        panel=lambda run, _: _gain(run) or "-",
+        log=lambda run: _gain(run) and f"gain {_gain(run)}",
+        final=_gain,
+    ),
+    # While the run goes on it is a note, in `live/outlook.py`.
+    "forecast": Figure("Forecast", final=lambda run: next_scores_text(next_scores(run)[:1])),
     "records": Figure(),  # a chart, in `live/charts.py`
     "depths": Figure(),  # likewise
     "board": Figure(),  # each better board is news, and is drawn in the log and the final summary

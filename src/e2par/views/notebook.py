@@ -5,10 +5,12 @@ from html import escape
 
 from e2par.estimates.estimate import Estimate
 from e2par.estimates.ranking import Ranking
+from e2par.estimates.scores import ScoreEstimate
 from e2par.runs.summary import Summary
 from e2par.stats.compare import Comparison
 from e2par.views.boards.svg import run_svg
 from e2par.views.clues import clues_in_doubt
+from e2par.views.reports import score_forecast
 from e2par.views.reports.estimate import closing, opening
 from e2par.views.reports.ranking import command_line, ranking_notes, ranking_table
 from e2par.views.reports.stats_table import corner_table, heading, scores_table
@@ -43,6 +45,11 @@ def comparison_html(comparison: Comparison) -> str:
 def estimate_html(estimate: Estimate) -> str:
     ranked = _ranked(estimate.ranking) if estimate.ranking else ""
     return f"<div>{_text([*opening(estimate), *closing(estimate)])}{ranked}</div>"
+
+
+def score_estimate_html(estimate: ScoreEstimate) -> str:
+    before, after = (_text(part(estimate)) for part in (score_forecast.opening, score_forecast.closing))
+    return f"<div>{before}{_table(*score_forecast.estimate_table(estimate))}{after}</div>"
 
 
 def _ranked(ranking: Ranking) -> str:

@@ -44,6 +44,14 @@ def duration(seconds: float) -> str:
     return f"{float(f'{years:.2g}'):,g} years" if years < 99_500 else f"{_scientific(years)} years"
 
 
+def roughly(seconds: float) -> str:
+    """For a forecast, in one unit: 40 s, 2.5 min, 3 h, 12 days and 1e5 years."""
+    for unit, length, up_to in (("s", 1, 90), ("min", MINUTE, 90), ("h", HOUR, 48), ("days", DAY, 730)):
+        if (n := max(seconds / length, 0.1)) < up_to:
+            return f"{float(f'{n:.2g}'):g} {unit}"
+    return duration(seconds)
+
+
 def _scientific(n: float) -> str:
     mantissa, exponent = f"{n:.1e}".split("e")
     return f"{mantissa.removesuffix('.0')}e{int(exponent)}"

@@ -8,7 +8,7 @@ from e2par.engines.beam.search import Beam, widest
 from e2par.engines.protocol import Course, Processor, Walker, WideEngine
 from e2par.puzzle.model import Board
 from e2par.puzzle.score import full_score
-from e2par.search.goal import WORTHLESS
+from e2par.search.goal import WORTHLESS, Claim
 from e2par.search.restart import UNLIMITED
 from e2par.search.settings import Settings
 from e2par.search.trees import Tree
@@ -34,9 +34,12 @@ class AnyBeam(Protocol):
     def done(self) -> bool: ...
     @property
     def score(self) -> int: ...
+    @property
+    def outlook(self) -> float: ...
     def step(self, budget: int) -> int: ...
     def narrow(self, width: int) -> None: ...
     def board(self) -> Board: ...
+    def finalists(self) -> list[Claim]: ...
 
 
 class BeamWalker(Walker):
@@ -75,6 +78,10 @@ class BeamWalker(Walker):
         return self._narrowed
 
     @property
+    def outlook(self) -> float:
+        return self._beam.outlook
+
+    @property
     def fraction_done(self) -> float:
         return self._beam.progress
 
@@ -105,6 +112,9 @@ class BeamWalker(Walker):
 
     def best(self) -> Board:
         return self._beam.board() if self.ended else ()
+
+    def claims(self) -> list[Claim]:
+        return self._beam.finalists() if self.ended else []
 
     def held(self) -> int:
         return 0

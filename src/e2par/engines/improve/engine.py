@@ -6,7 +6,7 @@ from random import Random
 from e2par.engines.beam.engine import ENGINE as BEAM
 from e2par.engines.beam.engine import QUICK_WIDTH, BeamWalker, wide_walk
 from e2par.engines.beam.search import Beam
-from e2par.engines.improve.regions import region
+from e2par.engines.improve.regions import movable, region
 from e2par.engines.protocol import Course, Processor, Walker, WideEngine
 from e2par.puzzle.model import Board
 from e2par.puzzle.score import full_score
@@ -18,6 +18,7 @@ from e2par.search.walk import Walk
 from e2par.system.clocks import Stopwatch
 
 EFFORT = 3  # a pass makes the placements of about this many beams of its width over the whole board
+SIDES = ("left", "top", "right", "bottom")  # the walk's parameters, if the user named a region
 MAX_REBUILDS = 500  # in a pass. Small regions have too few boards to use up a great width
 
 
@@ -28,7 +29,9 @@ class Improver(Walker):
         self._board = course.board
         self._worth = self._to_beat = SCORE.appraise(self._puzzle, course.board).worth
         self._made = [0] * (len(self._puzzle.tiles) - len(self._puzzle.clues))  # by depth within each region
-        self._effort = EFFORT * course.walk["width"] * len(self._made)
+        sides = [value for name, value in course.walk.parameters if name in SIDES]
+        self._movable = movable(self._puzzle, sides)
+        self._effort = EFFORT * course.walk["width"] * len(self._movable)
         self._rebuilds, self._winding_up = 0, False
         self._rebuild: BeamWalker | None = None
         self._begin()
@@ -40,9 +43,9 @@ class Improver(Walker):
         elif spent or self.cut_short or self.solutions:
             return
         else:
-            freed = region(self._puzzle, self._board, self._dice)
+            freed = region(self._puzzle, self._board, self._movable, self._dice)
             held = tuple(clue for clue in self._board if self._puzzle.cell(clue) not in freed)
-        fraction = (len(self._puzzle.tiles) - len(held)) / len(self._made)
+        fraction = (len(self._puzzle.tiles) - len(held)) / max(len(self._movable), 1)
         most = self._course.walk["width"]
         width = min(max(int(most * fraction**1.5), QUICK_WIDTH), most)
         portable = self._kernel == "portable"
@@ -119,7 +122,8 @@ class ImproveEngine(WideEngine):
     name, version = "improve", 2
 
     def walk(self, settings: Settings, width: int = 1) -> Walk:
-        return wide_walk(self, width)
+        walk = wide_walk(self, width)
+        return replace(walk, parameters=(*walk.parameters, *zip(SIDES, settings.region or (), strict=False)))
 
     def widest(self, tree: Tree, memory: int, device_memory: int | None) -> int:
         # A region can have a longer frontier than the whole board, and so larger boards.

@@ -1,6 +1,6 @@
 """Which cells of a full board to free."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from random import Random
 
 from e2par.puzzle.model import Board, Puzzle
@@ -9,13 +9,23 @@ from e2par.puzzle.score import check_board
 SMALLEST = 12  # cells
 
 
-def region(puzzle: Puzzle, board: Board, dice: Random) -> set[int]:
-    """A rough rectangle round a break, of any size and shape. Clues stay."""
-    given = {puzzle.cell(clue) for clue in puzzle.clues}
-    cells = [cell for cell in range(len(puzzle.tiles)) if cell not in given]
-    if len(cells) <= SMALLEST:
+def movable(puzzle: Puzzle, rectangle: Sequence[int] | None) -> set[int]:
+    """The cells that hold no clue: all, or those within a left, top, right and bottom that count from 1."""
+    left, top, right, bottom = rectangle or (1, 1, puzzle.columns, puzzle.rows)
+    cells = {
+        row * puzzle.columns + column for row in range(top - 1, bottom) for column in range(left - 1, right)
+    }
+    return cells - set(map(puzzle.cell, puzzle.clues))
+
+
+def region(puzzle: Puzzle, board: Board, within: Collection[int], dice: Random) -> set[int]:
+    """A rough rectangle round a break, of any size and shape."""
+    if len(cells := sorted(within)) <= SMALLEST:
         return set(cells)
-    breaks = [puzzle.cell(mismatch.first) for mismatch in check_board(puzzle, board).mismatches]
+    joins = [
+        (puzzle.cell(join.first), puzzle.cell(join.second)) for join in check_board(puzzle, board).mismatches
+    ]
+    breaks = [first for first, second in joins if first in within or second in within]
     size = round(SMALLEST * (len(cells) / SMALLEST) ** dice.random())
     # A large region is to take in all the breaks, and a small one to shift one of them.
     several = max(len(breaks) * size // len(cells), 1)

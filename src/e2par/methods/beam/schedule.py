@@ -5,7 +5,7 @@ limit a last one that fills it. Corners that are to be compared get many passes 
 """
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 from typing import cast
 
@@ -13,14 +13,17 @@ from e2par.engines.protocol import WideEngine
 from e2par.errors import InputError
 from e2par.runs.lease import Lease, Result
 from e2par.runs.ledger import Account, Ledger
-from e2par.runs.passes import PassTotals
+from e2par.runs.passes import Agenda, Gauge, PassTotals
 from e2par.runs.schedule import Schedule, Seat, Terms
 from e2par.search.restart import UNLIMITED
 from e2par.search.walk import Walk
 
 SCOUT_WIDTH = 256  # a pass takes a moment
+FIRST_WIDTH = 16 * SCOUT_WIDTH  # after the scout, where there is no limit
 USUAL_WIDTH = 1 << 16  # for a set number of passes, with no time to fit
 ROUNDS = 6  # at least, of one width: enough for a verdict
+FEWEST_BOARDS, MOST_BOARDS = 2, 4  # that a pass offers to the pool
+WIDTH_PER_BOARD = 16_384  # whose time is about a hundred times that of keeping a board
 TIMING_FRACTION = 0.02  # of a pass's time, for the narrower pass that predicts it
 WORKER_BYTES = 48 << 20  # a worker's own memory, before any beam
 
@@ -69,10 +72,14 @@ class WidthSchedule(Schedule):
             self._scouts.add(worker)
         else:
             self._out[account.tree.id, walk] += 1
-        return self._lease(seat, self._take_part(account, walk, 1), UNLIMITED, self._seconds_left)
+        self.ledger.agendas[seat.engine.name] = self._agenda(worker, width)
+        lease = self._lease(seat, self._take_part(account, walk, 1), UNLIMITED, self._seconds_left)
+        return replace(lease, boards_wanted=min(max(width // WIDTH_PER_BOARD, FEWEST_BOARDS), MOST_BOARDS))
 
     def take_back(self, worker: int, lease: Lease, result: Result | None) -> None:
         part = lease.part
+        if result and worker in self._scouts and worker not in self._timings and not result.solutions:
+            result.pass_totals.gauge = Gauge()  # most of its time went to loading or compiling the engine
         if result is None:
             self._lose(lease)
         elif result.pass_totals.passes and worker in self._timings:
@@ -82,9 +89,24 @@ class WidthSchedule(Schedule):
         if worker not in self._scouts:
             self._out[part.corner, part.walk] -= 1
         elif result:
-            result.pass_totals = PassTotals()
+            result.pass_totals = PassTotals(gauge=result.pass_totals.gauge)
         self._scouts.discard(worker)
         super().take_back(worker, lease, result)
+
+    def _agenda(self, worker: int, width: int) -> Agenda:
+        """After a pass that fills the time, the run is taken to be resumed with no limit."""
+        seat, settings = self.seats[worker], self.ledger.settings
+        peers, most = sum(s.engine is seat.engine for s in self.seats.values()), max(self._most(seat), 1)
+        if (
+            settings.width
+            or seat.engine.name in self._common
+            or (settings.passes and worker not in self._scouts)
+        ):
+            widths = [min(settings.width or width, most)]
+        else:
+            widths = [width, *(wider for wider in ladder(FIRST_WIDTH, most) if wider > width)]
+        passes = self._passes_per_width * len(self.ledger.active)
+        return Agenda(peers, tuple(widths), passes, round(self.ledger.seconds, 3))
 
     def _lose(self, lease: Lease) -> None:
         """Memory may be scarcer than it seemed, beside another program."""
@@ -101,10 +123,6 @@ class WidthSchedule(Schedule):
             if seat.on_device and wanted > engine.widest(tree, UNLIMITED, seat.device_memory):
                 room, cure = "its device's buffers", "a smaller --width"
             raise InputError(f"a beam of width {wanted:,} does not fit in {room}; {fits}. Give {cure}")
-
-    def _to_beat(self, account: Account) -> int:
-        """Ties come back too, so that the best board does not depend on which pass returns first."""
-        return account.best.worth - 1
 
     def _walk(self, seat: Seat, width: int) -> Walk:
         return cast(WideEngine, seat.engine).walk(self.ledger.settings, width)
@@ -152,21 +170,25 @@ class WidthSchedule(Schedule):
         if timed is None or not (unlimited or timed.width):
             return min(SCOUT_WIDTH, most), True
         if unlimited:
-            return self._climbing(seat, most, 16 * SCOUT_WIDTH), False
+            return self._climbing(seat, most, FIRST_WIDTH, self._passes_per_width), False
         if settings.by_corner or settings.passes:
             return self._fitting_all(worker, most)
         width, timing = timed.fitting(self._seconds_left, most)
         return _rounded(width, 5), timing
 
-    def _climbing(self, seat: Seat, most: int, width: int) -> int:
+    @property
+    def _passes_per_width(self) -> int:
+        """For each corner, with no time limit."""
+        return ROUNDS if self.ledger.settings.by_corner else len(self.seats)
+
+    def _climbing(self, seat: Seat, most: int, least: int, passes: int) -> int:
         """The first of ever greater widths that lacks its passes, or else the widest."""
-        passes = ROUNDS if self.ledger.settings.by_corner else len(self.seats)
-        while width < most:
+        *lower, widest = ladder(least, most)
+        for width in lower:
             walk = self._walk(seat, width)
             if any(self._passes(account, walk) < passes for account in self.ledger.active):
                 return width
-            width *= 4
-        return _rounded(most, 3)
+        return widest
 
     def _fitting_all(self, worker: int, most: int) -> tuple[int, bool]:
         seat, accounts, limit = self.seats[worker], self.ledger.active, self.ledger.settings.passes
@@ -186,6 +208,11 @@ class WidthSchedule(Schedule):
 
     def _sampled(self, walk: Walk) -> bool:
         return any(self._passes(account, walk) for account in self.ledger.active)
+
+
+def ladder(width: int, most: int) -> list[int]:
+    """Each four times the last, and then the widest that fits."""
+    return [width, *ladder(4 * width, most)] if width < most else [_rounded(most, 3)]
 
 
 def _rounded(width: int, bits: int) -> int:

@@ -7,6 +7,7 @@ from e2par.views.clues import clues_in_doubt
 from e2par.views.figures import figures_of, worth_text
 from e2par.views.live.progress import Sizes, run_progress
 from e2par.views.passes import width_text
+from e2par.views.records import record_news
 from e2par.views.text import plain
 from e2par.views.units import duration, rate
 
@@ -64,6 +65,7 @@ class Events:
             self._worth = summary.best_corner.worth
             given = " (as given)" * summary.best_is_given
             texts.append(f"score {worth_text(summary)}{given}: {summary.best_board}")
+            texts += filter(None, [record_news(summary.puzzle, summary.best, summary.best_score)])
         if not self._barren and (clues := clues_in_doubt(summary.puzzle, summary.corners)):
             self._barren = True
             texts += clues

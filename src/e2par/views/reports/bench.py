@@ -9,8 +9,11 @@ from e2par.views.text import aligned, paragraphs, plain
 def bench_text(bench: Bench) -> str:
     puzzle, saved = bench.puzzle, bench.saved
     facts = {
+        "Version": f"e2par {bench.version}",
+        "Date": bench.date,
         "Signature": f"{bench.signature:,} placements, as it should be",
         "CPU": f"{bench.cpu}, {bench.cpus} usable",
+        "System": bench.system,
         "Compiler": bench.compiler,
         "Puzzle": f"{puzzle.name}, {puzzle.columns}x{puzzle.rows}, by rows",
     }

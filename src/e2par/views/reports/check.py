@@ -7,11 +7,13 @@ from e2par.formats.identify import FOREIGN
 from e2par.puzzle.corners import corner_placements
 from e2par.puzzle.model import GREY, Clue, Puzzle, clues_json
 from e2par.puzzle.official import official_clues, recognise
+from e2par.puzzle.records import record_json
 from e2par.puzzle.score import BoardCheck, full_score
 from e2par.puzzle.soundness import SIDE_NAMES, listed, placing, tile_faults
 from e2par.puzzle.tiles import KINDS, colour_counts, kind, rim_counts, twins
 from e2par.puzzle.typos import some, suspects
 from e2par.views.clues import described
+from e2par.views.records import record_news
 from e2par.views.text import many, plain
 
 
@@ -56,6 +58,7 @@ def _board_json(puzzle: Puzzle, result: BoardCheck) -> dict[str, Any]:
         "score": result.score,
         "mismatches": len(result.mismatches),
         "solved": result.solved,
+        "record": record_json(puzzle, result.tiles, _fair_score(result)),
         "mismatched": [
             {"column": first.column, "row": first.row, "side": SIDE_NAMES[side], "colours": list(colours)}
             for first, _, side, colours in result.mismatches
@@ -127,6 +130,14 @@ def _board_lines(puzzle: Puzzle, result: BoardCheck, label: str) -> Iterator[tup
             "Clue",
             f"{verdict}: {described(clue)}" + " (official, not asked for)" * (clue not in puzzle.clues),
         )
+
+    if news := record_news(puzzle, result.tiles, _fair_score(result)):
+        yield "Record", news
+
+
+def _fair_score(result: BoardCheck) -> int:
+    """A board that could not be laid, or has grey out of place, sets no record."""
+    return result.score if result.legal and not result.border_faults else 0
 
 
 def _clues_of_interest(puzzle: Puzzle, result: BoardCheck) -> list[Clue]:

@@ -23,13 +23,26 @@ from e2par.system.files import write_atomically
 from e2par.views.clues import clues_in_doubt
 from e2par.views.reports import plots
 from e2par.views.reports.ranking import command_line, ranking_notes, ranking_table
+from e2par.views.reports.score_forecast import from_now_note, times_table
 from e2par.views.reports.stats_table import column_notes, corner_table, heading, scores_table
 from e2par.views.text import plain
 from e2par.views.units import duration
 
 OPENING = '<!DOCTYPE html>\n<meta name="generator" content="e2par stats">'
 
-_FLAGS = ("goal", "order", "seed", "restart", "find_all", "symmetry", "corners", "shard", "width", *LIMITS)
+_FLAGS = (
+    "goal",
+    "order",
+    "seed",
+    "restart",
+    "find_all",
+    "symmetry",
+    "corners",
+    "shard",
+    "width",
+    "region",
+    *LIMITS,
+)
 _PLOTS = (
     (
         plots.odds,
@@ -42,7 +55,12 @@ _PLOTS = (
         "Each corner's mean, with a 95% interval that takes the pass as the sample. Dashes mark the mean of"
         " all, and triangles are corners that stand out.",
     ),
-    (plots.score_against_time, "Score against time", "Each dot is a board that beat all before it."),
+    (
+        plots.score_against_time,
+        "Score against CPU time",
+        "Each dot is a board that beat all before it, placed by its run's mean use of the CPUs. Hollow"
+        " diamonds are the forecast's medians, which are extrapolated, with their 90% intervals.",
+    ),
     (
         plots.scores,
         "Scores so far",
@@ -104,6 +122,8 @@ def report_html(comparison: Comparison) -> str:
             "backed": len(ranking.back) % len(ranking.places),
         },
         scores=scores_table(comparison),
+        forecast=comparison.forecast and times_table(experiment.puzzle, comparison.forecast),
+        forecast_note=from_now_note(experiment.runs[0].summary),
         plots=[
             (title, text, _data_url(figure))
             for draw, title, text in _PLOTS
@@ -163,6 +183,7 @@ def _command(run: RunRecord) -> str:
         "order": "ORDER" if settings.order == "custom" else settings.order,
         "restart": restart if "restart" in method.options else "auto",
         "symmetry": settings.symmetry or not method.complete,
+        "region": settings.region and "{},{}-{},{}".format(*settings.region),
         "corners": settings.corners and ",".join(map(str, settings.corners)),
     }
     for name in _FLAGS:

@@ -10,13 +10,15 @@ from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
+from e2par.puzzle.records import RECORDS, records_to_aim_at
 from e2par.stats.compare import Comparison
 from e2par.stats.experiment import quantile
-from e2par.views.units import DAY, HOUR, MINUTE, count
+from e2par.views.units import DAY, HOUR, MINUTE, YEAR, count
 
 _BLUE, _RED, _GREY = "#2166ac", "#b2182b", "#555555"
 _RATE_POINTS = 300
 _WALKS_SHOWN = 12  # the widest
+_LATEST = 1000 * YEAR  # of CPU time: any later forecast would only squeeze the rest
 _EARLIEST = 0.01  # seconds; a log scale has no 0
 _TIMES = {
     length * n: f"{n:g} {unit}"
@@ -25,6 +27,7 @@ _TIMES = {
         ("min", MINUTE, (2, 10)),
         ("h", HOUR, (1, 6)),
         ("d", DAY, (1, 7, 30)),
+        ("y", YEAR, (1, 10, 100, 1000)),
     )
     for n in steps
 }
@@ -94,18 +97,32 @@ def score_against_time(comparison: Comparison) -> Figure | None:
     summaries = {n: run.summary for n, run in enumerate(comparison.experiment.runs, 1) if run.summary.records}
     if not summaries:
         return None
-    figure, axes = _plot("time searched", "best score so far")
+    figure, axes = _plot("CPU time", "best score so far", height=4.2)
     for number, summary in summaries.items():
-        times = [max(record.seconds, _EARLIEST) for record in summary.records]
+        cpus = summary.cpu_seconds / max(summary.seconds, _EARLIEST)
+        times = [max(cpus * record.seconds, _EARLIEST) for record in summary.records]
         scores = [record.worth for record in summary.records]
-        end = max(summary.seconds, times[-1])
+        end = max(summary.cpu_seconds, times[-1])
         (line,) = axes.step([*times, end], [*scores, scores[-1]], "o-", where="post", label=f"run {number}")
         line.set_markevery(slice(0, -1))
+    spent = sum(summary.cpu_seconds for summary in summaries.values())
+    for time in comparison.forecast:
+        if (total := np.add(time.cpu_seconds, spent))[0] < _LATEST:
+            axes.hlines(time.score, total[1], min(total[2], _LATEST), color=_GREY, linewidth=1)
+            axes.plot(total[0], time.score, "D", color=_GREY, markerfacecolor="white")
+    aims = records_to_aim_at(comparison.experiment.puzzle)
+    for known in RECORDS if aims else ():
+        colour = _RED if known in aims else _GREY
+        axes.axhline(known.score, color=colour, linestyle="--", linewidth=1)
+        label = f" the record with {known.words}: {known.score}"
+        axes.text(0, known.score, label, color=colour, va="bottom", transform=axes.get_yaxis_transform())
+    axes.margins(y=0.08)
     axes.set_xscale("log")
     left, right = axes.get_xlim()
     axes.set_xlim(min(left, right / 10), right)
     ticks = {seconds: name for seconds, name in _TIMES.items() if axes.get_xlim()[0] <= seconds <= right}
-    axes.set_xticks(list(ticks), list(ticks.values()))
+    shown = list(ticks)[:: 1 + len(ticks) // 14]
+    axes.set_xticks(shown, [ticks[seconds] for seconds in shown])
     axes.xaxis.set_minor_locator(NullLocator())
     axes.yaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     if len(summaries) > 1:

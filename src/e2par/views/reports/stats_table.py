@@ -8,6 +8,7 @@ from e2par.stats.means import mean_of
 from e2par.stats.verdict import Verdict
 from e2par.views.clues import clues_in_doubt
 from e2par.views.reports.ranking import Table, advice_text, ranking_text, table_of
+from e2par.views.reports.score_forecast import from_now_note, times_table
 from e2par.views.text import aligned, many, paragraphs, plain, shell_word
 from e2par.views.units import count
 
@@ -42,6 +43,9 @@ def stats_table(comparison: Comparison, width: int) -> str:
         blocks += table, paragraphs([legend])
     if scores := scores_table(comparison):
         blocks.append(aligned(*scores, left=("kind",)))
+    if times := comparison.forecast:
+        note = from_now_note(comparison.experiment.runs[0].summary)
+        blocks += paragraphs([note]), aligned(*times_table(comparison.experiment.puzzle, times))
     blocks += [ranking_text(ranking) if ranking else "", _in_words(comparison.verdict)]
     blocks.append("\n".join(clues_in_doubt(comparison.experiment.puzzle, comparison.corners)))
     return "\n\n".join(filter(None, [*blocks, advice_text(ranking) if ranking else ""]))

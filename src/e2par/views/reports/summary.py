@@ -9,6 +9,7 @@ from e2par.views.clues import clue_count, clue_lines
 from e2par.views.figures import breaks, figures_of, worth_text
 from e2par.views.goal_advice import goal_advice
 from e2par.views.passes import corner_means
+from e2par.views.records import record_news
 from e2par.views.terminal import hyperlink
 from e2par.views.text import aligned, many, plain, shell_word
 from e2par.views.units import duration, rate
@@ -53,7 +54,8 @@ def _of_a_board(summary: Summary) -> str:
     if breaks(summary, summary.best_corner) == 0:
         return f"Solved: the best board scores {summary.best_score} and has no break, so it is a solution."
     how = f"Reached the target of {summary.settings.target}" if summary.status == "reached" else "Stopped"
-    return f"{how}: the {summary.settings.goal.label} is {worth_text(summary)}."
+    news = record_news(summary.puzzle, summary.best, summary.best_score)
+    return f"{how}: the {summary.settings.goal.label} is {worth_text(summary)}." + (news and f"\n{news}")
 
 
 def _of_a_tree(summary: Summary) -> str:
