@@ -8,8 +8,8 @@ one's counts, scaled and with noise, and a snapshot of a real one's size that ca
 
 "process" is this process's count, in whole pages. "disks" adds the file system's own writes, and those of
 every other program, so it needs an idle machine. A journal starts again every 20 minutes, and is folded into
-run.sqlite less often: only many more --minutes take those in. The pool is left out: a board enters it ever more
-rarely, at under 500 bytes, and a full one adds at most 0.04 GB a day to the journals' fresh starts.
+run.sqlite less often: only many more --minutes take those in. The pool is left out: a board enters it ever
+more rarely, at under 500 bytes, and a full one adds at most 0.04 GB a day to the journals' fresh starts.
 """
 
 import argparse
