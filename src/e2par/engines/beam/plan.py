@@ -38,7 +38,7 @@ from typing import NamedTuple
 
 from e2par.engines.beam.odds import NAT, Odds, nats
 from e2par.engines.beam.order import choose_order
-from e2par.engines.beam.schedule import Stage, schedule
+from e2par.engines.beam.schedule import OPENING_WIDTH, Stage, schedule
 from e2par.engines.beam.tallies import Census, Kind, kind_of
 from e2par.engines.beam.tuning import TUNED, Tuning
 from e2par.puzzle.model import (
@@ -111,7 +111,8 @@ class Plan:
             greys = step.shape.bit_count()
             possible = min(possible * free[greys] * (1 if greys else 4), width)
             free[greys] -= 1
-            widths.append(min(possible, -(-width * step.stage.breadth // NAT)))
+            most = min(possible, OPENING_WIDTH) if step.stage.in_opening else possible
+            widths.append(min(most, -(-width * step.stage.breadth // NAT)))
         return [*widths, min(FINALISTS, width)] if self.steps else []
 
     def board(self, moves: list[int]) -> Board:

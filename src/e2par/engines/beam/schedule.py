@@ -18,6 +18,10 @@ from e2par.puzzle.model import GREY
 FIRST_SCATTER: Curve = ((8, 1), (16, 0))  # by cells filled
 LAST_BREADTH: Curve = ((2, 0.1), (6, 1))  # by cells left
 SMALL = 30  # cells: few enough that a beam might hold every board, so it keeps its whole width
+# A wide beam would find the same best opening for most seeds, and then the same board. So the first cells
+# keep only a few boards, which the seed's noise picks, if the later ones have fits to spare.
+OPENING_CELLS, OPENING_WIDTH = 10, 100
+AMPLE = 40  # the sum of the plenties that are positive: far more than the log of any width
 CREDIT_STEPS = 8  # with the same credits, since a change revalues every board
 
 
@@ -29,6 +33,7 @@ class Stage(NamedTuple):
     dead: int
     noise: int
     credits: tuple[int, ...]
+    in_opening: bool
 
 
 def schedule(tiles: Sequence[Sequence[int]], tuning: Tuning) -> list[Stage]:
@@ -38,6 +43,7 @@ def schedule(tiles: Sequence[Sequence[int]], tuning: Tuning) -> list[Stage]:
     chance = sum(count * (count - 1) for count in halves.values()) / max(total * (total - 1), 1)
     plenties = [log(max(total * left / cells * chance * chance, 1e-9)) for left in reversed(range(cells))]
     curves = tuning.frontier_credit, tuning.waiting_credit, tuning.rim_credit
+    opening = OPENING_CELLS if sum(max(plenty, 0) for plenty in plenties) > AMPLE else 0
     stages = []
     for depth, plenty in enumerate(plenties):
         if depth % CREDIT_STEPS == 0:
@@ -49,7 +55,8 @@ def schedule(tiles: Sequence[Sequence[int]], tuning: Tuning) -> list[Stage]:
         look, dead = _at(tuning.look, plenty), _at(tuning.dead, plenty)
         if not left:  # full boards rank by their breaks alone
             look = dead = noise = 0
-        stages.append(Stage(max(nats(breadth), 1), nats(look), nats(dead), nats(noise), credits))
+        weights = max(nats(breadth), 1), nats(look), nats(dead), nats(noise)
+        stages.append(Stage(*weights, credits, depth < opening))
     return stages
 
 
