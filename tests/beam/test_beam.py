@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from e2par.engines.beam._beam import KERNELS
 from e2par.engines.beam.plan import FINALISTS, MAX_WIDTH, make_plan
 from e2par.engines.beam.search import Beam, bytes_needed, widest
 from e2par.errors import InputError
@@ -88,8 +89,9 @@ def test_any_puzzle_gets_the_same_full_board_from_each_kernel_and_budget(seed):
     checked_score(puzzle, beam)
     assert len(beam.placements_by_depth) == holes
     assert all(1 <= made <= width for made in beam.placements_by_depth)
-    other = finished(puzzle, width, seed, budget=dice.choice([1, 200]), portable=True)
-    assert (other.board(), other.placements_by_depth) == (beam.board(), beam.placements_by_depth)
+    for kernel in KERNELS[:-1]:
+        other = finished(puzzle, width, seed, budget=dice.choice([1, 200]), kernel=kernel)
+        assert (other.board(), other.placements_by_depth) == (beam.board(), beam.placements_by_depth)
 
 
 def test_a_board_of_clues_is_done_at_once():
@@ -114,9 +116,25 @@ def test_the_one_perfect_board_is_found_among_those_with_many_breaks():
 
 def test_a_wide_beam_is_the_same_with_each_kernel():
     puzzle = scrambled(7, 6, 12, 42, 0)
-    beam, other = (finished(puzzle, 70_000, portable=portable) for portable in (False, True))
-    assert checked_score(puzzle, beam) == other.score
-    assert (beam.board(), beam.placements_by_depth) == (other.board(), other.placements_by_depth)
+    beams = [finished(puzzle, 70_000, kernel=kernel) for kernel in KERNELS]
+    assert (
+        len({(checked_score(puzzle, each), each.board(), *each.placements_by_depth) for each in beams}) == 1
+    )
+
+
+def test_wide_passes_open_differently_by_seed():
+    plan = make_plan(generate(16, 16, seed=3, clues=5)[0])
+    assert max(plan.widths(10**6)[:10]) == 100 < min(plan.widths(10**6)[10:200])
+    openings = set()
+    for seed in range(8):
+        beam = Beam(plan, 20_000, seed)
+        while not beam.placements_by_depth[40]:
+            beam.step(10_000)
+        beam.narrow(1)
+        beam.step(10**9)
+        cells = {step.cell for step in plan.steps[:20]}
+        openings.add(tuple(clue for clue in beam.board() if plan.puzzle.cell(clue) in cells))
+    assert len(openings) >= 7
 
 
 def test_scores_are_high_and_seeds_differ():

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 from beam.test_beam import checked_score, finished, optimum, scrambled
 
+from e2par.engines.beam._beam import KERNELS
 from e2par.engines.beam.plan import MAX_WIDTH
 from e2par.puzzle.corners import corner_placements
 from e2par.puzzle.generate import generate
@@ -43,17 +44,17 @@ def tiny(seed, holes=8):
     return pinned(puzzle, dice.choice(corner_placements(puzzle))) if pins else puzzle
 
 
-@pytest.mark.parametrize("portable", [False, True])
-def test_a_wider_beam_does_not_lose_the_best_board_at_the_last_cell(portable):
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_a_wider_beam_does_not_lose_the_best_board_at_the_last_cell(kernel):
     puzzle = pinned(STRIP, corner_placements(STRIP)[19])
     assert optimum(puzzle) == 11
     for width in (256, 4096, 65536):
         for seed in range(5):
-            assert checked_score(puzzle, finished(puzzle, width, seed, portable=portable)) == 11
+            assert checked_score(puzzle, finished(puzzle, width, seed, kernel=kernel)) == 11
 
 
 @pytest.mark.parametrize("seed", [*range(12, 36), *HARD_ENDINGS])
 def test_tiny_boards_get_their_optimum(seed):
     puzzle = tiny(seed)
-    score = checked_score(puzzle, finished(puzzle, MAX_WIDTH, seed, portable=seed % 5 == 0))
+    score = checked_score(puzzle, finished(puzzle, MAX_WIDTH, seed, kernel=KERNELS[seed % len(KERNELS)]))
     assert score == optimum(puzzle, score)

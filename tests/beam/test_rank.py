@@ -131,4 +131,4 @@ def test_breaks_are_counted_exactly_whatever_the_credits(seed):
     plan = make_plan(puzzle, PLAIN._replace(optimism=1))
     beam = finished(plan, 200, seed)
     checked_score(puzzle, beam)
-    assert finished(plan, 200, seed, portable=True).board() == beam.board()
+    assert finished(plan, 200, seed, kernel="portable").board() == beam.board()

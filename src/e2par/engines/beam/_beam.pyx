@@ -43,9 +43,9 @@ cdef extern from "beam.h" nogil:
     ctypedef struct Beam:
         pass
 
-    int beam_has_avx2()
+    int beam_best_kernel()
     uint64_t beam_bytes(const BeamPlan *plan)
-    Beam *beam_new(const BeamPlan *plan, uint64_t seed, int avx2)
+    Beam *beam_new(const BeamPlan *plan, uint64_t seed, int kernel)
     void beam_free(Beam *beam)
     void beam_step(Beam *beam, uint64_t budget, uint64_t *by_depth)
     void beam_narrow(Beam *beam)
@@ -54,7 +54,7 @@ cdef extern from "beam.h" nogil:
     double beam_gauged(const Beam *beam)
 
 
-KERNELS = ("avx2", "portable") if beam_has_avx2() else ("portable",)
+KERNELS = ("portable", "avx2", "avx512")[:beam_best_kernel() + 1]  # the fastest is last
 
 
 cdef const int32_t *start_of(const int32_t[::1] table) noexcept:
@@ -114,12 +114,12 @@ cdef class NativeBeam:
     cdef readonly double gauged
     cdef readonly list finalists  # each one's breaks and moves
 
-    def __cinit__(self, plan, widths, uint64_t seed, bint avx2, int gauged_depth):
+    def __cinit__(self, plan, widths, uint64_t seed, str kernel, int gauged_depth):
         copy_plan(&self.plan, plan, widths)
         self.odds, self.plan.gauged_depth = plan.odds, gauged_depth
         self.finalists = [] if self.plan.n_steps else [(0, [])]
         if self.plan.n_steps:
-            self.beam = beam_new(&self.plan, seed, avx2)
+            self.beam = beam_new(&self.plan, seed, KERNELS.index(kernel))
             if not self.beam:
                 raise MemoryError
 

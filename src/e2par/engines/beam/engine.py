@@ -138,8 +138,8 @@ class BeamEngine(WideEngine):
         return widest(plan_of(tree.puzzle), memory)
 
     def start(self, course: Course, processor: Processor) -> Walker:
-        width, portable = course.walk["width"], processor.kernel == "portable"
-        beam = Beam(plan_of(course.tree.puzzle), width, course.seed, portable=portable)
+        width = course.walk["width"]
+        beam = Beam(plan_of(course.tree.puzzle), width, course.seed, kernel=processor.kernel)
         return BeamWalker(course, beam, width)
 
 

@@ -22,7 +22,7 @@ SMALL = 30  # cells: few enough that a beam might hold every board, so it keeps 
 # keep only a few boards, which the seed's noise picks, if the later ones have fits to spare.
 OPENING_CELLS, OPENING_WIDTH = 10, 100
 AMPLE = 40  # the sum of the plenties that are positive: far more than the log of any width
-CREDIT_STEPS = 8  # with the same credits, since a change revalues every board
+CREDIT_STEPS = 16  # with the same credits, since a change revalues every board
 
 
 class Stage(NamedTuple):

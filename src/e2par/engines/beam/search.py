@@ -19,15 +19,15 @@ class Beam:
     """
 
     def __init__(
-        self, puzzle: Puzzle | Plan, width: int, seed: int, *, portable: bool = False, gauge_at: int = -1
+        self, puzzle: Puzzle | Plan, width: int, seed: int, *, kernel: str = "", gauge_at: int = -1
     ) -> None:
         self.plan = _planned(puzzle)
         self._widths = self.plan.widths(_checked(width))
-        avx2 = "avx2" in KERNELS and not portable
+        kernel = kernel if kernel in KERNELS else KERNELS[-1]  # the backtracker has some that the beam lacks
         cells = len(self._widths)
         gauged_depth = cells - 1 - (min(GAUGE_AT, cells // 2) if gauge_at < 0 else gauge_at)
         try:
-            self._pass = NativeBeam(self.plan, self._widths, seed % 2**64, avx2, gauged_depth)
+            self._pass = NativeBeam(self.plan, self._widths, seed % 2**64, kernel, gauged_depth)
         except MemoryError:
             raise RunError(f"there is not enough memory for a beam of width {width:,}") from None
 

@@ -48,8 +48,7 @@ class Improver(Walker):
         fraction = (len(self._puzzle.tiles) - len(held)) / max(len(self._movable), 1)
         most = self._course.walk["width"]
         width = min(max(int(most * fraction**1.5), QUICK_WIDTH), most)
-        portable = self._kernel == "portable"
-        beam = Beam(replace(self._puzzle, clues=held), width, self._dice.getrandbits(64), portable=portable)
+        beam = Beam(replace(self._puzzle, clues=held), width, self._dice.getrandbits(64), kernel=self._kernel)
         course = self._course._replace(seconds=max(self._course.seconds - self._clock(), 0))
         self._rebuild, self._rebuilds = BeamWalker(course, beam, width), self._rebuilds + 1
 

@@ -9,6 +9,8 @@
 #define INLINE TARGET static ALWAYS_INLINE
 #define ALL _mm256_set1_epi32
 
+enum { LANES = 8 };
+
 /* For each mask, the numbers of its lanes, a byte each. */
 #define LANE(mask, lane, rest) ((mask) >> (lane) & 1 ? (rest) << 8 | (lane) : (rest))
 #define HALF(mask, from) LANE(mask, from, LANE(mask, from + 1, LANE(mask, from + 2, LANE(mask, from + 3, (uint64_t)0))))
@@ -35,17 +37,17 @@ INLINE void add_row(char *child, const char *parent, const char *keep, const cha
     for (size_t at = MIN_STRIDE; at < bytes; at += 32) ADD_AT(at);
 }
 
-INLINE uint32_t *list_free(const uint16_t *moves, int count, const uint8_t *free, uint32_t tag, uint32_t *out) {
+INLINE uint32_t *list_free(const uint16_t *moves, size_t count, const uint8_t *free, uint32_t tag, uint32_t *out) {
     const __m256i words = load(free), tags = ALL((int)tag);
-    do {
+    for (;; moves += LANES, count -= LANES) {
         const __m256i group = _mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)moves));
         const __m256i word = _mm256_permutevar8x32_epi32(words, _mm256_srli_epi32(group, 7));
         const __m256i to_top = _mm256_andnot_si256(_mm256_srli_epi32(group, 2), ALL(31));
-        const uint32_t mask = top_bits(_mm256_sllv_epi32(word, to_top)) & first_lanes((size_t)count);
+        const uint32_t mask = top_bits(_mm256_sllv_epi32(word, to_top)) & first_lanes(count);
         store(out, _mm256_permutevar8x32_epi32(_mm256_or_si256(group, tags), lanes_of(mask)));
-        out += _mm_popcnt_u32(mask), moves += LANES, count -= LANES;
-    } while (count > 0);
-    return out;
+        out += _mm_popcnt_u64(mask);
+        if (!RARELY(count > LANES)) return out;
+    }
 }
 
 INLINE int list_hopeful(const int32_t *hopes, int count, int32_t needed, uint32_t *out) {
@@ -58,9 +60,9 @@ INLINE int list_hopeful(const int32_t *hopes, int count, int32_t needed, uint32_
     return listed;
 }
 
-INLINE int count_fits(const uint8_t *free, const uint8_t *taken, const uint8_t *fitting) {
+INLINE size_t count_fits(const uint8_t *free, const uint8_t *taken, const uint8_t *fitting) {
     const __m256i fits = _mm256_and_si256(_mm256_andnot_si256(load(taken), load(free)), load(fitting));
-    return _mm_popcnt_u32(~(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(fits, _mm256_setzero_si256())));
+    return (size_t)_mm_popcnt_u64(~(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(fits, _mm256_setzero_si256())));
 }
 
 INLINE size_t keep_ranked(const uint32_t *list, const int32_t *ranks, size_t count, int32_t base, int cut, Offer common, Offer *out) {

@@ -8,10 +8,10 @@ enum {
     SCAN = 32 * PAGE,   /* offers that are passed over in the time that a page takes */
     MAX_SAMPLE = 32 * PAGE,
     GAUGE_PRICE = 5,    /* nats for a break, in the gauge */
-    ENDGAME = 48        /* cells. With more left, repeats are too rare to look for */
+    ENDGAME = 32        /* cells. With more left, repeats are too rare to look for */
 };
 
-int beam_has_avx2(void) { return cpu_has_avx2(); }
+int beam_best_kernel(void) { return cpu_has_avx512() ? AVX512_KERNEL : cpu_has_avx2() ? AVX2_KERNEL : PORTABLE_KERNEL; }
 
 static char *page_at(const Beam *beam, uint32_t page) { return beam->pool + (size_t)page * PAGE * beam->stride; }
 static Board *board_at(const Beam *beam, char *page, int index) { return (Board *)(page + (size_t)index * beam->stride); }
@@ -130,7 +130,16 @@ static int pick(Beam *beam) {
     uint32_t ties = chosen->ties;
     size_t at = beam->scanned;
     int count = beam->n_picks;
-    for (; at < end && count < PAGE; at++) count += is_chosen(beam->picks[count] = offers[at], cut, &ties);
+    while (at < end && count < PAGE) {
+        const size_t stop = end - at < (size_t)(PAGE - count) ? end : at + (size_t)(PAGE - count);
+        if (ties && ties < stop - at)
+            for (; at < stop; at++) count += is_chosen(beam->picks[count] = offers[at], cut, &ties);
+        else { /* the ties cannot run out on the way */
+            const int bar = cut + !ties, before = count;
+            for (; at < stop; at++) count += (beam->picks[count] = offers[at]).bin >= bar;
+            for (int i = before; i < count; i++) ties -= beam->picks[i].bin == cut;
+        }
+    }
     beam->scanned = at, beam->n_picks = count, chosen->ties = ties;
     return count == PAGE || at == chosen->count;
 }
@@ -220,14 +229,15 @@ static void plant(Beam *beam) {
     end_level(beam);
 }
 
-Beam *beam_new(const BeamPlan *plan, uint64_t seed, int avx2) {
+Beam *beam_new(const BeamPlan *plan, uint64_t seed, int kernel) {
     Beam *beam = allocate_beam(plan);
     if (!beam) return NULL;
     beam->kernel = &portable_kernel;
 #ifdef HAVE_X86_KERNELS
-    if (avx2) beam->kernel = &avx2_kernel;
+    if (kernel == AVX2_KERNEL) beam->kernel = &avx2_kernel;
+    if (kernel == AVX512_KERNEL) beam->kernel = &avx512_kernel;
 #endif
-    (void)avx2;
+    (void)kernel;
     beam->seed = seed, beam->gauged = -HUGE_VAL;
     for (uint32_t i = 0; i < beam->n_spare; i++) beam->spare[i] = beam->n_spare - 1 - i;
     prepare_tables(beam);

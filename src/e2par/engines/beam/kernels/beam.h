@@ -31,14 +31,15 @@ typedef struct {
 
 typedef struct Beam Beam;
 
-/* Whether this CPU can run the AVX2 kernel. */
-int beam_has_avx2(void);
+/* This CPU can run that kernel, and those before it. */
+enum { PORTABLE_KERNEL, AVX2_KERNEL, AVX512_KERNEL };
+int beam_best_kernel(void);
 
 /* All the memory that `beam_new` asks for. It needs only the plan's sizes and widths. */
 uint64_t beam_bytes(const BeamPlan *plan);
 
 /* The plan has at least one step, and must outlive the beam. NULL if there is no memory. */
-Beam *beam_new(const BeamPlan *plan, uint64_t seed, int avx2);
+Beam *beam_new(const BeamPlan *plan, uint64_t seed, int kernel);
 void beam_free(Beam *beam);
 
 /* Work for as long as `budget` placements take, and add those made to `by_depth`. Where it pauses changes nothing. */

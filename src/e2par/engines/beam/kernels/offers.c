@@ -36,7 +36,7 @@ void count_offers(Offers *offers, size_t count) {
     for (size_t i = 0; i < count; i++) offers->in_bin[added[i].bin]++;
     offers->count += count, offers->kept += (uint32_t)count;
     raise_cut(offers);
-    if (offers->count + LIST + LANES >= offers->room) drop_the_rest(offers);
+    if (offers->count + LIST + SLACK >= offers->room) drop_the_rest(offers);
 }
 
 void close_offers(Offers *offers) { offers->ties = ties_wanted(offers); }

@@ -1,4 +1,4 @@
-/* The kernel for any CPU. Its few primitives say what those in avx2.c must do. */
+/* The kernel for any CPU. Its few primitives say what those on vectors must do. */
 #include <string.h>
 
 #include "state.h"
@@ -21,8 +21,8 @@ static inline void add_row(char *child, const char *parent, const char *keep, co
 }
 
 /* Write `tag | move` for each of the moves whose tile is free. */
-static inline uint32_t *list_free(const uint16_t *moves, int count, const uint8_t *free, uint32_t tag, uint32_t *out) {
-    for (int i = 0; i < count; i++) {
+static inline uint32_t *list_free(const uint16_t *moves, size_t count, const uint8_t *free, uint32_t tag, uint32_t *out) {
+    for (size_t i = 0; i < count; i++) {
         const uint32_t move = moves[i];
         *out = tag | move;
         out += free[move / 32] >> move / 4 % 8 & 1;
@@ -38,7 +38,7 @@ static inline int list_hopeful(const int32_t *hopes, int count, int32_t needed, 
 }
 
 /* The tiles that are free, not taken, and fitting. Those in one byte count as one, which is seldom wrong. */
-static inline int count_fits(const uint8_t *free, const uint8_t *taken, const uint8_t *fitting) {
+static inline size_t count_fits(const uint8_t *free, const uint8_t *taken, const uint8_t *fitting) {
     const uint64_t ones = 0x0101010101010101u;
     uint64_t sums = 0;
     for (int at = 0; at < 32; at += 8) {
@@ -47,7 +47,7 @@ static inline int count_fits(const uint8_t *free, const uint8_t *taken, const ui
         fits &= tiles & ~tile;
         sums += (((fits & 127 * ones) + 127 * ones) | fits) >> 7 & ones;
     }
-    return (int)(sums * ones >> 56);
+    return (size_t)(sums * ones >> 56);
 }
 
 /* Write an offer for each listed child in bin `cut` or above, with `common` added to it, and return how many. */

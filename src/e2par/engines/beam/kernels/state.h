@@ -15,7 +15,8 @@ enum {
     MIN_STRIDE = 128,            /* bytes in a board, unless it needs more */
     MAX_CHANGES = 11,            /* different amounts by which a tally can change, with 0 */
     SEEN = 1 << 13,              /* boards that are remembered, to know their repeats */
-    SHAPES = 16, LANES = 8
+    SHAPES = 16,
+    SLACK = 16                   /* entries past the end of a list that a vector may touch */
 };
 
 /* Which of a cell's north and west sides a move breaks. */
@@ -31,6 +32,7 @@ typedef struct {
     Trail trail;
     uint32_t before; /* the node of the history that holds the moves before the trail */
     int32_t promise; /* its tallies' values, less the price of its breaks */
+    int16_t matching; /* what the north and west sides of an exact move will add to that */
     uint16_t tallies[];
 } Board;
 
@@ -39,8 +41,8 @@ typedef struct {
  * west, west after north, and the other two after both. Those two are swapped if the next cell is to the east, so
  * that the last is the one whose table can take in the look at that cell. */
 typedef struct {
-    int32_t gains[4];
-    int32_t plain_gains; /* the last side's, without that look */
+    uint32_t gains[4];    /* modulo 2^32, so that an index needs no widening */
+    uint32_t plain_gains; /* the last side's, without that look */
     uint8_t labels[4];
     int16_t bonus;       /* the part of a child's rank that depends on the move alone */
     int16_t clue_cost;   /* the price of its breaks against clues to the east and south */
@@ -49,11 +51,11 @@ typedef struct {
 } Option;
 
 /* The moves of one shape of cell, sorted by two sides' labels. Key k has moves[starts[k]] up to moves[starts[k + 1]]. */
-typedef struct { uint16_t *starts, moves[MAX_MOVES + LANES]; } Buckets;
+typedef struct { uint16_t *starts, moves[MAX_MOVES + SLACK]; } Buckets;
 typedef struct { Buckets by_north, by_west; int count; } Shape;
 
 /* Where a board finds the label that meets one side of a cell: frontier[slot] | fixed. */
-typedef struct { int slot, fixed; } Source;
+typedef struct { int slot; uint8_t fixed; } Source;
 
 /* One step's tables. The sources leave out what the move itself shows the next cell. */
 typedef struct {
@@ -141,9 +143,9 @@ struct Beam {
     int32_t reach[4];          /* by kind of break: how far above its hope a board's best such child may rank */
 
     Parents parents;
-    uint32_t hopeful[PAGE + LANES];
-    uint32_t list[LIST + LANES]; /* board << 16 | move */
-    int32_t ranks[LIST + LANES];
+    uint32_t hopeful[PAGE + SLACK];
+    uint32_t list[LIST + SLACK]; /* board << 16 | move */
+    int32_t ranks[LIST + SLACK];
 
     double gauged;
     int n_finalists;
@@ -177,7 +179,7 @@ void read_history(const History *history, const Board *board, int depth, uint16_
 
 extern const Kernel portable_kernel;
 #ifdef HAVE_X86_KERNELS
-extern const Kernel avx2_kernel;
+extern const Kernel avx2_kernel, avx512_kernel;
 #endif
 
 static inline int32_t larger(int32_t one, int32_t other) { return one > other ? one : other; }

@@ -148,10 +148,10 @@ void prepare_ranking(Beam *beam, int depth) {
     Level *level = beam->ranking;
     level->north_gains = gains_for(beam, spent[NORTH]), level->west_gains = gains_for(beam, spent[WEST]);
     for (int side = 0; side < 4; side++) level->met_gains[side] = gains_for(beam, step->met[side]);
-    level->north = (Source){step->slots[NORTH], step->fixed[NORTH]};
-    level->west = (Source){step->slots[WEST], step->fixed[WEST]};
-    level->next_north = (Source){next_is_south ? 0 : next->slots[NORTH], next->fixed[NORTH]};
-    level->next_west = (Source){next_is_east ? 0 : next->slots[WEST], next->fixed[WEST]};
+    level->north = (Source){step->slots[NORTH], (uint8_t)step->fixed[NORTH]};
+    level->west = (Source){step->slots[WEST], (uint8_t)step->fixed[WEST]};
+    level->next_north = (Source){next_is_south ? 0 : next->slots[NORTH], (uint8_t)next->fixed[NORTH]};
+    level->next_west = (Source){next_is_east ? 0 : next->slots[WEST], (uint8_t)next->fixed[WEST]};
     set_fitting(beam, depth, 0);
     set_fitting(beam, depth + 1, 1);
     for (int i = 0; i < step->n_watches; i++) set_watched(beam, step->watches[i], beam->watched + i * plan->n_labels);
