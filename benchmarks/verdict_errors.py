@@ -19,7 +19,7 @@ from statistics import fmean
 from e2par.estimates.intervals import bootstrap_mean
 from e2par.estimates.significance import LEVEL
 from e2par.stats.compare import compare_corners
-from e2par.stats.measures import Worth
+from e2par.stats.measures import Measure
 from e2par.stats.ranks import p_of_alike
 
 TRIALS = 1000
@@ -45,7 +45,7 @@ def main(run):
         if depth is not None:
             return bootstrap_mean(random.choices(usual, k=size))
         corners = [replace(experiment.corners[0], id=at, by_worth=own) for at, own in enumerate(dealt(size))]
-        return Worth(replace(experiment, corners=corners)).means[0]
+        return Measure(replace(experiment, corners=corners)).means[0]
 
     print("passes a corner  false 'differ'  planted found  interval holds")
     for size in (5, 10, 30, 100, 300):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 from e2par.puzzle.model import Puzzle
 from e2par.search.goal import Goal
@@ -15,11 +15,11 @@ if TYPE_CHECKING:
 class Method:
     name: str  # that a run folder stores
     goal: Goal
-    asked_by: str  # the words of the command line that choose it
+    asked_by: str  # the words that choose it: "--goal score", or a command of its own, as "e2par improve"
     engine: str  # on a core: a folder of `engines`, or else the full name of a module with an ENGINE
     schedule: Callable[..., Any]  # a subclass of `runs.schedule.Schedule`
     figures: tuple[str, ...]  # that its runs show, in order, by their names in `views/figures.py`
-    measure: Literal["deep arrivals", "worth"] = "worth"  # of a pass, by which `stats` compares corners
+    measure: str = "worth"  # of a pass, by which corners are compared: its name in `stats/measures.py`
     title: str = ""  # in the final summary, where there is no fill order to name. By default, `name`
     operands: tuple[str, ...] = ("PUZZLE",)  # of its command
     device_engine: str = ""

@@ -18,8 +18,8 @@ Means = dict[int, Interval[float]]  # by corner id, for corners with enough pass
 
 
 @dataclass
-class Worth:
-    """The worth of a pass's best board. Other measures override what differs."""
+class Measure:
+    """By default, the worth of a pass's best board. A subclass overrides what differs."""
 
     experiment: Experiment
 
@@ -65,7 +65,7 @@ class Worth:
         return {id: Interval(mean, mean - margin, mean + margin) for id, (mean, margin) in means.items()}
 
 
-class DeepArrivals(Worth):
+class DeepArrivals(Measure):
     """A pass's placements at one great depth, for each that it made. Its best board is mostly luck."""
 
     key, tally = "deep_arrivals_per_billion", "passes_by_max_placed"
@@ -136,5 +136,4 @@ def depths_reached(one: Pass) -> int:
     return (*one.placements_by_depth, 0).index(0)
 
 
-Measure = Worth
-MEASURES = {"worth": Worth, "deep arrivals": DeepArrivals}
+MEASURES = {"worth": Measure, "deep arrivals": DeepArrivals}
