@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from e2par.puzzle.model import Clue, Puzzle
 
 Listed = list[tuple[int, Clue]]  # each with its line; 0 where it has none
-Settings = Mapping[str, Any]  # some of a Convention's fields, by name
+ConventionFields = Mapping[str, Any]  # some of them, by name
 
 
 class Entry(NamedTuple):
@@ -59,7 +59,7 @@ def flag(name: str, value: Any) -> str:
     return AXES[name][value][0] if name in AXES else f"--{name} {value}"
 
 
-def flags(settings: Settings) -> str:
+def flags(settings: ConventionFields) -> str:
     """The options for those settings that depart from e2rs's document."""
     usual = Convention._field_defaults
     return " ".join(
@@ -67,7 +67,7 @@ def flags(settings: Settings) -> str:
     )
 
 
-def described(settings: Settings) -> str:
+def described(settings: ConventionFields) -> str:
     words = [AXES[name][settings[name]][1] for name in AXES if name in settings]
     if settings.get("sides", "NESW") != "NESW":
         words.append(f"sides {' '.join(settings['sides'])}")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import product
 
 from e2par.errors import InputError
-from e2par.formats.conventions import Listed, Settings, described
+from e2par.formats.conventions import ConventionFields, Listed, described
 from e2par.formats.readings import COUNTING, Request
 from e2par.puzzle.model import Board, Puzzle
 from e2par.puzzle.official import official_clues
@@ -57,7 +57,7 @@ def corroborated(request: Request, read: Read, witness: Witness) -> Listed:
     return listed
 
 
-def _under(convention: Settings, request: Request, read: Read) -> tuple[Listed, list[str]]:
+def _under(convention: ConventionFields, request: Request, read: Read) -> tuple[Listed, list[str]]:
     source = replace(request.source, notes=[])
     return read(replace(request, source=source, stated={**request.stated, **convention})), source.notes
 
@@ -66,10 +66,10 @@ def _clues(listed: Listed) -> Board:
     return tuple(clue for _, clue in listed)
 
 
-def _conventions(request: Request, read: Read) -> dict[Board, Settings]:
+def _conventions(request: Request, read: Read) -> dict[Board, ConventionFields]:
     """The clues under each convention that fits the tiles and leaves the user's flags standing."""
     names = [name for name in (*COUNTING, "row_first") if name not in request.stated]
-    found: dict[Board, Settings] = {}
+    found: dict[Board, ConventionFields] = {}
     for values in product(range(2), repeat=len(names)):
         convention = dict(zip(names, values, strict=True))
         with suppress(InputError):
@@ -86,7 +86,7 @@ def _held(puzzle: Puzzle, clues: Board, board: Board) -> int:
 
 
 def _best(
-    others: dict[Board, Settings], held: Callable[[Board], int], plain: Board, *, alone: bool
+    others: dict[Board, ConventionFields], held: Callable[[Board], int], plain: Board, *, alone: bool
 ) -> Board | None:
     """The one reading with most clues held, if that is clearly more than the plain reading has."""
     most = max(map(held, others), default=0)

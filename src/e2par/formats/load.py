@@ -9,7 +9,7 @@ from typing import Any
 from e2par.errors import InputError
 from e2par.formats import e2c, json_set
 from e2par.formats.boards import read_boards
-from e2par.formats.conventions import AXES, Convention, Listed, Settings, described
+from e2par.formats.conventions import AXES, Convention, ConventionFields, Listed, described
 from e2par.formats.corroboration import Witness, corroborated
 from e2par.formats.dialect import parse_sides, parse_size, settle
 from e2par.formats.inference import choose
@@ -127,7 +127,7 @@ def load_order(puzzle: Puzzle, path: str | Path) -> tuple[int, ...]:
     return (*lines, *(cell for cell in range(len(puzzle.tiles)) if cell not in lines))
 
 
-def _stated(keywords: Mapping[str, Any]) -> Settings:
+def _stated(keywords: Mapping[str, Any]) -> ConventionFields:
     """The flags that were given, checked."""
     stated = {name: keywords[name] for name in (*AXES, "layout", "sides") if keywords.get(name) is not None}
     if stated.get("tiles_from", 1) not in (0, 1):

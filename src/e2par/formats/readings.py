@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
 
-from e2par.formats.conventions import Convention, Entry, Listed, Settings
+from e2par.formats.conventions import Convention, ConventionFields, Entry, Listed
 from e2par.formats.source import Source
 from e2par.puzzle.model import GREY, Puzzle
 from e2par.puzzle.official import recognise
@@ -21,7 +21,7 @@ class Request:
 
     puzzle: Puzzle
     source: Source
-    stated: Settings  # the user's flags
+    stated: ConventionFields  # the user's flags
     as_clues: bool = False  # then touching tiles must match
     numbered_from: int | None = None  # where the tile file prints its tiles' numbers
 
@@ -34,7 +34,7 @@ class Request:
 class Reading:
     request: Request
     listed: Listed
-    settings: Settings = field(default_factory=dict)  # what the file left open, as this reading takes it
+    settings: ConventionFields = field(default_factory=dict)  # what the file left open, as read here
     documented: bool = False  # what the layout and the flags say: it stands unless the tiles contradict it
     leaps: int = 0  # how far-fetched it is; see `readings`
     notes: tuple[str, ...] = ()

@@ -1,6 +1,7 @@
 """Counts, rates and durations, short enough for a table's cell."""
 
 import math
+from decimal import Decimal
 
 PREFIXES = ("", "k", "M", "G", "T", "P")
 MINUTE, HOUR, DAY = 60, 3600, 86400
@@ -18,6 +19,15 @@ def count(n: float) -> str:
     rounded = float(f"{n:.3g}")  # first, so that 999,999 carries into the next prefix
     group, digits = divmod(len(str(int(rounded))) - 1, 3)
     return f"{rounded / 1000**group:.{2 - digits}f}{PREFIXES[group]}"
+
+
+def significant(value: Decimal, digits: int = 3) -> str:
+    """A number that may be too large for a float, such as 0.0123, 14,700 and 1.63e47."""
+    if not value:
+        return "0"
+    if -3 <= value.adjusted() < 6:
+        return f"{float(f'{value:.{digits}g}'):,.7g}"
+    return f"{value:.{digits - 1}e}".replace("+", "")
 
 
 def rate(per_second: float) -> str:

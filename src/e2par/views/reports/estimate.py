@@ -5,7 +5,6 @@ from math import ceil
 
 from e2par.estimates.estimate import Estimate
 from e2par.views import units
-from e2par.views.reports.figures import figure
 from e2par.views.reports.forecast import time_text
 from e2par.views.reports.ranking import advice_text, ranking_text
 from e2par.views.text import aligned, many, paragraphs, plain
@@ -28,8 +27,8 @@ def opening(estimate: Estimate) -> list[str]:
     clues = many(len(puzzle.clues), "clue", zero="no")
     return [
         f"{plain(puzzle.name)}: {puzzle.columns}x{puzzle.rows}, {clues}, order {plain(estimate.order)}.",
-        f"Complex theory expects {figure(theory.solutions, 5)} solutions by chance,"
-        f" and {figure(theory.placements, 5)} placements with no corner split.",
+        f"Complex theory expects {units.significant(theory.solutions, 5)} solutions by chance,"
+        f" and {units.significant(theory.placements, 5)} placements with no corner split.",
     ]
 
 
@@ -38,7 +37,8 @@ def closing(estimate: Estimate) -> list[str]:
     if all(corner.exact for corner in estimate.corners):
         size = f"exactly {total.estimate:,.0f} placements"
     else:
-        size = f"{figure(total.estimate)} placements ({figure(total.low)} to {figure(total.high)})"
+        middle, low, high = map(units.significant, (total.estimate, total.low, total.high))
+        size = f"{middle} placements ({low} to {high})"
     speed = f", at {units.rate(estimate.rate)} on {many(estimate.workers, 'worker')}"
     if seconds < 1:  # a tiny tree's rate is mostly overhead
         speed = ""
@@ -61,5 +61,5 @@ def _profile(widths: tuple[Decimal, ...]) -> str:
     def bar(width: Decimal) -> str:
         return "#" * round(_BAR * width.log10() / peak.log10()) if width > 1 else ""
 
-    rows = ([str(depth + 1), figure(widths[depth]), bar(widths[depth])] for depth in depths)
+    rows = ([str(depth + 1), units.significant(widths[depth]), bar(widths[depth])] for depth in depths)
     return aligned(["depth", "width by theory", ""], rows)

@@ -4,7 +4,6 @@ from decimal import Decimal
 
 from e2par.estimates.forecast import Forecast, seconds_to_search, to_first_solution
 from e2par.views import units
-from e2par.views.reports.figures import figure
 
 
 def forecast_line(forecast: Forecast, rate: float, done: int = 0) -> str:
@@ -12,7 +11,7 @@ def forecast_line(forecast: Forecast, rate: float, done: int = 0) -> str:
     if rate <= 0:
         return ""
     method = "a quick sample" if forecast.sampled else "theory"
-    source = f"{figure(forecast.placements, 2)} placements by {method}"
+    source = f"{units.significant(forecast.placements, 2)} placements by {method}"
     # Reshuffled passes never use a tree up.
     left = forecast.placements - (done if forecast.sizes else 0)
     if left <= 0:
@@ -31,4 +30,4 @@ def time_text(seconds: Decimal) -> str:
         return "under a second"
     if seconds.adjusted() < 300:
         return f"about {units.duration(float(seconds))}"
-    return f"about {figure(seconds / Decimal(units.YEAR), 2)} years"
+    return f"about {units.significant(seconds / Decimal(units.YEAR), 2)} years"

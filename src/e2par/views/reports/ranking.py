@@ -3,9 +3,8 @@
 from pathlib import Path
 
 from e2par.estimates.ranking import Observed, Place, Ranking
-from e2par.views.reports.figures import figure
 from e2par.views.text import aligned, paragraphs, shell_word
-from e2par.views.units import count
+from e2par.views.units import count, significant
 
 Table = tuple[list[str], list[list[str]]]  # headings, which may hold a line break, and rows
 
@@ -45,10 +44,10 @@ def _cells(place: Place, observed: Observed) -> dict[str, str]:
     tree = error = solutions = cost = ""
     if size:
         mean, _, high = size.placements
-        tree = f"{mean:,.0f}" if size.exact else figure(mean, 2)
+        tree = f"{mean:,.0f}" if size.exact else significant(mean, 2)
         error = "exact" if size.exact else f"{high / mean - 1:.{int(high / mean < 1.01)}%}"
-        solutions = f"{size.solutions:,.0f}" if size.exact else figure(size.solutions)
-        cost = figure(each.estimate, 2) if (each := size.placements_per_solution) else "-"
+        solutions = f"{size.solutions:,.0f}" if size.exact else significant(size.solutions)
+        cost = significant(each.estimate, 2) if (each := size.placements_per_solution) else "-"
     return {
         "rank": f"{place.rank}{'=' if place.tied else ' '}",
         "id": str(place.id),
