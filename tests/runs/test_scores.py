@@ -117,6 +117,11 @@ def test_a_false_score_fails_the_run(inline, monkeypatch):
     assert e2par.read_run("run").summary.best_board is None
 
 
+def test_a_smaller_width_is_not_advised_where_none_fits():
+    with pytest.raises(e2par.InputError, match=r"none does\. Give more --memory or fewer --workers$"):
+        e2par.solve(HARD, memory="40M", workers=2, **SCORE)
+
+
 def test_a_width_beyond_the_memory_is_refused_with_one_that_fits():
     with pytest.raises(e2par.InputError, match="the widest that fits is") as refusal:
         e2par.solve(HARD, width=1e8, memory="100M", workers=2, **SCORE)

@@ -119,6 +119,8 @@ class WidthSchedule(Schedule):
             fits = f"the widest that fits is {widest:,}" if widest else "none does"
             room = f"the {self._memory(seat) / 2**20:,.0f} MiB that each worker may use"
             cure = "more --memory, fewer --workers or a smaller --width"
+            if not widest:
+                cure = "more --memory or fewer --workers"
             engine, tree = cast(WideEngine, seat.engine), self.ledger.active[0].tree
             if seat.on_device and wanted > engine.widest(tree, UNLIMITED, seat.device_memory):
                 room, cure = "its device's buffers", "a smaller --width"
