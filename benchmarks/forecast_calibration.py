@@ -71,7 +71,7 @@ class Calibration:
             # A time limit would change the widths. The clock stands in for CPU time not yet booked.
             reached[0] = summary.seconds * self.options.workers
             open_ = [time["estimate"] for score, time in wanted if score > summary.best_score]
-            if reached[0] > FACTOR * max(open_, default=inf) or monotonic() > deadline:
+            if reached[0] > 1.1 * FACTOR * max(open_, default=inf) or monotonic() > deadline:
                 stop.set()
 
         with TemporaryDirectory() as scratch:

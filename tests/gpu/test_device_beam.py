@@ -117,7 +117,7 @@ def test_a_run_shares_its_passes_with_cores_and_keeps_them_apart(device):
     assert len(e2par.kept_boards(alone)) > 4 and e2par.compare_corners(alone.run).forecast
     record = e2par.read_run(e2par.resume(alone.run, passes=3, workers=1, gpu=False).run)
     passes = {walk.engine: sum(tally.values()) for walk, tally in record.summary.passes_by_walk.items()}
-    assert passes == {"gpu_beam": 4, "beam": 2}
+    assert passes == {"gpu_beam": 4, "beam": 2} and list(record.summary.agendas) == ["beam"]
     with pytest.raises(e2par.InputError, match="the widest that fits"):
         e2par.sweep(HARD, devices=[device], workers=0, memory="400M", **options | {"width": 1e8})
 

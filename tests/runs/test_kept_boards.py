@@ -141,7 +141,7 @@ def test_improve_moves_only_the_region_that_is_named():
     assert better.gain > 0
     for board in boards(e2par.resume(better.run, passes=2)):
         assert all(clue.column >= 2 and clue.row >= 6 for clue in set(board) - set(poor))
-    for region in ("1,1-11,2", "top", 7):
+    for region in ("1,1-11,2", "top", 7, HARD.clues[0][1:3] * 2):
         with pytest.raises(e2par.InputError, match="--region"):
             e2par.improve(HARD, poor, region=region)
     with pytest.raises(e2par.InputError, match="only for e2par improve"):

@@ -2,10 +2,12 @@
 
 import threading
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, overload
 
 from e2par.api.notebook import show_in_notebooks
+from e2par.engines.improve.regions import movable
 from e2par.errors import InputError
 from e2par.folder.creation import UnwritableError
 from e2par.folder.reading import list_runs as list_runs
@@ -120,6 +122,8 @@ def improve(
         given["seconds"] = IMPROVE_SECONDS
     if region is not None:
         given["region"] = rectangle(loaded, region, "--region")
+        if not movable(replace(loaded, clues=start) if keep else loaded, given["region"]):
+            raise InputError("--region holds no tile that may move")
         others = ()  # a region is chosen for one board
     boards = pool_of(board) if others is None else [in_row_order(as_board(each)) for each in others]
     return _start(loaded, boards, by_corner=False, method=IMPROVE, start=start, keep=keep, **given)

@@ -104,8 +104,8 @@ class Walker(Protocol):
     def best(self) -> Board:
         """The board that has `worth`, or () if the snapshot's maker found it."""
 
-    def claims(self) -> list[Claim]:
-        """The pass's best few boards, for the run's pool."""
+    def claims(self, most: int) -> list[Claim]:
+        """Up to so many of the pass's best boards, for the run's pool."""
         return [Claim(board, self.worth)] if (board := self.best()) else []
 
     def current(self) -> Board:

@@ -207,7 +207,7 @@ class _LeaseRunner:
         claims, wanted = self.result.claims, self.lease.boards_wanted
         to_beat = claims[-1].worth if len(claims) == wanted else self.lease.to_beat
         if self.walker.worth > to_beat:
-            claims += (claim for claim in self.walker.claims() if claim.worth > to_beat)
+            claims += (claim for claim in self.walker.claims(wanted) if claim.worth > to_beat)
             claims[:] = nlargest(wanted, claims, key=attrgetter("worth"))
 
     def live(self) -> LivePass | None:

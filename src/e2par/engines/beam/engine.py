@@ -113,8 +113,8 @@ class BeamWalker(Walker):
     def best(self) -> Board:
         return self._beam.board() if self.ended else ()
 
-    def claims(self) -> list[Claim]:
-        return self._beam.finalists() if self.ended else []
+    def claims(self, most: int) -> list[Claim]:
+        return self._beam.finalists()[:most] if self.ended and most > 1 else super().claims(most)
 
     def held(self) -> int:
         return 0

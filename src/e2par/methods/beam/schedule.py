@@ -22,8 +22,8 @@ SCOUT_WIDTH = 256  # a pass takes a moment
 FIRST_WIDTH = 16 * SCOUT_WIDTH  # after the scout, where there is no limit
 USUAL_WIDTH = 1 << 16  # for a set number of passes, with no time to fit
 ROUNDS = 6  # at least, of one width: enough for a verdict
-FEWEST_BOARDS, MOST_BOARDS = 2, 4  # that a pass offers to the pool
-WIDTH_PER_BOARD = 16_384  # whose time is about a hundred times that of keeping a board
+WIDTH_PER_BOARD = 16_384  # that a pass offers to the pool: keeping one takes 1% to 2% of that width's time
+FIRST_PASSES = 48  # of a width, over all corners, offer two however narrow they are
 TIMING_FRACTION = 0.02  # of a pass's time, for the narrower pass that predicts it
 WORKER_BYTES = 48 << 20  # a worker's own memory, before any beam
 
@@ -57,6 +57,7 @@ class WidthSchedule(Schedule):
         self._scouts: set[int] = set()
         self._timings: dict[int, _Timing] = {}  # by worker, once it has finished a pass
         self._common: dict[str, int] = {}  # by engine: the width that fits all the passes into the time
+        self._agendas: dict[str, Agenda] = {}  # by engine
         self._ceilings: dict[str, int] = {}  # by engine: below a width that kept losing its workers
         self._widest: dict[tuple[str, int, int | None], int] = {}
 
@@ -72,9 +73,11 @@ class WidthSchedule(Schedule):
             self._scouts.add(worker)
         else:
             self._out[account.tree.id, walk] += 1
-        self.ledger.agendas[seat.engine.name] = self._agenda(worker, width)
+        self._agendas[seat.engine.name] = self._agenda(worker, width)
+        self.ledger.agendas = self._agendas  # in place of an earlier invocation's, whose workers are gone
         lease = self._lease(seat, self._take_part(account, walk, 1), UNLIMITED, self._seconds_left)
-        return replace(lease, boards_wanted=min(max(width // WIDTH_PER_BOARD, FEWEST_BOARDS), MOST_BOARDS))
+        early = lease.part.pass_number * len(self.ledger.searched) < FIRST_PASSES
+        return replace(lease, boards_wanted=max(width // WIDTH_PER_BOARD, 2 if early else 1))
 
     def take_back(self, worker: int, lease: Lease, result: Result | None) -> None:
         part = lease.part
