@@ -8,8 +8,7 @@ from e2par.runs.schedule import Schedule
 from e2par.search.restart import UNLIMITED
 from e2par.search.walk import Walk
 
-# Placements a second: of a worker not yet measured, and of a lone core, whose run must repeat exactly.
-ASSUMED_RATE = 1 << 28
+ASSUMED_RATE = 1 << 28  # placements a second, of a worker not yet measured
 DEVICE_SECONDS = 0.25  # at least, for a lease: a device takes a while to fill and to drain
 
 
@@ -31,8 +30,9 @@ class LevelSchedule(Schedule):
             seconds = min(self.terms.job_seconds / 2, max(longest / len(self.seats), DEVICE_SECONDS))
             budget = max(int((seat.rate or ASSUMED_RATE) * seconds), 1)
         else:
-            rate = seat.rate if seat.rate and len(self.seats) > 1 else ASSUMED_RATE
-            most = longest * (seat.rate or ASSUMED_RATE)
+            # A lone core's run must repeat exactly, so it is taken for a fast one, whatever it measures.
+            rate = (seat.rate or ASSUMED_RATE) if len(self.seats) > 1 else 2 * ASSUMED_RATE
+            most = longest * (seat.rate or ASSUMED_RATE / 4)  # against a time limit, it may be slow
             lowest = self._milestone(min(committed for committed, _, _ in ready), rate, walk, most)
             committed, room, account = next(each for each in ready if each[0] < lowest)
             budget = min(self._milestone(committed, rate, walk, most) - committed, self._usual(rate))
