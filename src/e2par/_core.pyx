@@ -116,7 +116,8 @@ cdef class Search:
         for i in range(plan.depths):
             if not self.levels[i].batch.moves:
                 self.levels[i].batch.moves = <uint32_t *>allocate((MAX_MOVES + SLACK) * sizeof(uint32_t))
-        self.tables, self.shortcut = Tables(plan), Shortcut()
+        self.tables, self.shortcut = Tables(plan), self.shortcut or Shortcut()
+        self.shortcut.planned = False
         self.plan = plan
 
     cdef void reset(self) noexcept nogil:
@@ -275,18 +276,29 @@ cdef class Search:
                     break
         return self.placements - before
 
-    cdef void trace(self, int depth, int index, uint32_t *path, int top=0) noexcept nogil:
-        """The moves from the root, or from depth `top`, down to one move of a level."""
+    cdef void trace(self, int depth, int index, uint32_t *path) noexcept nogil:
+        """The moves from the root down to one move of a level."""
         path[depth] = self.levels[depth].batch.moves[index]
-        while depth > top:
+        while depth:
             path[depth - 1] = self.levels[depth].batch.made[path[depth] >> PARENT_AT]
             depth -= 1
 
-    cdef inline void board_after(self, int index, int top, uint32_t *path, TileSet *left) noexcept nogil:
-        """The path from depth `top` on, and the free tiles, once a move of the deepest level is made."""
-        self.trace(self.depth, index, path, top)
-        left[0] = self.levels[self.depth].batch.boards.free[path[self.depth] >> PARENT_AT]
-        take_tile(left, path[self.depth])
+    cdef inline int follow(self, int index, bint again, uint32_t *path, TileSet *left) noexcept nogil:
+        """The path to a move of the deepest level, and the tiles left. Returns the first depth that changed.
+
+        If `again`, `path` holds the way to another move. Neighbours share all but their last few moves.
+        """
+        cdef int depth = self.depth
+        cdef uint32_t move = self.levels[depth].batch.moves[index]
+        left[0] = self.levels[depth].batch.boards.free[move >> PARENT_AT]
+        take_tile(left, move)
+        while not again or path[depth] != move:
+            path[depth] = move
+            if not depth:
+                return 0
+            move = self.levels[depth].batch.made[move >> PARENT_AT]
+            depth -= 1
+        return depth + 1
 
     cdef list path_to(self, int depth, int index):
         cdef uint32_t path[MAX_DEPTH]

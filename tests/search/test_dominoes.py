@@ -89,7 +89,7 @@ def test_a_race_goes_to_the_faster_kernel_despite_interruptions(faster):
     while not race.over:
         turns.append(race.entrant)
         boards = 100_000 * (1 + len(turns) % 4)
-        interruption = race.entrant == faster and len(turns) % 3 == 0
+        interruption = race.entrant == faster and len(turns) % 3 > 0
         race.lap(race.entrant, 0, 10)  # too short to tell
         race.lap(race.entrant, boards * (3e-9 if race.entrant == faster else 4e-9) + interruption, boards)
     race.lap(1 - faster, 0, 100_000)  # from a thread that was late
@@ -98,7 +98,7 @@ def test_a_race_goes_to_the_faster_kernel_despite_interruptions(faster):
 
 
 def test_a_search_settles_its_kernels_race():
-    Search(plan_with(Recipe(16, 16, 5, 17)), 1, KERNELS[0]).step(60_000_000)
+    Search(plan_with(Recipe(16, 16, 5, 17)), 1, KERNELS[0]).step(80_000_000)
     assert all(race.over and KERNELS[race.entrant] in (KERNELS[i], "avx2") for i, race in enumerate(RACES))
 
 

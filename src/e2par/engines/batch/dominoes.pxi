@@ -5,16 +5,16 @@
 
 cdef enum:
     # All in placements.
-    WARM_UP = 1 << 19  # before the first count, so that a short pass fills no tables
+    WARM_UP = 1 << 18  # before the first count, and more near a limit, so that a short pass fills no tables
     TABLE_LIFE = 1 << 23  # that the tables should serve, once the walk is that old
     SURVEY = 1 << 18  # between forecasts
     # The forecasts that are worth a count. Below the least, handing the boards over or the last half-empty
     # batches cost too much. Above the most, the truth is nearly always none, or so much that it is dropped.
-    LEAST_A_MOVE = 1 << 5
-    MOST_A_MOVE = 1 << 11
-    LEAST_A_BATCH = 1 << 13
+    LEAST_A_MOVE = 1 << 4
+    MOST_A_MOVE = 1 << 10
+    LEAST_A_BATCH = 1 << 12
     MOST_A_BATCH = 1 << 21
-    LONGEST = 1 << 25  # that a count may run to, since it cannot pause
+    LONGEST = 1 << 24  # that a count may run to, since it cannot pause
 
 cdef enum:
     MARGIN = 3  # times its forecast, that a count must have room for
@@ -27,6 +27,7 @@ cdef class Shortcut:
     """Decides which batches of one search to count, and counts them."""
 
     cdef Counter *counter
+    cdef bint planned  # the counter is for the search's present plan
     cdef const Kernel *named  # the search's own kernel
     cdef Race race
     cdef uint64_t counted
@@ -57,7 +58,7 @@ cdef class Shortcut:
         return (
             LEAST_A_MOVE <= self.below[depth] <= MOST_A_MOVE
             and LEAST_A_BATCH <= n * self.below[depth] <= min(<uint64_t>MOST_A_BATCH, room // MARGIN)
-            and self.prepare(search)
+            and self.prepare(search, room)
             and self.count(search, n, min(<uint64_t>LONGEST, room - n), horizon)
         )
 
@@ -74,16 +75,17 @@ cdef class Shortcut:
         if self.race.over and 2 * self.counted > search.placements - self.started:
             search.kernel = &kernels[self.race.entrant]
 
-    cdef bint prepare(self, Search search) noexcept nogil:
+    cdef bint prepare(self, Search search, uint64_t room) noexcept nogil:
         """See that the tables hold every tile that the deepest level's boards have free."""
         cdef uint64_t age = search.placements - self.started
         cdef TileSet shared
-        if age < WARM_UP:
+        if age < WARM_UP or (age < 4 * WARM_UP and room < WARM_UP and not self.next_thinning):
             return False
-        if not self.counter:
+        if not self.planned:
             self.counter = new_counter(
-                search.plan.sites, search.plan.n_sites, search.plan.line, search.plan.colours
+                self.counter, search.plan.sites, search.plan.n_sites, search.plan.line, search.plan.colours
             )
+            self.planned = self.counter != NULL
         if search.placements < self.next_thinning:
             search.mask_prefix(search.depth, &shared)
             if is_subset(&shared, &self.free):
@@ -99,14 +101,15 @@ cdef class Shortcut:
         return True
 
     cdef bint count(self, Search search, int n, uint64_t most, int horizon) noexcept nogil:
-        cdef int i, depth = search.depth, site = search.plan.site_after[depth], record = search.deepest
+        cdef int i, changed, depth = search.depth
+        cdef int site = search.plan.site_after[depth], record = search.deepest
         cdef Level *level = search.levels + depth
         cdef uint32_t path[MAX_DEPTH]
         cdef TileSet free
         cdef Tally tally
         for i in range(level.n_made, level.n_made + n):
-            search.board_after(i, max(0, depth + 1 - search.plan.line), path, &free)
-            add_board(self.counter, site, &free, path)
+            changed = search.follow(i, i > level.n_made, path, &free)
+            add_board(self.counter, site, &free, path, changed)
         cdef int entrant = self.race.entrant
         cdef double started = 0 if self.race.over else now()
         if not count_below(self.counter, kernels[entrant].advance, site, horizon, record, most, &tally):
@@ -140,13 +143,13 @@ cdef class Shortcut:
             tables[i] = search.tables.get(search.plan.steps[i].table)
         search.deepest = search.n_best = deepest
         for i in range(first, first + n):
-            search.board_after(i, 0, search.best, &free)
+            search.follow(i, i > first, search.best, &free)
             if find_record(self.counter, search.plan.site_after[depth], &free, tables, search.best):
                 return
 
     cdef void back_off(self, Search search, uint64_t spent) noexcept nogil:
         """Walk for twice as long after each setback, so that a tree that does not suit loses little."""
-        self.next_try = search.placements + ((spent // 8 + LEAST_A_BATCH) << self.setbacks)
+        self.next_try = search.placements + ((spent // 32 + LEAST_A_BATCH) << self.setbacks)
         self.setbacks = min(self.setbacks + 1, <int>MOST_DOUBLINGS)
 
 

@@ -58,10 +58,10 @@ cdef extern from "dominoes.h" nogil:
     ctypedef struct Counter:
         pass
 
-    Counter *new_counter(const Site *sites, int n_sites, int line, int colours)
+    Counter *new_counter(Counter *old, const Site *sites, int n_sites, int line, int colours)
     void free_counter(Counter *counter)
     void thin_counter(Counter *counter, const TileSet *free)
-    void add_board(Counter *counter, int site, const TileSet *free, const uint32_t *path)
+    void add_board(Counter *counter, int site, const TileSet *free, const uint32_t *path, int changed)
     bint count_below(
         Counter *counter, Advance *advance, int site, int horizon, int record, uint64_t most, Tally *tally
     )

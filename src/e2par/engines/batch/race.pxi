@@ -4,13 +4,15 @@
 from time import perf_counter
 
 cdef enum:
-    LAPS = 15  # for each kernel; odd, so as to have a median
+    LAPS = 24  # for each kernel
     LEAST_LAP = 1 << 15  # boards; a shorter count is mostly overhead
 
 
 @cython.final
 cdef class Race:
-    """Between a kernel and its rival, by their numbers. The median lap ignores interruptions."""
+    """Between a kernel and its rival, by their numbers. A busy machine interrupts many laps, so each
+    is judged by its lower quartile.
+    """
 
     cdef readonly int entrant  # whose turn it is, and in the end the winner
     cdef readonly bint over
@@ -26,8 +28,8 @@ cdef class Race:
         self.laps[entrant].append(seconds / boards)
         fewest, self.entrant = min([(len(laps), kernel) for kernel, laps in self.laps.items()])
         if fewest >= LAPS:
-            medians = [(sorted(laps)[len(laps) // 2], kernel) for kernel, laps in self.laps.items()]
-            self.entrant, self.over = min(medians)[1], True
+            times = [(sorted(laps)[len(laps) // 4], kernel) for kernel, laps in self.laps.items()]
+            self.entrant, self.over = min(times)[1], True
 
 
 cdef Race race_for(int kernel):

@@ -7,7 +7,9 @@
  *
  * A vector gives each board 16 bytes, which is as far as a byte shuffle reaches. The kernel first defines:
  *
- *   BOARDS  in a vector: 2 or 4      Bytes  a vector      TARGET  the attribute that enables its instructions
+ *   BOARDS     in a vector: 2 or 4             TARGET  the attribute that enables its instructions
+ *   PIPELINED  it has the registers to work    Bytes   a vector
+ *              on three vectors at once
  */
 #include <string.h>
 
@@ -41,7 +43,7 @@ INLINE Bytes look_up(const TileSet *used, Bytes labels);
 /* Store each parent's set with the two tiles of its domino added. */
 INLINE void add_tiles(const void *const parents[BOARDS], const uint16_t *tiles, TileSet *to);
 
-/* `record` notes how the boards from `i` on fared; `board` has 4 * i in every word. It may list their dominoes at
+/* `record` notes how the boards from `i` on fared; `board` has i in every byte. It may list their dominoes at
  * once, or leave that to `list`. Each takes the number of dominoes listed so far, and returns the new one. */
 INLINE size_t record(Desk *desk, size_t i, Bytes board, Buckets buckets, Bytes taken, size_t listed);
 PASS size_t list(Desk *desk, const Bucket *table, const Front *front, size_t n, size_t listed, size_t *n_linked);
@@ -64,17 +66,21 @@ INLINE Buckets buckets_of(const Bucket *table, const Front *front) {
 
 PASS size_t test(Desk *desk, const Bucket *table, const TileSet *used, const Front *front, size_t n, size_t *firsts) {
     Bytes sums = all(0), board = all(0);
-    Buckets next = buckets_of(table, front);
+    Buckets next = buckets_of(table, front), after = buckets_of(table, front + BOARDS);
+    Bytes next_taken = look_up(used, next.tiles);
     size_t listed = 0;
     for (size_t round = 0; round < n; round += ROUND)
         for (size_t vector = 0; vector < ROUND; vector += BOARDS) {
             const size_t i = round + vector;
-            const Buckets buckets = next;
-            next = buckets_of(table, front + i + BOARDS);
-            const Bytes taken = look_up(used + i, buckets.tiles);
+            const Buckets buckets = PIPELINED ? next : buckets_of(table, front + i);
+            const Bytes taken = PIPELINED ? next_taken : look_up(used + i, buckets.tiles);
+            if (PIPELINED) {
+                next = after, after = buckets_of(table, front + i + 2 * BOARDS);
+                next_taken = look_up(used + i + BOARDS, next.tiles);
+            }
             sums = add(sums, excess(bit_and(buckets.codes, all(COUNTS)), taken));
             listed = record(desk, i, board, buckets, taken, listed);
-            board = add(board, all(4 * BOARDS));
+            board = add(board, all(0x0101 * BOARDS));
         }
     uint16_t words[8 * BOARDS], total = 0;
     store(words, sums);
@@ -116,7 +122,7 @@ INLINE Placed advance_batch(Desk *desk, const Bucket *table, Pool *from, size_t 
     const size_t n = from->n - at;
     size_t firsts, n_linked;
     memset(used + n, 0xff, (ROUND - 1) * sizeof(TileSet)); /* the spare boards can place nothing */
-    memset(front + n, 0, 2 * ROUND * sizeof(Front));
+    memset(front + n, 0, (ROUND + 2 * BOARDS) * sizeof(Front));
     const size_t dominoes = list(desk, table, front, n, test(desk, table, used, front, n, &firsts), &n_linked);
     build(desk, used, front, dominoes, to->used + to->n, to->front + to->n);
     follow_links(desk, table, used, front, n_linked);

@@ -20,16 +20,18 @@ typedef struct { int depth, joins, n_entries; const Entry *entries; } Site;
 
 typedef struct Counter Counter;
 
-/* `line` sites, an even number, make a line of the scan. They must outlive the counter. NULL if no memory. */
-Counter *new_counter(const Site *sites, int n_sites, int line, int colours);
+/* `line` sites, an even number, make a line of the scan. They must last while it counts. It takes over the memory
+ * of an `old` counter, if that is not NULL, which saves a millisecond of page faults. NULL if no memory. */
+Counter *new_counter(Counter *old, const Site *sites, int n_sites, int line, int colours);
 void free_counter(Counter *counter);
 
 /* From now on, all boards have used the tiles that are not in `free`. There must be at least one. */
 void thin_counter(Counter *counter, const TileSet *free);
 
 /* Add a board that fills the sites before `site`, which is even. `path` holds its moves by depth, for the last
- * line at least, and `free` its free tiles. Up to MAX_BOARDS boards may be added, all with the same `site`. */
-void add_board(Counter *counter, int site, const TileSet *free, const uint32_t *path);
+ * line at least, and `free` its free tiles. Up to MAX_BOARDS boards may be added, all with the same `site`.
+ * Moves above depth `changed` are those of the board added last; for the first it is 0. */
+void add_board(Counter *counter, int site, const TileSet *free, const uint32_t *path, int changed);
 
 typedef struct {
     uint64_t by_depth[256], placements, boards; /* tested, once for each bucket */
@@ -37,8 +39,8 @@ typedef struct {
 } Tally;
 
 /* Count the placements below the boards added. Give up and return 0 at a placement of depth `horizon` or more, or
- * past `most` in all, or if the buckets are too long to hold or to get through, or if too many boards beat the
- * `record` to find the first. */
+ * on course for more than `most` in all, or if the buckets are too long to hold or to get through, or if too many
+ * boards beat the `record` to find the first. */
 int count_below(Counter *counter, Advance *advance, int site, int horizon, int record, uint64_t most, Tally *tally);
 
 /* After a count that beat its record: if a fullest board lies below this one, given as to `add_board`, extend
@@ -56,7 +58,7 @@ enum { LINK = 0x100 };
 enum { PAIR_AT = 2, SINGLE_AT = 11, KEY_STEP = 1 << PAIR_AT, COUNTS = 1 };
 
 /* Eight dominoes, each with its first tile's label in the low byte. Of those that start with one placement, only
- * one COUNTS it, and a placement that nothing can follow has a second of 0. So a bucket of zeros is empty. If there
+ * one COUNTS it, and a second of 0 makes a lane count that and no more. So a bucket of zeros is empty. If there
  * are more, the last lane is a LINK with the next bucket's key. */
 typedef struct Bucket { uint16_t tiles[8], codes[8]; } Bucket;
 
@@ -79,6 +81,7 @@ typedef struct Desk {
     uint16_t live[FULL + SLACK], picks[FULL + SLACK];  /* by board with a legal domino; offsets into `pick_lanes` */
     uint16_t linked[FULL + SLACK];                     /* the boards whose buckets go on */
     uint16_t tiles[ROOM], codes[ROOM], parents[ROOM];  /* by legal domino */
+    uint8_t rough[ROOM];                               /* likewise: a parent, to a multiple of four boards */
 } Desk;
 
 void set_desk(Desk *desk, int pairs /* in a line */);

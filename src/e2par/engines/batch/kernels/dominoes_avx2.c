@@ -5,7 +5,7 @@
 #include <immintrin.h>
 
 #define TARGET TARGET_AVX2
-enum { BOARDS = 2 };
+enum { BOARDS = 2, PIPELINED = 0 };
 typedef __m256i Bytes;
 #include "count.h"
 

@@ -10,7 +10,7 @@
 #endif
 
 #define TARGET TARGET_VBMI2
-enum { BOARDS = 4 };
+enum { BOARDS = 4, PIPELINED = 1 };
 typedef __m512i Bytes;
 #include "count.h"
 
@@ -79,8 +79,8 @@ INLINE void add_tiles(const void *const parents[BOARDS], const uint16_t *tiles, 
     }
 }
 
-/* A board's byte of `masks` has its link in the top bit. To save compressing `parents`, it names only the first
- * board of the vector, and the code's flags say which is meant. Half a vector is less often split across lines. */
+/* A board's byte of `masks` has its link in the top bit. To save compressing parents, `rough` names only the first
+ * board of the vector, and the code's flags say which is meant. A short store is less often split across lines. */
 INLINE size_t record(Desk *desk, size_t i, Bytes board, Buckets buckets, Bytes taken, size_t listed) {
     const __mmask32 legal = _mm512_testn_epi16_mask(taken, taken);
     const uint32_t links = _cvtmask32_u32(_mm512_cmpeq_epi16_mask(buckets.tiles, all(LINK)));
@@ -89,9 +89,9 @@ INLINE size_t record(Desk *desk, size_t i, Bytes board, Buckets buckets, Bytes t
     const size_t n = _mm_popcnt_u64(_cvtmask32_u32(legal));
     memcpy((uint8_t *)desk->masks + i, &links, sizeof links);
     store_half(desk->tiles + listed, tiles), store_half(desk->codes + listed, codes);
-    store_half(desk->parents + listed, board);
+    _mm_storeu_si128((void *)(desk->rough + listed), _mm512_castsi512_si128(board));
     if (RARELY(n > 16))
-        store(desk->tiles + listed, tiles), store(desk->codes + listed, codes), store(desk->parents + listed, board);
+        store(desk->tiles + listed, tiles), store(desk->codes + listed, codes), store_half(desk->rough + listed, board);
     return listed + n;
 }
 
@@ -107,8 +107,10 @@ PASS size_t list(Desk *desk, const Bucket *table, const Front *front, size_t n, 
         store(desk->linked + linked, compress(boards, _cvtu32_mask32(links)));
         linked += _mm_popcnt_u64(links);
     }
-    for (size_t i = 0; i < listed; i += 32)
-        store(desk->parents + i, choose(4 * 3, _mm512_slli_epi16(load(desk->codes + i), 2), load(desk->parents + i)));
+    for (size_t i = 0; i < listed; i += 32) {
+        const Bytes rough = _mm512_cvtepu8_epi16(_mm256_loadu_si256((const void *)(desk->rough + i)));
+        store(desk->parents + i, _mm512_slli_epi16(choose(3, load(desk->codes + i), rough), 2));
+    }
     *n_linked = linked;
     return listed;
 }
