@@ -21,6 +21,7 @@
 #define _mm512_testn_epi16_mask(a, b) equal_32(_mm512_and_si512(a, b), _mm512_setzero_si512())
 #define _mm512_cmpeq_epi16_mask equal_32
 #define _mm512_mulhi_epu16 high_products_32
+#define _mm512_cvtepu8_epi16 widen_32
 #define __mmask32 uint32_t
 #define _mm_popcnt_u64 __builtin_popcountll
 
@@ -51,4 +52,12 @@ static inline __m512i high_products_32(__m512i one, __m512i other) {
     Words32 a = {one}, b = {other};
     for (int i = 0; i < 32; i++) a.word[i] = (uint16_t)((uint32_t)a.word[i] * b.word[i] >> 16);
     return a.vector;
+}
+
+static inline __m512i widen_32(__m256i from) {
+    uint8_t bytes[32];
+    Words32 to;
+    _mm256_storeu_si256((__m256i *)bytes, from);
+    for (int i = 0; i < 32; i++) to.word[i] = bytes[i];
+    return to.vector;
 }
