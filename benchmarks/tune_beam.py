@@ -135,7 +135,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--puzzle", nargs=2, action="append", default=[], metavar=("FILE", "CLUES"))
-    parser.add_argument("--width", type=lambda text: int(float(text)), default=20_000)
+    parser.add_argument("--width", type=lambda text: int(float(text)), default=40_000)
     parser.add_argument("--minutes", type=float, default=15)
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--write", action="store_true")

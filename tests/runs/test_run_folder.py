@@ -168,9 +168,16 @@ def test_a_run_whose_database_is_deleted_stops(eager):
 
 def test_an_exception_in_the_progress_callback_saves_the_run(inline, monkeypatch):
     monkeypatch.setattr(inline, "round_trip", 1e-9)
+    shown = []
+
+    def progress(summary):
+        shown.append(summary.placements)
+        if len(shown) == 9:
+            raise ZeroDivisionError
+
     with pytest.raises(ZeroDivisionError):
-        e2par.sweep(SMALL, out=RUN, progress=on_call(9, lambda: 1 / 0), workers=3, **PLAIN)
-    assert e2par.read_run(RUN).summary.placements >= 7 * 64
+        e2par.sweep(SMALL, out=RUN, progress=progress, workers=3, **PLAIN)
+    assert e2par.read_run(RUN).summary.placements >= shown[-1] > 0
     assert_finishes_exactly()
 
 
