@@ -28,6 +28,7 @@ def checked_score(puzzle, beam):
     boards, scores = zip(*beam.finalists(), strict=True)
     assert boards[0] == beam.board() and len(set(boards)) == len(boards)
     assert list(scores) == sorted((check_board(puzzle, board).score for board in boards), reverse=True)
+    assert beam.finalists(2) == beam.finalists()[:2]
     return check.score
 
 

@@ -39,7 +39,7 @@ class AnyBeam(Protocol):
     def step(self, budget: int) -> int: ...
     def narrow(self, width: int) -> None: ...
     def board(self) -> Board: ...
-    def finalists(self) -> list[Claim]: ...
+    def finalists(self, most: int | None = None) -> list[Claim]: ...
 
 
 class BeamWalker(Walker):
@@ -114,7 +114,7 @@ class BeamWalker(Walker):
         return self._beam.board() if self.ended else ()
 
     def claims(self, most: int) -> list[Claim]:
-        return self._beam.finalists()[:most] if self.ended and most > 1 else super().claims(most)
+        return self._beam.finalists(most) if self.ended and most > 1 else super().claims(most)
 
     def held(self) -> int:
         return 0

@@ -89,9 +89,9 @@ class Beam:
         """The best board: full, with every clue, and with grey on the outside only."""
         return self.plan.board(self._finished().finalists[0][1])
 
-    def finalists(self) -> list[Claim]:
+    def finalists(self, most: int | None = None) -> list[Claim]:
         """The best few boards, with `board()` first."""
-        full, finalists = self.plan.full_score, self._finished().finalists
+        full, finalists = self.plan.full_score, self._finished().finalists[:most]
         return [Claim(self.plan.board(moves), full - breaks) for breaks, moves in finalists]
 
     def _finished(self) -> NativeBeam:

@@ -94,8 +94,8 @@ class DeviceBeam:
     def board(self) -> Board:
         return self._finalists[0].board
 
-    def finalists(self) -> list[Claim]:
-        return self._finalists
+    def finalists(self, most: int | None = None) -> list[Claim]:
+        return self._finalists[:most]
 
     def _search(self) -> Iterator[None]:
         while self._depth < len(self._widths):
