@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from e2par.cli import print_version
+from e2par.system import native
 
 COMMANDS = (
     *("sweep", "solve", "improve", "resume", "watch", "runs", "boards", "backup", "merge", "stats"),
@@ -49,4 +50,5 @@ def build_app(commands: tuple[str, ...] = COMMANDS) -> typer.Typer:
 def dispatch() -> None:
     """Importing only the command that was named keeps start-up short."""
     named = tuple(name for name in COMMANDS if name in sys.argv[1:2])
-    build_app(named or COMMANDS)(prog_name="e2par")
+    # Left to itself on Windows, click would also expand %NAME% and $NAME, even in a folder's name or a command.
+    build_app(named or COMMANDS)(native.arguments(), prog_name="e2par")

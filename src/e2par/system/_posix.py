@@ -174,6 +174,11 @@ def start(arguments: list[str], environment: dict[str, str], line: "socket", nic
     return child
 
 
+def arguments() -> list[str]:
+    """The program's, with wildcards and ~ expanded, and nothing else."""
+    return sys.argv[1:]
+
+
 def split_command(text: str) -> list[str]:
     """Quotes and backslashes are read as the shell reads them. Nothing is expanded. Raises ValueError."""
     import shlex

@@ -217,6 +217,13 @@ def start(arguments: list[str], environment: dict[str, str], line: "socket", nic
     return child
 
 
+def arguments() -> list[str]:
+    """No shell here expands wildcards, or ~."""
+    from glob import glob
+
+    return [each for word in map(os.path.expanduser, sys.argv[1:]) for each in glob(word) or [word]]
+
+
 def split_command(text: str) -> list[str]:
     """A backslash is a letter like any other, except before a double quote."""
     split, count = ctypes.WinDLL("shell32").CommandLineToArgvW, ctypes.c_int()
