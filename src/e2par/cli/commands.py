@@ -50,5 +50,5 @@ def build_app(commands: tuple[str, ...] = COMMANDS) -> typer.Typer:
 def dispatch() -> None:
     """Importing only the command that was named keeps start-up short."""
     named = tuple(name for name in COMMANDS if name in sys.argv[1:2])
-    # Left to itself on Windows, click would also expand %NAME% and $NAME, even in a folder's name or a command.
+    # On Windows click would also expand %NAME% and $NAME, even in the name of a folder, or in a command.
     build_app(named or COMMANDS)(native.arguments(), prog_name="e2par")
