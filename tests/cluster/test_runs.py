@@ -28,12 +28,14 @@ class Churn:
     def __init__(self, cluster, kills):
         self.cluster, self.kills = cluster, kills
         self.workers = [cluster.add_worker(threads=2)]
-        self.counted_at = 0
+        self.counted_at, self.lost_at = 0, -2
 
     def __call__(self, summary):
         busy = sum(corner.workers for corner in summary.corners)
-        if self.kills and busy == 2 and summary.placements > self.counted_at + 500_000:
-            self.kills, self.counted_at = self.kills - 1, summary.placements
+        noticed = summary.workers_lost >= self.lost_at + 2  # until then, the dead may still look busy
+        if self.kills and noticed and busy == 2 and summary.placements > self.counted_at + 500_000:
+            self.kills -= 1
+            self.counted_at, self.lost_at = summary.placements, summary.workers_lost
             self.cluster.kill(self.workers.pop())
             self.workers.append(self.cluster.add_worker(threads=2))
 
