@@ -52,7 +52,8 @@ class Build(build_ext):
         def flags(source: str) -> list[str]:
             if self.compiler.compiler_type == "msvc":
                 return ["/O2", *msvc_flags(source)]
-            return [] if self.debug else ["-O3"]  # setting CFLAGS drops Python's own
+            # Setting CFLAGS drops Python's -O3. A fused multiply-add would change the beam's boards.
+            return ["-ffp-contract=off", *([] if self.debug else ["-O3"])]
 
         def compile_each(sources: list[str], **options: object) -> list[str]:
             return [

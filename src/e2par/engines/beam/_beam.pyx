@@ -1,8 +1,9 @@
 # cython: language_level=3, boundscheck=False, wraparound=False
-"""The beam's C, behind one class. `search.py` is its only user."""
+"""The beam's C, for `search.py`; and its lookahead alone, for a device's beam."""
 
-from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
-from libc.string cimport memset
+from libc.stdint cimport int16_t, int32_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdlib cimport free, malloc
+from libc.string cimport memcpy, memset
 
 
 cdef extern from "beam.h" nogil:
@@ -24,7 +25,7 @@ cdef extern from "beam.h" nogil:
         int slots[4]
         int spent[4]
         int met[4]
-        int look, dead, noise
+        int look, choice, dead, lookahead, temperature, dominoes, noise
         int credits[3]
         int n_watches
         BeamWatch *watches
@@ -54,6 +55,25 @@ cdef extern from "beam.h" nogil:
     double beam_gauged(const Beam *beam)
 
 
+cdef extern from "lookahead.h" nogil:
+    ctypedef struct Survey:
+        pass
+
+    ctypedef struct LookaheadIndex:
+        pass
+
+    ctypedef struct Lookahead:
+        LookaheadIndex index
+        int entries
+        int16_t *window
+        int16_t *dominoes
+
+    uint64_t lookahead_bytes(const BeamPlan *plan)
+    Lookahead *lookahead_new(const BeamPlan *plan, void *memory)
+    void look_ahead(Lookahead *ahead, int depth, const Survey *survey)
+
+
+SURVEY_BYTES = sizeof(Survey)
 KERNELS = ("portable", "avx2", "avx512")[:beam_best_kernel() + 1]  # the fastest is last
 
 
@@ -76,8 +96,10 @@ cdef int copy_plan(BeamPlan *to, plan, widths) except -1:
     for depth, step in enumerate(plan.steps):
         row = &to.steps[depth]
         row.fixed, row.slots, row.spent, row.met = step.fixed, step.slots, step.spent, step.met
-        row.look, row.dead, row.noise = step.stage.look, step.stage.dead, step.stage.noise
-        row.credits = step.stage.credits
+        stage = step.stage
+        row.look, row.choice, row.dead, row.noise = stage.look, stage.choice, stage.dead, stage.noise
+        row.lookahead, row.temperature, row.dominoes = stage.lookahead, stage.temperature, stage.dominoes
+        row.credits = stage.credits
         row.n_watches = min(len(step.watches), MAX_WATCHES)
         for index, watch in enumerate(step.watches[:MAX_WATCHES]):
             row.watches[index] = BeamWatch(watch.depth, watch.side)
@@ -163,3 +185,34 @@ cdef class NativeBeam:
     @property
     def placements_by_depth(self):
         return [self.by_depth[depth] for depth in range(self.plan.n_steps)]
+
+
+cdef class NativeLookahead:
+    """The tables of lookahead.h, for one pass."""
+
+    cdef BeamPlan plan
+    cdef Lookahead *ahead
+
+    def __cinit__(self, plan, widths):
+        copy_plan(&self.plan, plan, widths)  # it reads none of the odds
+        cdef void *memory = malloc(lookahead_bytes(&self.plan))
+        if not memory:
+            raise MemoryError
+        self.ahead = lookahead_new(&self.plan, memory)
+
+    def __dealloc__(self):
+        free(self.ahead)
+
+    def tables(self, int depth, bytes survey):
+        """The index, the window and the dominoes. Steps come in order, and one may come again."""
+        cdef Survey sums
+        if len(survey) != sizeof(Survey) or not 0 <= depth < self.plan.n_steps:
+            raise ValueError("not a survey for a step of this plan")
+        memcpy(&sums, <const char *>survey, sizeof(Survey))
+        look_ahead(self.ahead, depth, &sums)
+        cdef int dominoes = self.plan.n_slots * self.plan.n_labels * self.plan.n_labels
+        return (
+            (<char *>&self.ahead.index)[:sizeof(LookaheadIndex)],
+            (<char *>self.ahead.window)[:self.ahead.entries * sizeof(int16_t)],
+            (<char *>self.ahead.dominoes)[:dominoes * sizeof(int16_t)],
+        )

@@ -13,13 +13,15 @@ step whose `shape` is its grey sides. On each side, the step:
 - adds `spent[side]` to the tally of the move's label;
 - writes the move's label to `slots[side]`, if the side is east or south and the slot is not 0.
 
-Say that `fits` free tiles would make no break at the next step, where labels `north` and `west` meet it. Then
-the child's rank, up to a constant and to how nearly a kernel works out the look, is:
+Say that labels `north` and `west` then meet the next step. The child's rank, up to a constant and to how
+nearly a kernel works out the looks, is:
 
     sum(ways[tally] + credit[tally] for tally in tallies) - price * breaks + a random part of noise
-    + look * (log_fits[fits] + scarcity[tallies[north]] + scarcity[tallies[west]]) / NAT
-    - (0 if fits else dead)
+    + look * (scarcity[tallies[north]] + scarcity[tallies[west]]) / NAT
+    + the greater of the window's worth with a break, and with the best fit plus choice * log_fits[fits] / NAT
+    + the worth of the parent's pairs
 
+`fits` free tiles would make no break there. `kernels/lookahead.h` has the window and the pairs.
 A tally's credit is the sum of its credits in `odds.py`, each times the stage's weight for it, over NAT.
 Each of the step's watches adds this, where `label` meets the watched side, and `fits` of the parent's free
 tiles match both that and the clues:
@@ -240,11 +242,25 @@ def _free_tiles(puzzle: Puzzle, census: Census) -> tuple[Tile, ...]:
     clued = {clue.tile for clue in puzzle.clues}
     tiles: list[Tile] = []
     latest: dict[Edges, int] = {}
-    for number, edges in enumerate(puzzle.tiles, 1):
-        if number in clued:
-            continue
+    for number, edges in _dealt([each for each in enumerate(puzzle.tiles, 1) if each[0] not in clued]):
         if (earlier := latest.get(upright(edges))) is not None:
             tiles[earlier] = tiles[earlier]._replace(twin=len(tiles))
         latest[upright(edges)] = len(tiles)
         tiles.append(Tile(number, tuple(census.add(edges[side], kind_of(edges, side)) for side in SIDES), 0))
     return tuple(tiles)
+
+
+def _dealt(tiles: list[tuple[int, Edges]]) -> list[tuple[int, Edges]]:
+    """The kernel counts one fit for each byte of a set, so tiles that share a corner's colours are parted."""
+    keys: dict[tuple[int, int], int] = {}
+    hands: list[list[tuple[int, Edges]]] = [[] for _ in range(0, len(tiles), 8)]
+    held = dict.fromkeys(range(len(hands)), 0)  # the corners in each hand that has room, as bits
+    for number, edges in tiles:
+        pairs = {pair for side in SIDES if GREY not in (pair := (edges[side], edges[side - 1]))}
+        corners = sum(1 << keys.setdefault(pair, len(keys)) for pair in pairs)
+        hand = next((hand for hand, bits in held.items() if not bits & corners), next(iter(held)))
+        hands[hand].append((number, edges))
+        held[hand] = held.pop(hand) | corners  # it goes last, so that the hands fill evenly
+        if len(hands[hand]) == min(8, len(tiles) - 8 * hand):
+            del held[hand]
+    return [tile for hand in hands for tile in hand]

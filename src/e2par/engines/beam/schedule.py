@@ -29,8 +29,12 @@ class Stage(NamedTuple):
     """One step of the schedule: the values of `Tuning`'s curves, in units of NAT."""
 
     breadth: int
+    temperature: int
     look: int
+    choice: int
     dead: int
+    lookahead: int
+    dominoes: int
     noise: int
     credits: tuple[int, ...]
     in_opening: bool
@@ -43,6 +47,7 @@ def schedule(tiles: Sequence[Sequence[int]], tuning: Tuning) -> list[Stage]:
     chance = sum(count * (count - 1) for count in halves.values()) / max(total * (total - 1), 1)
     plenties = [log(max(total * left / cells * chance * chance, 1e-9)) for left in reversed(range(cells))]
     curves = tuning.frontier_credit, tuning.waiting_credit, tuning.rim_credit
+    looks = tuning.look, tuning.choice, tuning.dead, tuning.lookahead, tuning.dominoes
     opening = OPENING_CELLS if sum(max(plenty, 0) for plenty in plenties) > AMPLE else 0
     stages = []
     for depth, plenty in enumerate(plenties):
@@ -52,11 +57,12 @@ def schedule(tiles: Sequence[Sequence[int]], tuning: Tuning) -> list[Stage]:
         left = cells - 1 - depth
         breadth = _at(tuning.breadth, plenty) * _at(LAST_BREADTH, left) if cells > SMALL else 1
         noise = _at(tuning.noise, plenty) + _at(tuning.scatter, plenty) * _at(FIRST_SCATTER, depth + 1)
-        look, dead = _at(tuning.look, plenty), _at(tuning.dead, plenty)
+        temperature = _at(tuning.temperature, plenty)
+        weights = [*(_at(curve, plenty) for curve in looks), noise]
         if not left:  # full boards rank by their breaks alone
-            look = dead = noise = 0
-        weights = max(nats(breadth), 1), nats(look), nats(dead), nats(noise)
-        stages.append(Stage(*weights, credits, depth < opening))
+            weights = [0] * len(weights)
+        positive = max(nats(breadth), 1), max(nats(temperature), 1)
+        stages.append(Stage._make((*positive, *map(nats, weights), credits, depth < opening)))
     return stages
 
 

@@ -22,12 +22,24 @@ typedef struct {
 } Board;
 typedef struct { uchar labels[4]; ushort shape, twin; } Move;
 typedef struct {
-    int shape, fixed[4], slots[4], spent[4], met[4], look, dead, noise;
+    int shape, fixed[4], slots[4], spent[4], met[4], look, choice, noise;
     int fitting, by_north, by_west;  /* where its tile sets start: by both labels, and by each alone */
     int n_watches;
     int values;  /* where its table starts: each tally's ways and credit */
     int watched_slots[WATCHES], watched_sets[WATCHES];
 } Step;
+
+/* These mirror engines/beam/kernels/lookahead.h, whose code makes each level's tables on the host. */
+enum { MAX_TILES = 256, MAX_LABELS = 128, MAX_SLOTS = 64, WINDOW_SLOTS = 3 };
+typedef struct { int free[MAX_TILES], scarcity[MAX_LABELS], counted[MAX_LABELS]; } Survey;
+typedef struct { short column, gain; } NextMove;
+typedef struct { int slot, steps[2], change; } Pair;
+typedef struct {
+    int by_move[4 * MAX_TILES], by_slot[WINDOW_SLOTS][MAX_LABELS];
+    NextMove next[4 * MAX_TILES];
+    int slots[WINDOW_SLOTS], broken, labels;
+    Pair pairs[MAX_SLOTS];
+} LookaheadIndex;
 
 /* What the host decides for one launch. */
 typedef struct {
@@ -70,11 +82,31 @@ int gain(__global const int *values, __global const Board *board, const int *lab
     return sum;
 }
 
-int count_fits(const uint *free, __global const TileSet *set, int taken)
+int count_fits(const uint *free, __global const TileSet *set)
 {
     int fits = 0;
-    for (int w = 0; w < 8; w++) fits += popcount(free[w] & set->word[w] & ~(taken >> 5 == w ? 1u << (taken & 31) : 0));
+    for (int w = 0; w < 8; w++) fits += popcount(free[w] & set->word[w]);
     return min(fits, MOST_FITS);
+}
+
+int lowest_tile(int word, uint tiles) { return 32 * word + popcount(~tiles & (tiles - 1)); }
+
+/* A child's row of the window, at its best fit or its break. `above` and `left` meet the `next` step. */
+int window_worth(const uint *free, int taken, __global const TileSet *set, int above, int left, __global const Step *next,
+                 __global const Move *moves, __global const LookaheadIndex *ahead, __global const short *row,
+                 __global const int *log_fits)
+{
+    int fits = 0, best = INT_MIN / 2;
+    for (int w = 0; w < 8; w++)
+        for (uint tiles = free[w] & set->word[w]; tiles; tiles &= tiles - 1) {
+            const int tile = lowest_tile(w, tiles);
+            if (tile == taken) continue;
+            fits++;
+            for (int move = 4 * tile; move < 4 * tile + 4; move++)
+                if (moves[move].shape == next->shape && moves[move].labels[NORTH] == above && moves[move].labels[WEST] == left)
+                    best = max(best, ahead->next[move].gain + row[ahead->next[move].column]);
+        }
+    return max(best + next[-1].choice * log_fits[min(fits, MOST_FITS)] / NAT, (int)row[ahead->broken]);
 }
 
 /* The label that meets a side of the next step, once a move with these labels is made. */
@@ -85,12 +117,29 @@ int next_meets(__global const Step *step, __global const Board *board, const int
     return slot == step->slots[EAST] ? own[EAST] : slot == step->slots[SOUTH] ? own[SOUTH] : board->frontier[slot];
 }
 
+/* Sum the boards that a probe would pick. */
+__kernel void survey(const Launch launch, __global const Board *boards, __global const uint *samples,
+                     __global const int *scarcity, __global Survey *sums)
+{
+    const uint index = launch.first + get_global_id(0);
+    if (index >= launch.end) return;
+    __global const Board *board = boards + (launch.listed ? samples[index] : index);
+    if (board->rank < launch.floor || stir(board->hash, 2) > launch.probe_cut) return;
+    for (int w = 0; w < 8; w++)
+        for (uint tiles = board->free.word[w]; tiles; tiles &= tiles - 1) atomic_inc(sums->free + lowest_tile(w, tiles));
+    for (int label = 1; label < LABELS; label++) {
+        const int value = scarcity[board->tallies[label]];
+        if (value) atomic_add(sums->scarcity + label, value), atomic_inc(sums->counted + label);
+    }
+}
+
 /* PROBE sums what single breaks gain, SAMPLE counts one class of children by rank, and BUILD makes those that
  * clear the bar. */
 __kernel void expand(const Launch launch, __global const Board *boards, __global const uint *samples,
                      __global const Step *steps, __global const Move *moves, __global const TileSet *sets,
                      __global const int *all_values, __global const int *scarcity, __global const int *log_fits,
-                     int price, int watchfulness, __global uint *histogram, __global uint *counters,
+                     int price, int watchfulness, __global const LookaheadIndex *ahead, __global const short *window,
+                     __global const short *dominoes, __global uint *histogram, __global uint *counters,
                      __global Board *children, __global uint *next_samples)
 {
     const uint index = launch.first + get_global_id(0);
@@ -115,9 +164,13 @@ __kernel void expand(const Launch launch, __global const Board *boards, __global
     int watched = 0;
     for (int i = 0; i < step->n_watches; i++) {
         const int label = board->frontier[step->watched_slots[i]];
-        const int fits = count_fits(free, sets + step->watched_sets[i] + label, -1);
+        const int fits = count_fits(free, sets + step->watched_sets[i] + label);
         watched += watchfulness * (log_fits[fits] + scarcity[board->tallies[label]]) / NAT;
     }
+    for (int slot = 1; slot < SLOTS && slot < MAX_SLOTS; slot++)
+        if (ahead->pairs[slot].slot && ahead->pairs[slot].change >= 0)
+            watched += dominoes[(slot * ahead->labels + board->frontier[ahead->pairs[slot].slot]) * ahead->labels + board->frontier[slot]];
+    for (int i = 0; i < WINDOW_SLOTS; i++) window += ahead->by_slot[i][board->frontier[ahead->slots[i]]];
     const int hope = revalued + watched + gain(values, board, labels, changes, 4);
     __global const TileSet *exact = sets + step->fitting + labels[NORTH] * LABELS + labels[WEST];
     __global const TileSet *north = sets + step->by_north + labels[NORTH], *west = sets + step->by_west + labels[WEST];
@@ -130,7 +183,7 @@ __kernel void expand(const Launch launch, __global const Board *boards, __global
             uint tiles = board->free.word[w];
             tiles &= kind == EXACT ? exact->word[w] : kind == ONE_BREAK ? north->word[w] | west->word[w] : ~0u;
             for (; tiles; tiles &= tiles - 1) {
-                const int tile = 32 * w + popcount(~tiles & (tiles - 1));
+                const int tile = lowest_tile(w, tiles);
                 for (int move = 4 * tile; move < 4 * tile + 4; move++) {
                     int breaks = 0;
                     for (int side = 0; side < 4; side++) {
@@ -142,11 +195,10 @@ __kernel void expand(const Launch launch, __global const Board *boards, __global
                     const uint hash = stir(board->hash, move);
                     const int promise = revalued + gain(values, board, labels, changes, 8) - price * breaks;
                     const int above = next_meets(step, board, own, NORTH), left = next_meets(step, board, own, WEST);
-                    const int fits = count_fits(free, sets + step[1].fitting + above * LABELS + left, tile);
-                    const int look = log_fits[fits] + scarcity[changed(board, labels, changes, 8, above)]
-                                   + scarcity[changed(board, labels, changes, 8, left)];
-                    const int rank = promise + watched + step->look * look / NAT - (fits ? 0 : step->dead)
-                                   + (int)mul_hi(hash, (uint)step->noise);
+                    const int look = scarcity[changed(board, labels, changes, 8, above)] + scarcity[changed(board, labels, changes, 8, left)];
+                    const int rank = promise + watched + step->look * look / NAT + (int)mul_hi(hash, (uint)step->noise)
+                                   + window_worth(free, tile, sets + step[1].fitting + above * LABELS + left, above, left, step + 1,
+                                                  moves, ahead, window + ahead->by_move[move], log_fits);
                     const int bin = bin_of(rank, launch.base);
                     best = max(best, rank);
                     if (launch.mode == SAMPLE && bin >= launch.bar) atomic_inc(histogram + bin);

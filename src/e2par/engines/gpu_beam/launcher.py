@@ -1,13 +1,14 @@
 """One pass's buffers on a device, and the launches over them."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator, Sequence
 from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from e2par.engines.beam._beam import SURVEY_BYTES
 from e2par.engines.beam.engine import plan_of
 from e2par.engines.beam.plan import Plan
 from e2par.engines.gpu_beam.tables import BINS, MOST_SAMPLES, TRAILS, Tables, tables_of
@@ -37,7 +38,8 @@ class Launcher:
             )
             self._group_size = min(GROUP, context.largest_group(self._kernels.values()))
             self.read = partial(context.read, self._queue)
-            self._fixed = [*map(context.constant, tables.arrays), plan.price, plan.watchfulness]
+            constants = {name: context.constant(array) for name, array in tables.arrays.items()}
+            self._fixed = [*constants.values(), plan.price, plan.watchfulness]
             self.boards, self.children = (context.buffer(room * self.board.itemsize) for _ in range(2))
             self._samples, self._next_samples = map(context.buffer, [4 * min(room, MOST_SAMPLES)] * 2)
             self.trails, self._moved_to = context.buffer(room * TRAILS.itemsize), context.buffer(4 * room)
@@ -46,13 +48,37 @@ class Launcher:
             root["hash"] = (seed ^ seed >> 32) % 2**32
             context.copy(self._queue, self.boards, root)
             self.fill(self.trails, 0, TRAILS.itemsize)
+        self._scarcity = constants["scarcity"]
+        self._ahead: dict[int, Any] = {}  # a buffer for each of the lookahead's tables
         self._pieces: dict[object, int] = {}
 
     def fill(self, buffer: Any, value: int, size: int | None = None) -> None:
         self.context.cl.enqueue_fill_buffer(self._queue, buffer, np.uint32(value), 0, size or buffer.size)
 
+    def survey(self, launch: NDArray[Any], count: int) -> Generator[None, None, bytes]:
+        self.fill(self.histogram, 0, SURVEY_BYTES)
+        buffers = self.boards, self._samples, self._scarcity, self.histogram
+        for first, end in self._in_pieces("survey", count):
+            launch["first"], launch["end"] = first, end
+            self._launch("survey", end - first, launch[()], *buffers)
+            yield
+        return self.read(self.histogram, SURVEY_BYTES, "u1").tobytes()
+
+    def load_lookahead(self, tables: Sequence[bytes]) -> None:
+        for at, table in enumerate(tables):
+            if at not in self._ahead or self._ahead[at].size < len(table):
+                self._ahead[at] = self.context.buffer(len(table))
+            self.context.copy(self._queue, self._ahead[at], np.frombuffer(table, "u1"))
+
     def expand(self, launch: NDArray[Any], count: int) -> Iterator[None]:
-        buffers = self.boards, self._samples, *self._fixed, self.histogram, self.counters
+        buffers = (
+            self.boards,
+            self._samples,
+            *self._fixed,
+            *self._ahead.values(),
+            self.histogram,
+            self.counters,
+        )
         for first, end in self._in_pieces(launch[["mode", "breaks", "listed"]].item(), count):
             launch["first"], launch["end"] = first, end
             self._launch("expand", end - first, launch[()], *buffers, self.children, self._next_samples)

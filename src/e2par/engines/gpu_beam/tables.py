@@ -21,8 +21,8 @@ STEP = np.dtype(
     [
         ("shape", "i4"),
         *((name, "i4", 4) for name in ("fixed", "slots", "spent", "met")),
-        *((name, "i4") for name in ("look", "dead", "noise", "fitting", "by_north", "by_west", "n_watches")),
-        ("values", "i4"),
+        *((name, "i4") for name in ("look", "choice", "noise", "fitting", "by_north", "by_west")),
+        *((name, "i4") for name in ("n_watches", "values")),
         *((name, "i4", WATCHES) for name in ("watched_slots", "watched_sets")),
     ]
 )
@@ -40,7 +40,7 @@ LAUNCH = np.dtype(
 class Tables(NamedTuple):
     defines: dict[str, int]
     root: NDArray[Any]  # the empty board
-    arrays: tuple[NDArray[Any], ...]  # in the order of the kernel's arguments
+    arrays: dict[str, NDArray[Any]]  # in the order of the kernel's arguments
 
 
 def tables_of(plan: Plan) -> Tables:
@@ -55,7 +55,7 @@ def tables_of(plan: Plan) -> Tables:
     for row, step in zip(steps, plan.steps, strict=False):
         for name in ("shape", "fixed", "slots", "spent", "met"):
             row[name] = getattr(step, name)
-        for name in ("look", "dead", "noise"):
+        for name in ("look", "choice", "noise"):
             row[name] = getattr(step.stage, name)
         row["values"] = weights.index(step.stage.credits) * len(plan.odds.ways)
         row["fitting"] = sets.start(step, (NORTH, WEST))
@@ -73,8 +73,9 @@ def tables_of(plan: Plan) -> Tables:
         root["free"][0, tile >> 5] |= np.uint32(1 << tile % 32)
     defines = {"LABELS": labels, "SLOTS": slots, "TRAIL": TRAIL, "WATCHES": WATCHES, "NAT": NAT, "BINS": BINS}
     defines |= {"BIN_SHIFT": BIN_SHIFT, "MOST_FITS": len(plan.log_fits) - 1, "MOST_SAMPLES": MOST_SAMPLES}
-    odds = (np.array(each, "i4") for each in (values, plan.odds.scarcity, plan.log_fits))
-    return Tables(defines, root, (steps, moves, np.concatenate(sets.blocks), *odds))
+    odds = {"values": values, "scarcity": plan.odds.scarcity, "log_fits": plan.log_fits}
+    arrays = {"steps": steps, "moves": moves, "sets": np.concatenate(sets.blocks)}
+    return Tables(defines, root, arrays | {name: np.array(each, "i4") for name, each in odds.items()})
 
 
 class _Sets:

@@ -60,10 +60,12 @@ INLINE int list_hopeful(const int32_t *hopes, int count, int32_t needed, uint32_
     return listed;
 }
 
-INLINE size_t count_fits(const uint8_t *free, const uint8_t *taken, const uint8_t *fitting) {
+INLINE uint32_t fitting_bytes(const uint8_t *free, const uint8_t *taken, const uint8_t *fitting) {
     const __m256i fits = _mm256_and_si256(_mm256_andnot_si256(load(taken), load(free)), load(fitting));
-    return (size_t)_mm_popcnt_u64(~(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(fits, _mm256_setzero_si256())));
+    return ~(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(fits, _mm256_setzero_si256()));
 }
+
+INLINE size_t count_bits(uint32_t bits) { return (size_t)_mm_popcnt_u64(bits); }
 
 INLINE size_t keep_ranked(const uint32_t *list, const int32_t *ranks, size_t count, int32_t base, int cut, Offer common, Offer *out) {
     size_t kept = 0;
@@ -71,7 +73,7 @@ INLINE size_t keep_ranked(const uint32_t *list, const int32_t *ranks, size_t cou
         const __m256i rank = load(ranks + i), entries = load(list + i);
         const __m256i above_base = _mm256_max_epi32(_mm256_sub_epi32(rank, ALL(base)), _mm256_setzero_si256());
         const __m256i bins = _mm256_min_epi32(_mm256_srli_epi32(above_base, BIN_SHIFT), ALL(BINS - 1));
-        const __m256i high = _mm256_andnot_si256(_mm256_cmpeq_epi32(rank, ALL(NO_RANK)), _mm256_cmpgt_epi32(bins, ALL(cut - 1)));
+        const __m256i high = _mm256_and_si256(_mm256_cmpgt_epi32(rank, ALL(NO_RANK)), _mm256_cmpgt_epi32(bins, ALL(cut - 1)));
         const uint32_t mask = top_bits(high) & first_lanes(count - i);
         /* Unpacking works within halves, so the lanes are put in the order 0 1 4 5 2 3 6 7. */
         const __m256i order = _mm256_permute4x64_epi64(lanes_of(mask), 0xd8);

@@ -51,9 +51,11 @@ INLINE int list_hopeful(const int32_t *hopes, int count, int32_t needed, uint32_
     return (int)listed;
 }
 
-INLINE size_t count_fits(const uint8_t *free, const uint8_t *taken, const uint8_t *fitting) {
-    return (size_t)_mm_popcnt_u64(_mm256_test_epi8_mask(_mm256_andnot_si256(load_half(taken), load_half(free)), load_half(fitting)));
+INLINE uint32_t fitting_bytes(const uint8_t *free, const uint8_t *taken, const uint8_t *fitting) {
+    return _mm256_test_epi8_mask(_mm256_andnot_si256(load_half(taken), load_half(free)), load_half(fitting));
 }
+
+INLINE size_t count_bits(uint32_t bits) { return (size_t)_mm_popcnt_u64(bits); }
 
 INLINE size_t keep_ranked(const uint32_t *list, const int32_t *ranks, size_t count, int32_t base, int cut, Offer common, Offer *out) {
     const __m512i low = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23), high = _mm512_add_epi32(low, ALL(8));
@@ -62,7 +64,7 @@ INLINE size_t keep_ranked(const uint32_t *list, const int32_t *ranks, size_t cou
         const __m512i rank = _mm512_loadu_si512(ranks + i), entries = _mm512_loadu_si512(list + i);
         const __m512i above_base = _mm512_max_epi32(_mm512_sub_epi32(rank, ALL(base)), _mm512_setzero_si512());
         const __m512i bins = _mm512_min_epi32(_mm512_srli_epi32(above_base, BIN_SHIFT), ALL(BINS - 1));
-        const __mmask16 ranked = _mm512_mask_cmpneq_epi32_mask(first_lanes(count - i), rank, ALL(NO_RANK));
+        const __mmask16 ranked = _mm512_mask_cmpgt_epi32_mask(first_lanes(count - i), rank, ALL(NO_RANK));
         const __mmask16 mask = _mm512_mask_cmpge_epi32_mask(ranked, bins, ALL(cut));
         const __m512i moves = _mm512_mask_blend_epi16(0xaaaaaaaa, _mm512_add_epi32(entries, ALL(common.move)), _mm512_slli_epi32(bins, 16));
         const __m512i parents = _mm512_add_epi32(_mm512_srli_epi32(entries, 16), ALL((int)common.parent));

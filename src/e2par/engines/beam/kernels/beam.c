@@ -43,6 +43,22 @@ static void gauge(Beam *beam, const Board *board) {
     beam->gauged = fmax(beam->gauged, promise) + log1p(exp(-fabs(beam->gauged - promise)));
 }
 
+/* Make the tables for ranking the next step, from some of the boards that it will extend. */
+static void survey(Beam *beam, char *page, int count) {
+    const BeamPlan *plan = beam->plan;
+    Survey sums = {0};
+    for (int i = 0; i < count; i++) {
+        const Board *board = board_at(beam, page, i);
+        for (int byte = 0; byte < (plan->n_steps + 7) / 8; byte++)
+            for (int bit = 0; bit < 8; bit++) sums.free[8 * byte + bit] += (board->free.bytes[byte] & 1 << bit) != 0;
+        for (int label = 1; label < plan->n_labels; label++) {
+            const int32_t scarcity = plan->scarcity[board->tallies[label]];
+            sums.scarcity[label] += scarcity, sums.counted[label] += scarcity != 0;
+        }
+    }
+    prepare_looking(beam, beam->depth + 1, &sums);
+}
+
 static void end_level(Beam *beam) {
     Offers *offered = beam->offered;
     if (!is_last(beam) && !offered->count) { /* The cut was too high. With none, every board has a child. */
@@ -110,6 +126,7 @@ static void sample(Beam *beam) {
         }
         if (!count) picks[count++] = chosen->offers[0];
         build(beam, picks, count, beam->scratch);
+        if (!page) survey(beam, beam->scratch, count);
         beam->kernel->meet(beam, beam->scratch, count);
         if (!page) beam->kernel->probe(beam, beam->scratch, count);
         if (!cuts) break;
@@ -224,6 +241,7 @@ static void plant(Beam *beam) {
     beam->history.count = 1, beam->history.trails[0] = board->trail, beam->history.before[0] = 0;
     prepare_ranking(beam, 0);
     open_offers(beam->offered, next_width(beam), 0);
+    survey(beam, page, 1);
     beam->kernel->meet(beam, page, beam->last_count = 1);
     beam->kernel->probe(beam, page, 1);
     end_level(beam);

@@ -1,19 +1,20 @@
 /* One pass of the beam search. plan.py makes the plan, and docs/internals/beam.md explains the method.
- * All arithmetic is on integers, so a plan and a seed give one board on every machine. */
+ * Ranks are integers, so a plan and a seed give one board on every machine. */
 #ifndef E2PAR_BEAM_H
 #define E2PAR_BEAM_H
 
 #include <stddef.h>
 #include <stdint.h>
 
-enum { NORTH, EAST, SOUTH, WEST, MAX_TILES = 256, MAX_MOVES = 4 * MAX_TILES, MAX_LABELS = 128, MAX_FITS = 32, MAX_WATCHES = 6, CREDITS = 3, NAT = 256 };
+enum { NORTH, EAST, SOUTH, WEST, MAX_TILES = 256, MAX_MOVES = 4 * MAX_TILES, MAX_LABELS = 128, MAX_FITS = 32, MAX_WATCHES = 6, NAT = 256 };
+enum { FRONTIER_CREDIT, WAITING_CREDIT, RIM_CREDIT, CREDITS };
 
 /* These mirror the classes of plan.py, which describes their fields. */
 typedef struct { uint8_t labels[4]; int twin; } BeamTile;
 typedef struct { int depth, side; } BeamWatch;
 typedef struct {
     int shape, fixed[4], slots[4], spent[4], met[4];
-    int look, dead, noise, credits[CREDITS];
+    int look, choice, dead, lookahead, temperature, dominoes, noise, credits[CREDITS];
     int n_watches;
     BeamWatch watches[MAX_WATCHES];
     uint32_t width;

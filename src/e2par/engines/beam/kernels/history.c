@@ -4,12 +4,6 @@
 
 #include "state.h"
 
-static int count_bits(uint64_t bits) {
-    bits -= bits >> 1 & 0x5555555555555555u;
-    bits = (bits & 0x3333333333333333u) + (bits >> 2 & 0x3333333333333333u);
-    return (int)(((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0fu) * 0x0101010101010101u >> 56);
-}
-
 static uint32_t words_of(const History *history) { return (history->count + 63) / 64; }
 
 /* Call this, then `mark_node` for every board of a level, and then collect. */
@@ -22,10 +16,10 @@ void start_collection(History *history) {
 
 static uint32_t new_name(const History *history, uint32_t node) {
     const uint64_t earlier = history->live[node / 64] & (((uint64_t)1 << node % 64) - 1);
-    return history->renamed[node / 64] + (uint32_t)count_bits(earlier);
+    return history->renamed[node / 64] + (uint32_t)count_ones(earlier);
 }
 
-static uint32_t lowest_node(uint32_t word, uint64_t bits) { return 64 * word + (uint32_t)count_bits(~bits & (bits - 1)); }
+static uint32_t lowest_node(uint32_t word, uint64_t bits) { return 64 * word + (uint32_t)count_ones(~bits & (bits - 1)); }
 
 static void mark_ancestors(History *history, uint32_t word) {
     for (uint64_t seen = 0, bits; (bits = history->live[word] & ~seen) != 0;)

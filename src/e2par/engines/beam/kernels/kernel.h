@@ -10,6 +10,7 @@ TARGET static ALWAYS_INLINE void build_boards(const Beam *beam, const Offer *off
     const int16_t *gains = beam->gains, *north_gains = gains + beam->building->north_gains;
     const char *pool = beam->pool, *rows = beam->rows, *keep = beam->keep;
     const int32_t price = beam->plan->price, costs[4] = {0, price, price, 2 * price};
+    const uint32_t without_look = beam->building->without_look;
     const unsigned matched = beam->shifted ? 0 : MAX_MOVES; /* a parent's `matching` is by the values before the shift */
 
     for (const Offer *offer = offers, *end = offers + count; offer < end; offer++, page += stride) {
@@ -17,7 +18,7 @@ TARGET static ALWAYS_INLINE void build_boards(const Beam *beam, const Offer *off
         const size_t move = offer->move % MAX_MOVES;
         const Option *option = options + move;
         int32_t promise = parent->promise - option->clue_cost + GAIN(parent, option, EAST)
-                        + gains[parent->tallies[option->labels[SOUTH]] + option->plain_gains];
+                        + gains[parent->tallies[option->labels[SOUTH]] + option->gains[SOUTH] + without_look];
         if (offer->move < matched) promise += parent->matching; /* offers come in runs of one kind */
         else promise += north_gains[parent->tallies[option->labels[NORTH]]] + GAIN(parent, option, WEST) - costs[offer->move / MAX_MOVES];
         add_row(page, (const char *)parent, keep, rows + move * stride, stride);
@@ -39,11 +40,28 @@ TARGET static void watch(Beam *beam, const char *page, int count, BeamWatch watc
     for (int i = 0; i < count; i++) {
         const Board *board = BOARD(page, i);
         const int label = ((const uint8_t *)board)[at];
-        const size_t fits = count_fits(board->free.bytes, none.bytes, by_label[label].bytes);
+        const size_t fits = count_bits(fitting_bytes(board->free.bytes, none.bytes, by_label[label].bytes));
         looks[i] = (plan->log_fits[fits] + plan->scarcity[board->tallies[label]]) * plan->watchfulness / NAT;
     }
     for (int broken = 0; broken < 4; broken++)
         for (int i = 0; i < count; i++) beam->parents.hopes[broken][i] += looks[i];
+}
+
+/* Bring each board's pairs up to date, and find its rows of the window. */
+TARGET static void look_up(Beam *beam, char *page, int count) {
+    const LookaheadIndex *index = &beam->ahead->index;
+    const size_t stride = beam->stride, at = beam->frontier_at, labels = (size_t)beam->plan->n_labels;
+    uint8_t *start = (uint8_t *)page + at, *end = start + (size_t)count * stride;
+    for (size_t slot = 1; slot < (size_t)beam->plan->n_slots && slot < MAX_SLOTS; slot++) {
+        const int change = index->pairs[slot].change, first = index->pairs[slot].slot;
+        const int16_t *dominoes = beam->ahead->dominoes + slot * labels * labels;
+        for (uint8_t *frontier = start; change && frontier < end; frontier += stride)
+            ((Board *)(frontier - at))->dominoes += (int16_t)(change * dominoes[frontier[first] * labels + frontier[slot]]);
+    }
+    const size_t one = (size_t)index->slots[0], two = (size_t)index->slots[1], three = (size_t)index->slots[2];
+    uint32_t *row = beam->parents.rows;
+    for (const uint8_t *frontier = start; frontier < end; frontier += stride)
+        *row++ = (uint32_t)(index->by_slot[0][frontier[one]] + index->by_slot[1][frontier[two]] + index->by_slot[2][frontier[three]]);
 }
 
 /* In the `usual` case no clue is near, and the move itself shows the next cell one of its two labels. */
@@ -78,7 +96,7 @@ TARGET static ALWAYS_INLINE void meet_boards(Beam *beam, char *page, size_t coun
         const ptrdiff_t same = -(ptrdiff_t)(north == west), above = board->tallies[north], left = board->tallies[west] + (same & met_north);
         const ptrdiff_t above_after = above + met_north + (same & met_west), left_after = left + met_west;
         board->tallies[north] = (uint16_t)above_after, board->tallies[west] = (uint16_t)left_after;
-        const int32_t hope = (board->promise += north_met[above] + west_met[left]) + look;
+        const int32_t hope = (board->promise += north_met[above] + west_met[left]) + look + board->dominoes;
         const int32_t north_matched = north_gains[above_after], matching = north_matched + west_gains[left_after + (same & spent_north)];
         board->matching = (int16_t)matching;
         beam->parents.hopes[EXACT][i] = hope + matching;
@@ -99,6 +117,7 @@ TARGET static void meet(Beam *beam, char *page, int count) {
             BOARD(page, i)->promise += beam->gains[level->met_gains[side] + *tally];
             *tally = (uint16_t)(*tally + step->met[side]);
         }
+    look_up(beam, page, count);
     const int by_clue = level->north.fixed | level->west.fixed | level->next_north.fixed | level->next_west.fixed;
     if (stride == MIN_STRIDE && !by_clue && !(level->next_north.slot && level->next_west.slot))
         meet_boards(beam, page, (size_t)count, MIN_STRIDE, 1);
@@ -106,7 +125,7 @@ TARGET static void meet(Beam *beam, char *page, int count) {
     for (int i = 0; i < step->n_watches; i++) watch(beam, page, count, step->watches[i], beam->watched + i * beam->plan->n_labels);
 }
 
-/* Rank the listed children, but for the price of their breaks. One with other breaks than these gets NO_RANK. */
+/* Rank the listed children, but for the price of their breaks. One with other breaks than these stays below NO_RANK. */
 TARGET static ALWAYS_INLINE void rank_moves(Beam *beam, const char *page, size_t count, int broken) {
     const Option *options = beam->ranking->options;
     const int16_t *gains = beam->gains, *north_gains = gains + beam->ranking->north_gains;
@@ -116,14 +135,31 @@ TARGET static ALWAYS_INLINE void rank_moves(Beam *beam, const char *page, size_t
         const size_t index = beam->list[i] >> 16;
         const Board *board = BOARD(page, index);
         const Option *option = options + (beam->list[i] & 0xffff);
-        const size_t fits = count_fits(board->free.bytes, beam->single_tiles + option->tile_at, fitting[beam->parents.fitting[index] + option->fitting].bytes);
-        int32_t rank = beam->parents.hopes[broken][index] + option->bonus + beam->by_fits[fits] + GAIN(board, option, EAST) + GAIN(board, option, SOUTH);
+        const size_t key = beam->parents.fitting[index] + option->fitting;
+        beam->looks_at[i] = (Look){fitting_bytes(board->free.bytes, beam->single_tiles + option->tile_at, fitting[key].bytes), (uint32_t)key,
+                                   beam->parents.rows[index] + option->row};
+        int32_t rank = beam->parents.hopes[broken][index] + option->bonus + GAIN(board, option, EAST) + GAIN(board, option, SOUTH);
         if (broken == NORTH_BROKEN) rank += GAIN(board, option, NORTH);
         if (broken == BOTH_BROKEN) rank += north_gains[board->tallies[option->labels[NORTH]]];
         if (broken & WEST_BROKEN) rank += GAIN(board, option, WEST);
         const int matches = (broken & NORTH_BROKEN && option->labels[NORTH] == beam->parents.north[index])
                           | (broken & WEST_BROKEN && option->labels[WEST] == beam->parents.west[index]);
-        beam->ranks[i] = matches ? NO_RANK : rank;
+        beam->ranks[i] = matches ? 3 * (NO_RANK / 2) : rank;
+    }
+}
+
+/* Add the window to the ranks. In one loop with the above, the chain of loads would be too long to overlap. */
+TARGET static NEVER_INLINE void rank_windows(Beam *beam, size_t count) {
+    const int16_t *window = beam->ahead->window, *broken = window + beam->ahead->index.broken;
+    const NextMoves *by_key = beam->next_moves;
+    for (size_t i = 0; i < count; i++) {
+        const Look look = beam->looks_at[i];
+        const int16_t *row = window + look.row;
+        const NextMoves *next = by_key + look.key;
+        /* Few cells have more than two fits, so the first and the last stand for all. With none, any will do. */
+        const size_t first = lowest_bit(look.fits | 1u << 31), last = highest_bit(look.fits | 1);
+        const int32_t best = larger(row[next->columns[first]] + GAIN_UNIT * next->gains[first], row[next->columns[last]] + GAIN_UNIT * next->gains[last]);
+        beam->ranks[i] += larger(best + beam->by_fits[count_bits(look.fits)], broken[look.row]);
     }
 }
 
@@ -159,6 +195,7 @@ FOR_KIND(EXACT) FOR_KIND(NORTH_BROKEN) FOR_KIND(WEST_BROKEN) FOR_KIND(BOTH_BROKE
 TARGET static size_t rank_list(Beam *beam, const char *page, size_t *next, size_t count, int broken) {
     const size_t listed = CALL(list, beam, page, next, count);
     CALL(rank, beam, page, listed);
+    rank_windows(beam, listed);
     return listed;
 }
 

@@ -36,12 +36,15 @@ static void lay_out_tables(Beam *beam, Block *block) {
         Option *options = take(block, moves, sizeof *options);
         if (level) level->options = options;
     }
+    void *ahead = take(block, 1, (size_t)lookahead_bytes(plan));
+    if (ahead) beam->ahead = lookahead_new(plan, ahead);
     beam->keep = take(block, 1, beam->stride);
     beam->rows = take(block, moves, beam->stride);
     beam->values = take(block, (uint64_t)plan->n_tallies, sizeof *beam->values);
     beam->shifts = take(block, (uint64_t)plan->n_tallies, sizeof *beam->shifts);
     beam->gains = take(block, (MAX_CHANGES + 2) * (uint64_t)plan->n_tallies, sizeof *beam->gains);
     beam->fitting = take(block, labels * labels, sizeof *beam->fitting);
+    beam->next_moves = take(block, labels * labels, sizeof *beam->next_moves);
     beam->watched = take(block, MAX_WATCHES * labels, sizeof *beam->watched);
     beam->seen = take(block, SEEN, sizeof *beam->seen);
     beam->chosen = take(block, 1, sizeof(Offers));

@@ -37,18 +37,22 @@ static inline int list_hopeful(const int32_t *hopes, int count, int32_t needed, 
     return listed;
 }
 
-/* The tiles that are free, not taken, and fitting. Those in one byte count as one, which is seldom wrong. */
-static inline size_t count_fits(const uint8_t *free, const uint8_t *taken, const uint8_t *fitting) {
+/* A bit for each byte with a tile that is free, not taken, and fitting. The plan seldom puts two such in one. */
+static inline uint32_t fitting_bytes(const uint8_t *free, const uint8_t *taken, const uint8_t *fitting) {
+    static const uint8_t bits[8] = {1, 2, 4, 8, 16, 32, 64, 128};
     const uint64_t ones = 0x0101010101010101u;
-    uint64_t sums = 0;
+    uint32_t mask = 0;
     for (int at = 0; at < 32; at += 8) {
-        uint64_t tiles, tile, fits;
-        memcpy(&tiles, free + at, 8), memcpy(&tile, taken + at, 8), memcpy(&fits, fitting + at, 8);
+        uint64_t tiles, tile, fits, places;
+        memcpy(&tiles, free + at, 8), memcpy(&tile, taken + at, 8), memcpy(&fits, fitting + at, 8), memcpy(&places, bits, 8);
         fits &= tiles & ~tile;
-        sums += (((fits & 127 * ones) + 127 * ones) | fits) >> 7 & ones;
+        fits = (((fits & 127 * ones) + 127 * ones) | fits) >> 7 & ones;
+        mask |= (uint32_t)((255 * fits & places) * ones >> 56) << at;
     }
-    return (size_t)(sums * ones >> 56);
+    return mask;
 }
+
+static inline size_t count_bits(uint32_t bits) { return (size_t)count_ones(bits); }
 
 /* Write an offer for each listed child in bin `cut` or above, with `common` added to it, and return how many. */
 static inline size_t keep_ranked(const uint32_t *list, const int32_t *ranks, size_t count, int32_t base, int cut, Offer common, Offer *out) {
@@ -56,7 +60,7 @@ static inline size_t keep_ranked(const uint32_t *list, const int32_t *ranks, siz
     for (size_t i = 0; i < count; i++) {
         const int32_t bin = larger(ranks[i] - base, 0) >> BIN_SHIFT;
         out[kept] = (Offer){common.parent + (list[i] >> 16), (uint16_t)(common.move + list[i]), (uint16_t)(bin < BINS ? bin : BINS - 1)};
-        kept += (bin >= cut) & (ranks[i] != NO_RANK);
+        kept += (bin >= cut) & (ranks[i] > NO_RANK);
     }
     return kept;
 }

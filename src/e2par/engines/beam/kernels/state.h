@@ -4,6 +4,7 @@
 
 #include "../../../system/compiler.h"
 #include "beam.h"
+#include "lookahead.h"
 
 enum {
     PAGE = 128,                  /* boards that are built and expanded together, in the first-level cache */
@@ -15,6 +16,7 @@ enum {
     MIN_STRIDE = 128,            /* bytes in a board, unless it needs more */
     MAX_CHANGES = 11,            /* different amounts by which a tally can change, with 0 */
     SEEN = 1 << 13,              /* boards that are remembered, to know their repeats */
+    GAIN_UNIT = 8,               /* of the gains in `NextMoves` */
     SHAPES = 16,
     SLACK = 16                   /* entries past the end of a list that a vector may touch */
 };
@@ -33,6 +35,7 @@ typedef struct {
     uint32_t before; /* the node of the history that holds the moves before the trail */
     int32_t promise; /* its tallies' values, less the price of its breaks */
     int16_t matching; /* what the north and west sides of an exact move will add to that */
+    int16_t dominoes; /* the sum over the pairs that count */
     uint16_t tallies[];
 } Board;
 
@@ -42,7 +45,7 @@ typedef struct {
  * that the last is the one whose table can take in the look at that cell. */
 typedef struct {
     uint32_t gains[4];    /* modulo 2^32, so that an index needs no widening */
-    uint32_t plain_gains; /* the last side's, without that look */
+    uint32_t row;         /* what it adds to the start of a child's row of the window */
     uint8_t labels[4];
     int16_t bonus;       /* the part of a child's rank that depends on the move alone */
     int16_t clue_cost;   /* the price of its breaks against clues to the east and south */
@@ -61,6 +64,7 @@ typedef struct { int slot; uint8_t fixed; } Source;
 typedef struct {
     Option *options;                       /* by move */
     int north_gains, west_gains, met_gains[4]; /* offsets in `Beam.gains`, for a side that comes first */
+    uint32_t without_look;                 /* added to the last side's offset, it leaves the look out */
     Source north, west, next_north, next_west;
 } Level;
 
@@ -81,9 +85,15 @@ typedef struct {
 /* What ranking needs of each board in the page at hand. */
 typedef struct {
     int32_t hopes[4][PAGE]; /* by kind of break: the part of their rank that its children have in common */
-    uint32_t fitting[PAGE];
+    uint32_t fitting[PAGE], rows[PAGE]; /* their parts of an index of `Beam.fitting`, and of the window */
     uint8_t north[PAGE], west[PAGE];
 } Parents;
+
+/* Where a child looks next: the bytes of its tiles that fit there, its index of `Beam.fitting`, and its row of the window. */
+typedef struct { uint32_t fits, key, row; } Look;
+
+/* For each byte of a set of fitting tiles, the `NextMove` of one of them. */
+typedef struct { uint8_t columns[sizeof(TileSet)]; int8_t gains[sizeof(TileSet)]; } NextMoves;
 
 typedef struct { uint64_t hash; int32_t promise; } Seen;
 
@@ -136,7 +146,9 @@ struct Beam {
      * The one at `looks` weighs the scarcities, and the one after it adds that to the last side's gains. */
     int16_t *gains;
     int changes[MAX_CHANGES], n_changes, looks;
+    Lookahead *ahead;
     TileSet *fitting;          /* by north and west label: the tiles that fit the cell of step `depth + 2` */
+    NextMoves *next_moves;     /* likewise */
     TileSet *watched;          /* by watch and label: the tiles that fit its cell */
     int32_t by_fits[MAX_FITS + 1];
     uint8_t single_tiles[8 * 64]; /* one bit in the middle of each 64 bytes, so any tile's set is 32 of them */
@@ -146,6 +158,7 @@ struct Beam {
     uint32_t hopeful[PAGE + SLACK];
     uint32_t list[LIST + SLACK]; /* board << 16 | move */
     int32_t ranks[LIST + SLACK];
+    Look looks_at[LIST];
 
     double gauged;
     int n_finalists;
@@ -160,6 +173,7 @@ Beam *allocate_beam(const BeamPlan *plan);
 void prepare_tables(Beam *beam);
 void prepare_building(Beam *beam, int depth);
 void prepare_ranking(Beam *beam, int depth);
+void prepare_looking(Beam *beam, int depth, const Survey *survey);
 
 /* offers.c */
 void open_offers(Offers *offers, uint32_t want, int cut);
@@ -187,6 +201,12 @@ static inline int32_t larger(int32_t one, int32_t other) { return one > other ? 
 static inline int ranks_full_boards(const Beam *beam) { return beam->depth + 2 == beam->plan->n_steps; }
 static inline void flip_tile(TileSet *set, int tile) { set->bytes[tile / 8] ^= (uint8_t)(1 << tile % 8); }
 static inline void mark_node(History *history, uint32_t node) { history->live[node / 64] |= (uint64_t)1 << node % 64; }
+
+static inline int count_ones(uint64_t bits) {
+    bits -= bits >> 1 & 0x5555555555555555u;
+    bits = (bits & 0x3333333333333333u) + (bits >> 2 & 0x3333333333333333u);
+    return (int)(((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0fu) * 0x0101010101010101u >> 56);
+}
 
 /* Whether an offer is among the best. It uses up a tie, so ask once for each, in order. */
 static inline int is_chosen(Offer offer, int cut, uint32_t *ties) {

@@ -1,18 +1,8 @@
 /* The tables that the kernels read: sorted moves for each shape of cell, and options and rows for each step. */
 #include <string.h>
 
+#include "moves.h"
 #include "state.h"
-
-static int label_of(const BeamPlan *plan, int move, int side) { return plan->tiles[move / 4].labels[(move + side) % 4]; }
-
-/* A bit for each grey side. -1 for a rotation that repeats an earlier one. */
-static int shape_of(const BeamTile *tile, int rotation) {
-    const uint8_t *labels = tile->labels;
-    int shape = 0;
-    if (labels[0] == labels[2] && labels[1] == labels[3] && rotation > (labels[0] != labels[1])) return -1;
-    for (int side = 0; side < 4; side++) shape |= !labels[(rotation + side) % 4] << side;
-    return shape;
-}
 
 static void sort_by(const BeamPlan *plan, const uint16_t *moves, int count, int major, int minor, Buckets *to) {
     const int labels = plan->n_labels;
@@ -35,10 +25,6 @@ static void sort_moves(Beam *beam, int grey) {
     sort_by(plan, moves, shape->count, WEST, NORTH, &shape->by_west);
 }
 
-static int clue_breaks(const BeamStep *step, const uint8_t *labels) {
-    return (step->fixed[EAST] && step->fixed[EAST] != labels[EAST]) + (step->fixed[SOUTH] && step->fixed[SOUTH] != labels[SOUTH]);
-}
-
 static uint64_t mix(uint64_t bits) { /* SplitMix64's finaliser */
     bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9u;
     bits = (bits ^ bits >> 27) * 0x94d049bb133111ebu;
@@ -55,8 +41,14 @@ static void set_fitting(Beam *beam, int depth, int fits) {
         const int move = shape->by_north.moves[i];
         uint8_t labels[4];
         for (int side = 0; side < 4; side++) labels[side] = (uint8_t)label_of(plan, move, side);
-        uint8_t *byte = beam->fitting[labels[NORTH] * plan->n_labels + labels[WEST]].bytes + move / 32;
-        *byte = (uint8_t)(fits ? *byte | !clue_breaks(step, labels) << move / 4 % 8 : 0);
+        const int key = labels[NORTH] * plan->n_labels + labels[WEST], byte = move / 32;
+        const NextMove next = beam->ahead->index.next[move];
+        if (!fits) beam->fitting[key].bytes[byte] = beam->next_moves[key].columns[byte] = 0;
+        else if (!clue_breaks(step, labels)) {
+            beam->fitting[key].bytes[byte] |= (uint8_t)(1 << move / 4 % 8);
+            beam->next_moves[key].columns[byte] = (uint8_t)next.column;
+            beam->next_moves[key].gains[byte] = (int8_t)clamped(next.gain / GAIN_UNIT, INT8_MAX);
+        }
     }
 }
 
@@ -116,7 +108,7 @@ static int weigh_looks(Beam *beam, const BeamStep *step, int change) {
     const int tallies = plan->n_tallies, end = end_tally(beam, change), look = step->look;
     const int16_t *plain = beam->gains + gains_for(beam, change);
     int16_t *looks = beam->gains + beam->looks;
-    for (int fits = 0; fits <= MAX_FITS; fits++) beam->by_fits[fits] = look * plan->log_fits[fits] / NAT - (fits ? 0 : step->dead);
+    for (int fits = 0; fits <= MAX_FITS; fits++) beam->by_fits[fits] = fits ? step->choice * plan->log_fits[fits] / NAT : NO_RANK;
     for (int tally = 0; tally < tallies; tally++) looks[tally] = (int16_t)(look * plan->scarcity[tally] / NAT);
     for (int tally = first_tally(change); tally < end; tally++) looks[tallies + tally] = (int16_t)(plain[tally] + looks[tally + change]);
     return beam->looks + tallies;
@@ -142,18 +134,17 @@ void prepare_ranking(Beam *beam, int depth) {
     beam->shifted = depth && memcmp(step->credits, step[-1].credits, sizeof step->credits);
     if (beam->shifted) revalue(beam, step);
     const int third_gains = gains_for(beam, spent[third]), plain_gains = gains_for(beam, spent[last]);
-    const int looking_gains = weigh_looks(beam, step, spent[last]);
+    const int looking_gains = weigh_looks(beam, step, spent[last]), last_gains = next_is_east || next_is_south ? looking_gains : plain_gains;
     const uint64_t salt = mix(mix(beam->seed) + (uint64_t)depth);
 
     Level *level = beam->ranking;
     level->north_gains = gains_for(beam, spent[NORTH]), level->west_gains = gains_for(beam, spent[WEST]);
     for (int side = 0; side < 4; side++) level->met_gains[side] = gains_for(beam, step->met[side]);
+    level->without_look = (uint32_t)(plain_gains - last_gains);
     level->north = (Source){step->slots[NORTH], (uint8_t)step->fixed[NORTH]};
     level->west = (Source){step->slots[WEST], (uint8_t)step->fixed[WEST]};
     level->next_north = (Source){next_is_south ? 0 : next->slots[NORTH], (uint8_t)next->fixed[NORTH]};
     level->next_west = (Source){next_is_east ? 0 : next->slots[WEST], (uint8_t)next->fixed[WEST]};
-    set_fitting(beam, depth, 0);
-    set_fitting(beam, depth + 1, 1);
     for (int i = 0; i < step->n_watches; i++) set_watched(beam, step->watches[i], beam->watched + i * plan->n_labels);
 
     for (int i = 0; i < shape->count; i++) {
@@ -166,8 +157,7 @@ void prepare_ranking(Beam *beam, int depth) {
         const int clue_cost = clue_breaks(step, labels) * plan->price;
         level->options[move] = (Option){
             .gains = {level->north_gains + AFTER(WEST, NORTH), third_gains + AFTER(NORTH, third) + AFTER(WEST, third),
-                      (next_is_east || next_is_south ? looking_gains : plain_gains) + before_last, level->west_gains + AFTER(NORTH, WEST)},
-            .plain_gains = plain_gains + before_last,
+                      last_gains + before_last, level->west_gains + AFTER(NORTH, WEST)},
             .labels = {labels[NORTH], labels[third], labels[last], labels[WEST]},
             .bonus = (int16_t)(noise - clue_cost),
             .clue_cost = (int16_t)clue_cost,
@@ -175,6 +165,14 @@ void prepare_ranking(Beam *beam, int depth) {
             .fitting = (uint16_t)(next_is_south * labels[SOUTH] * plan->n_labels + next_is_east * labels[EAST]),
         };
     }
+}
+
+/* And to rank what comes after those moves, once some of their parents have been surveyed. */
+void prepare_looking(Beam *beam, int depth, const Survey *survey) {
+    look_ahead(beam->ahead, depth, survey);
+    set_fitting(beam, depth, 0);
+    set_fitting(beam, depth + 1, 1);
+    for (int move = 0; move < 4 * beam->plan->n_steps; move++) beam->ranking->options[move].row = (uint32_t)beam->ahead->index.by_move[move];
 }
 
 /* The 16-bit lane of a tile set that holds a tile, with only that tile in it. */
