@@ -17,7 +17,9 @@ from e2par.system.clocks import Stopwatch
 
 STEP = 100_000  # placements: some milliseconds
 WIND_UP_SECONDS = 0.3
-PACE_FROM = 0.1  # of the time. Narrowing cannot be undone, so it waits for a fair measure of the pace
+# Narrowing cannot be undone, so it waits for a fair measure of the pace. That leaves out the first levels,
+# whose boards have many children each and touch their memory for the first time.
+PACE_FROM, NARROW_FROM = 0.12, 0.25  # of the time
 QUICK_WIDTH = 256  # a pass this narrow is simply finished
 
 plan_of = lru_cache(maxsize=32)(make_plan)
@@ -47,6 +49,7 @@ class BeamWalker(Walker):
         self._beam, self._width, self._full = beam, width, full_score(course.tree.puzzle)
         self._seconds, self._clock = course.seconds, Stopwatch()
         self._busy = 0.0  # seconds in steps, so that a hold does not look like slowness
+        self._paced_from = 0.0, 0  # those seconds, and the placements by then
         self._narrowed = self._winding_up = False
 
     @property
@@ -90,8 +93,12 @@ class BeamWalker(Walker):
         made = self._beam.step(STEP)
         now, done = self._clock(), self._beam.progress
         self._busy += now - began
-        if not self._winding_up and 0 < done < 1 and self._busy > PACE_FROM * self._seconds:
-            needed, left = self._busy * (1 - done) / done, max(self._seconds - now, WIND_UP_SECONDS)
+        if self._busy < PACE_FROM * self._seconds:
+            self._paced_from = self._busy, self.placements
+        elif not self._winding_up and 0 < done < 1 and self._busy > NARROW_FROM * self._seconds:
+            (busy, before), placements = self._paced_from, self.placements
+            needed = (self._busy - busy) / max(placements - before, 1) * placements * (1 - done) / done
+            left = max(self._seconds - now, WIND_UP_SECONDS)
             if needed > 1.02 * left:
                 self._narrow(self._width * max(left / needed, 0.9))
         return made

@@ -42,7 +42,9 @@ class _Timing:
 
     def fitting(self, seconds: float, most: int) -> tuple[int, bool]:
         """The width that takes so long; or, with True, a step towards it while the timing is too rough."""
-        width = min(max(int(self.width * seconds / max(self.seconds, 1e-4)), SCOUT_WIDTH), most)
+        overhead = min(self.quickest, self.seconds / 4, seconds / 4)
+        scale = (seconds - overhead) / max(self.seconds - overhead, 1e-4)
+        width = min(max(int(self.width * scale), SCOUT_WIDTH), most)
         step = min(int(width * TIMING_FRACTION), 32 * self.width)
         if self.seconds < min(4 * self.quickest, seconds):  # mostly overhead, as on a device that is not full
             step = min(max(step, 4 * self.width), most)
