@@ -128,3 +128,8 @@ def test_more_memory_is_advised_only_where_it_would_help(device, monkeypatch, ca
     with pytest.raises(e2par.InputError, match="the widest that fits") as refusal:
         e2par.solve(HARD, goal="score", devices=[device], workers=0, memory=host, width=1e7)
     assert ("more --memory" in str(refusal.value)) == cured != ("device's buffers" in str(refusal.value))
+
+
+def test_a_rotation_that_repeats_another_is_no_move(device):
+    puzzle = scrambled(4, 4, 1, 16, seed=1)
+    assert on_device(device, puzzle, 100).placements_by_depth == [1] * 16

@@ -94,10 +94,12 @@ class BeamWalker(Walker):
         now, done = self._clock(), self._beam.progress
         self._busy += now - began
         if self._busy < PACE_FROM * self._seconds:
-            self._paced_from = self._busy, self.placements
+            if made:  # a device counts a level's placements only at its end
+                self._paced_from = self._busy, self.placements
         elif not self._winding_up and 0 < done < 1 and self._busy > NARROW_FROM * self._seconds:
-            (busy, before), placements = self._paced_from, self.placements
-            needed = (self._busy - busy) / max(placements - before, 1) * placements * (1 - done) / done
+            placements = self.placements
+            busy, before = self._paced_from if placements > self._paced_from[1] else (0.0, 0)
+            needed = (self._busy - busy) / (placements - before) * placements * (1 - done) / done
             left = max(self._seconds - now, WIND_UP_SECONDS)
             if needed > 1.02 * left:
                 self._narrow(self._width * max(left / needed, 0.9))

@@ -256,7 +256,7 @@ def _dealt(tiles: list[tuple[int, Edges]]) -> list[tuple[int, Edges]]:
     hands: list[list[tuple[int, Edges]]] = [[] for _ in range(0, len(tiles), 8)]
     held = dict.fromkeys(range(len(hands)), 0)  # the corners in each hand that has room, as bits
     for number, edges in tiles:
-        pairs = {pair for side in SIDES if GREY not in (pair := (edges[side], edges[side - 1]))}
+        pairs = {pair for side in SIDES if (pair := (edges[side], edges[side - 1])) != (GREY, GREY)}
         corners = sum(1 << keys.setdefault(pair, len(keys)) for pair in pairs)
         hand = next((hand for hand, bits in held.items() if not bits & corners), next(iter(held)))
         hands[hand].append((number, edges))

@@ -15,10 +15,10 @@ class Tuning(NamedTuple):
     rim_credit: Curve
     look: Curve  # the weight of the scarcity of the colours that meet the next cell
     choice: Curve  # and of the log of the count of its fits
-    dead: Curve  # what a break in the window costs, below the usual worth of a cell's fits
+    dead: Curve  # a break's cost below the usual worth of the next cell's fits; `lookahead` scales later ones
     lookahead: Curve  # the weight of the window
-    temperature: Curve  # at 0 only the best way to fill the window would count, and at 1 their sum
-    dominoes: Curve  # the weight of the pairs beyond it
+    temperature: Curve  # at 1 all the ways to fill the window count alike; lower, the best count for more
+    dominoes: Curve  # the weight of the pairs beyond it, up to 1
     noise: Curve  # the most that a seed adds to a move's rank
     scatter: Curve  # more of it in the first cells, where it is cheap, which sets the seeds' passes apart
     price: float  # of a break
@@ -32,38 +32,38 @@ class Tuning(NamedTuple):
 
 TUNED = Tuning(
     breadth=(
-        (-1.6, 0.444),
+        (-1.6, 0.436),
         (-0.8, 1.0),
-        (-0.3, 0.696),
-        (0.05, 0.746),
-        (0.4, 0.414),
-        (0.65, 0.403),
-        (0.9, 0.039),
+        (-0.3, 0.926),
+        (0.05, 0.598),
+        (0.4, 0.429),
+        (0.65, 0.37),
+        (0.9, 0.037),
     ),
     frontier_credit=(
-        (-1.6, 0.26),
-        (-0.8, -0.061),
-        (-0.3, 0.115),
-        (0.05, 0.327),
-        (0.4, 0.438),
-        (0.65, 0.763),
-        (0.9, 1.005),
+        (-1.6, 0.222),
+        (-0.8, 0.061),
+        (-0.3, 0.16),
+        (0.05, 0.349),
+        (0.4, 0.591),
+        (0.65, 0.801),
+        (0.9, 1.096),
     ),
-    waiting_credit=((-0.8, 0.049), (0.05, -0.058), (0.65, -0.477)),
-    rim_credit=((-0.8, -0.295), (0.4, 0.396)),
-    look=((-1.2, 0.387), (-0.3, 0.54), (0.5, 0.218)),
-    choice=((-0.3, 0.434), (0.3, 0.148)),
-    dead=((-0.8, 2.729), (0.3, 1.992)),
-    lookahead=((-1.2, 0.475), (-0.3, 0.736), (0.5, 0.777)),
-    temperature=((-0.5, 0.829), (0.3, 0.292)),
-    dominoes=((-0.5, 0.575), (0.3, 0.604)),
-    noise=((-0.3, 0.271), (0.3, 0.012)),
-    scatter=((-0.3, 0.606), (0.3, 1.139)),
-    price=5.382,
-    no_fit=0.033,
-    optimism=0.861,
-    watchfulness=0.464,
-    head=0.175,
-    tail=0.278,
+    waiting_credit=((-0.8, 0.092), (0.05, -0.035), (0.65, -0.54)),
+    rim_credit=((-0.8, -0.38), (0.4, 0.488)),
+    look=((-1.2, 0.445), (-0.3, 0.504), (0.5, 0.376)),
+    choice=((-0.3, 0.292), (0.3, 0.121)),
+    dead=((-0.8, 2.544), (0.3, 2.449)),
+    lookahead=((-1.2, 0.455), (-0.3, 0.571), (0.5, 0.614)),
+    temperature=((-0.5, 0.933), (0.3, 0.197)),
+    dominoes=((-0.5, 0.545), (0.3, 0.599)),
+    noise=((-0.3, 0.262), (0.3, 0.009)),
+    scatter=((-0.3, 0.695), (0.3, 0.992)),
+    price=5.194,
+    no_fit=0.043,
+    optimism=0.851,
+    watchfulness=0.409,
+    head=0.173,
+    tail=0.27,
     clue_join=1,
 )

@@ -117,7 +117,7 @@ int next_meets(__global const Step *step, __global const Board *board, const int
     return slot == step->slots[EAST] ? own[EAST] : slot == step->slots[SOUTH] ? own[SOUTH] : board->frontier[slot];
 }
 
-/* Sum the boards that a probe would pick. */
+/* Sum the boards whose hashes are within `probe_cut`. */
 __kernel void survey(const Launch launch, __global const Board *boards, __global const uint *samples,
                      __global const int *scarcity, __global Survey *sums)
 {
@@ -161,17 +161,17 @@ __kernel void expand(const Launch launch, __global const Board *boards, __global
         labels[side] = step->fixed[side] | (side == NORTH || side == WEST ? board->frontier[step->slots[side]] : 0);
         changes[side] = step->met[side], changes[4 + side] = step->spent[side];
     }
-    int watched = 0;
+    int looks = 0;
     for (int i = 0; i < step->n_watches; i++) {
         const int label = board->frontier[step->watched_slots[i]];
         const int fits = count_fits(free, sets + step->watched_sets[i] + label);
-        watched += watchfulness * (log_fits[fits] + scarcity[board->tallies[label]]) / NAT;
+        looks += watchfulness * (log_fits[fits] + scarcity[board->tallies[label]]) / NAT;
     }
     for (int slot = 1; slot < SLOTS && slot < MAX_SLOTS; slot++)
         if (ahead->pairs[slot].slot && ahead->pairs[slot].change >= 0)
-            watched += dominoes[(slot * ahead->labels + board->frontier[ahead->pairs[slot].slot]) * ahead->labels + board->frontier[slot]];
+            looks += dominoes[(slot * ahead->labels + board->frontier[ahead->pairs[slot].slot]) * ahead->labels + board->frontier[slot]];
     for (int i = 0; i < WINDOW_SLOTS; i++) window += ahead->by_slot[i][board->frontier[ahead->slots[i]]];
-    const int hope = revalued + watched + gain(values, board, labels, changes, 4);
+    const int hope = revalued + looks + gain(values, board, labels, changes, 4);
     __global const TileSet *exact = sets + step->fitting + labels[NORTH] * LABELS + labels[WEST];
     __global const TileSet *north = sets + step->by_north + labels[NORTH], *west = sets + step->by_west + labels[WEST];
 
@@ -196,7 +196,7 @@ __kernel void expand(const Launch launch, __global const Board *boards, __global
                     const int promise = revalued + gain(values, board, labels, changes, 8) - price * breaks;
                     const int above = next_meets(step, board, own, NORTH), left = next_meets(step, board, own, WEST);
                     const int look = scarcity[changed(board, labels, changes, 8, above)] + scarcity[changed(board, labels, changes, 8, left)];
-                    const int rank = promise + watched + step->look * look / NAT + (int)mul_hi(hash, (uint)step->noise)
+                    const int rank = promise + looks + step->look * look / NAT + (int)mul_hi(hash, (uint)step->noise)
                                    + window_worth(free, tile, sets + step[1].fitting + above * LABELS + left, above, left, step + 1,
                                                   moves, ahead, window + ahead->by_move[move], log_fits);
                     const int bin = bin_of(rank, launch.base);

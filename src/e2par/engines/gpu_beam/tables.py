@@ -13,6 +13,7 @@ from e2par.puzzle.model import EAST, GREY, NORTH, SOUTH, WEST
 BINS = 8192
 BIN_SHIFT = NAT.bit_length() - 7  # 64 bins to a nat
 WATCHES = 4
+NO_SHAPE = 16  # of a rotation that repeats an earlier one
 MOST_SAMPLES = 1 << 20
 
 TRAILS = np.dtype([("before", "u4"), ("moves", "u2", TRAIL)])
@@ -48,6 +49,9 @@ def tables_of(plan: Plan) -> Tables:
     moves = np.zeros(4 * len(plan.tiles), MOVE)
     moves["labels"] = [np.roll(tile.labels, -rotation) for tile in plan.tiles for rotation in range(4)]
     moves["shape"] = (moves["labels"] == GREY) @ (1 << np.arange(4))
+    shown = moves["labels"].reshape(-1, 4, 1, 4)
+    repeats = np.tril((shown == shown.swapaxes(1, 2)).all(axis=3), -1).any(axis=2)
+    moves["shape"][repeats.ravel()] = NO_SHAPE
     moves["twin"] = np.repeat([tile.twin for tile in plan.tiles], 4)
     sets, steps = _Sets(moves, labels), np.zeros(len(plan.steps) + 1, STEP)  # the last looks at no cell
     weights = list(dict.fromkeys(step.stage.credits for step in plan.steps))

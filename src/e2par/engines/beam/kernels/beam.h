@@ -1,5 +1,5 @@
 /* One pass of the beam search. plan.py makes the plan, and docs/internals/beam.md explains the method.
- * Ranks are integers, so a plan and a seed give one board on every machine. */
+ * A plan and a seed give one board on every machine. */
 #ifndef E2PAR_BEAM_H
 #define E2PAR_BEAM_H
 

@@ -1,5 +1,11 @@
-/* Counting ways by dynamic programming. The floats meet only +, *, / and their own bits, in a set order, and
- * setup.py forbids fusing those. So the tables are the same on every machine. */
+/* Counting ways by dynamic programming. The floats meet only +, *, / and their own bits, in a set order, and never
+ * fused. So the tables are the same on every 64-bit machine. gcc takes no pragma for that, and setup.py tells it. */
+#if defined(__clang__)
+#pragma STDC FP_CONTRACT OFF
+#elif defined(_MSC_VER)
+#pragma fp_contract(off)
+#endif
+
 #include "lookahead.h"
 
 #include <string.h>
@@ -12,7 +18,7 @@ enum {
     MAX_AXES = 2 * WINDOW,
     ONE = 127 << 23,     /* the bits of 1.0f. A float's bits are nearly its logarithm */
     LN_2 = 22713,        /* times 2^15 */
-    OCTAVES = 12         /* either side of 1, beyond which weights and counts are not told apart */
+    OCTAVES = 20         /* either side of 1, beyond which weights and counts are not told apart */
 };
 static const float STRAY = 0.15f; /* of a pair's usual count, for the ways round it that have a break */
 
@@ -111,6 +117,7 @@ static Axes axes_before(const Workspace *work, const BeamStep *cell, const Axes 
 
 static int most_entries(uint32_t width) { return clamped((int64_t)ENTRIES_A_BOARD * width, MOST_ENTRIES); }
 
+/* The kernel keeps a column in a byte, and has room for so many of the parent's slots. */
 static int window_fits(const Workspace *work, const BeamStep *last) {
     const BeamStep *step = work->step;
     Axes axes = {.size = 1};
@@ -210,7 +217,7 @@ static void make_window(Lookahead *ahead, const BeamStep *last) {
     const int scale = clamped(step->lookahead * step->temperature / NAT, 4 * NAT);
     int surveyed = 0;
     for (int tile = 0; tile < work->plan->n_steps; tile++) surveyed += work->survey->free[tile];
-    const int boards = surveyed / (work->plan->n_steps - (int)(step - work->plan->steps)) + 1;
+    const int left = work->plan->n_steps - (int)(step - work->plan->steps), boards = surveyed > left ? surveyed / left : 1;
     const int keys = labels_on(work, first, NORTH) * labels_on(work, first, WEST);
     const float mean = 1 / ((float)keys * (float)boards);
 
@@ -288,9 +295,9 @@ void look_ahead(Lookahead *ahead, int depth, const Survey *survey) {
     update_pairs(ahead, depth, last);
 }
 
-/* Of the largest table, which is a window's or a pair's. It is even, so that what follows is aligned. */
+/* Of the largest table, which is a window's or a pair's. */
 static size_t room_for(const BeamPlan *plan) {
-    int room = 2 * plan->n_labels * plan->n_labels;
+    int room = plan->n_labels * plan->n_labels;
     for (int depth = 0; depth < plan->n_steps; depth++)
         if (most_entries(plan->steps[depth].width) > room) room = most_entries(plan->steps[depth].width);
     return (size_t)room;

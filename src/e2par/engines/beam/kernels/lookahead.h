@@ -47,7 +47,8 @@ uint64_t lookahead_bytes(const BeamPlan *plan);
 /* At the start of so many bytes, aligned as by malloc. */
 Lookahead *lookahead_new(const BeamPlan *plan, void *memory);
 
-/* Make the tables for the children of step `depth`, from a survey of their parents. Steps come in order. */
+/* Make the tables for the children of step `depth`, from a survey of their parents. Steps come in order.
+ * One may come again only if its reader sums the pairs afresh, and does not go by their changes. */
 void look_ahead(Lookahead *ahead, int depth, const Survey *survey);
 
 #endif
