@@ -52,7 +52,6 @@ SCALES = {
     "frontier_credit": Scale(0.2),
     "waiting_credit": Scale(0.25),
     "rim_credit": Scale(0.3),
-    "look": Scale(0.35, relative=True),
     "choice": Scale(0.5, relative=True),
     "dead": Scale(0.7),
     "lookahead": Scale(0.35, relative=True),

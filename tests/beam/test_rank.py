@@ -20,7 +20,7 @@ PLAIN = TUNED._replace(
     frontier_credit=((-2, -0.5), (1, 1.5)),
     waiting_credit=((-2, 0.6), (1, -0.8)),
     rim_credit=((-2, 1), (1, -0.5)),
-    **dict.fromkeys(("look", "choice", "dead", "lookahead", "dominoes", "noise"), ((0, 0),)),
+    **dict.fromkeys(("choice", "dead", "lookahead", "dominoes", "noise"), ((0, 0),)),
     watchfulness=0,
     optimism=30,
 )

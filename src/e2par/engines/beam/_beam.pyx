@@ -25,7 +25,7 @@ cdef extern from "beam.h" nogil:
         int slots[4]
         int spent[4]
         int met[4]
-        int look, choice, dead, lookahead, temperature, dominoes, noise
+        int choice, dead, lookahead, temperature, dominoes, noise
         int credits[3]
         int n_watches
         BeamWatch *watches
@@ -97,7 +97,7 @@ cdef int copy_plan(BeamPlan *to, plan, widths) except -1:
         row = &to.steps[depth]
         row.fixed, row.slots, row.spent, row.met = step.fixed, step.slots, step.spent, step.met
         stage = step.stage
-        row.look, row.choice, row.dead, row.noise = stage.look, stage.choice, stage.dead, stage.noise
+        row.choice, row.dead, row.noise = stage.choice, stage.dead, stage.noise
         row.lookahead, row.temperature, row.dominoes = stage.lookahead, stage.temperature, stage.dominoes
         row.credits = stage.credits
         row.n_watches = min(len(step.watches), MAX_WATCHES)

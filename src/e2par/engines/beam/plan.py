@@ -13,15 +13,13 @@ step whose `shape` is its grey sides. On each side, the step:
 - adds `spent[side]` to the tally of the move's label;
 - writes the move's label to `slots[side]`, if the side is east or south and the slot is not 0.
 
-Say that labels `north` and `west` then meet the next step. The child's rank, up to a constant and to how
-nearly a kernel works out the looks, is:
+The child's rank, up to a constant and to how nearly a kernel works out the looks, is:
 
     sum(ways[tally] + credit[tally] for tally in tallies) - price * breaks + a random part of noise
-    + look * (scarcity[tallies[north]] + scarcity[tallies[west]]) / NAT
     + the greater of the window's worth with a break, and with the best fit plus choice * log_fits[fits] / NAT
     + the worth of the parent's pairs
 
-`fits` free tiles would make no break there. `kernels/lookahead.h` has the window and the pairs.
+`fits` free tiles would make no break at the next step. `kernels/lookahead.h` has the window and the pairs.
 A tally's credit is the sum of its credits in `odds.py`, each times the stage's weight for it, over NAT.
 Each of the step's watches adds this, where `label` meets the watched side, and `fits` of the parent's free
 tiles match both that and the clues:

@@ -30,7 +30,6 @@ class Stage(NamedTuple):
 
     breadth: int
     temperature: int
-    look: int
     choice: int
     dead: int
     lookahead: int
@@ -47,7 +46,7 @@ def schedule(tiles: Sequence[Sequence[int]], tuning: Tuning) -> list[Stage]:
     chance = sum(count * (count - 1) for count in halves.values()) / max(total * (total - 1), 1)
     plenties = [log(max(total * left / cells * chance * chance, 1e-9)) for left in reversed(range(cells))]
     curves = tuning.frontier_credit, tuning.waiting_credit, tuning.rim_credit
-    looks = tuning.look, tuning.choice, tuning.dead, tuning.lookahead, tuning.dominoes
+    looks = tuning.choice, tuning.dead, tuning.lookahead, tuning.dominoes
     opening = OPENING_CELLS if sum(max(plenty, 0) for plenty in plenties) > AMPLE else 0
     stages = []
     for depth, plenty in enumerate(plenties):

@@ -13,8 +13,7 @@ class Tuning(NamedTuple):
     frontier_credit: Curve  # the weights of the credits in `odds.py`
     waiting_credit: Curve
     rim_credit: Curve
-    look: Curve  # the weight of the scarcity of the colours that meet the next cell
-    choice: Curve  # and of the log of the count of its fits
+    choice: Curve  # the weight of the log of the count of the next cell's fits
     dead: Curve  # a break's cost below the usual worth of the next cell's fits; `lookahead` scales later ones
     lookahead: Curve  # the weight of the window
     temperature: Curve  # at 1 all the ways to fill the window count alike; lower, the best count for more
@@ -51,7 +50,6 @@ TUNED = Tuning(
     ),
     waiting_credit=((-0.8, 0.07), (0.05, -0.046), (0.65, -0.508)),
     rim_credit=((-0.8, -0.338), (0.4, 0.442)),
-    look=((-1.2, 0.416), (-0.3, 0.522), (0.5, 0.297)),
     choice=((-0.3, 0.363), (0.3, 0.134)),
     dead=((-0.8, 2.636), (0.3, 2.9)),
     lookahead=((-1.2, 0.465), (-0.3, 0.654), (0.5, 0.696)),

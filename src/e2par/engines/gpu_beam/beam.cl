@@ -22,7 +22,7 @@ typedef struct {
 } Board;
 typedef struct { uchar labels[4]; ushort shape, twin; } Move;
 typedef struct {
-    int shape, fixed[4], slots[4], spent[4], met[4], look, choice, noise;
+    int shape, fixed[4], slots[4], spent[4], met[4], choice, noise;
     int fitting, by_north, by_west;  /* where its tile sets start: by both labels, and by each alone */
     int n_watches;
     int values;  /* where its table starts: each tally's ways and credit */
@@ -195,8 +195,7 @@ __kernel void expand(const Launch launch, __global const Board *boards, __global
                     const uint hash = stir(board->hash, move);
                     const int promise = revalued + gain(values, board, labels, changes, 8) - price * breaks;
                     const int above = next_meets(step, board, own, NORTH), left = next_meets(step, board, own, WEST);
-                    const int look = scarcity[changed(board, labels, changes, 8, above)] + scarcity[changed(board, labels, changes, 8, left)];
-                    const int rank = promise + looks + step->look * look / NAT + (int)mul_hi(hash, (uint)step->noise)
+                    const int rank = promise + looks + (int)mul_hi(hash, (uint)step->noise)
                                    + window_worth(free, tile, sets + step[1].fitting + above * LABELS + left, above, left, step + 1,
                                                   moves, ahead, window + ahead->by_move[move], log_fits);
                     const int bin = bin_of(rank, launch.base);

@@ -22,7 +22,7 @@ STEP = np.dtype(
     [
         ("shape", "i4"),
         *((name, "i4", 4) for name in ("fixed", "slots", "spent", "met")),
-        *((name, "i4") for name in ("look", "choice", "noise", "fitting", "by_north", "by_west")),
+        *((name, "i4") for name in ("choice", "noise", "fitting", "by_north", "by_west")),
         *((name, "i4") for name in ("n_watches", "values")),
         *((name, "i4", WATCHES) for name in ("watched_slots", "watched_sets")),
     ]
@@ -59,7 +59,7 @@ def tables_of(plan: Plan) -> Tables:
     for row, step in zip(steps, plan.steps, strict=False):
         for name in ("shape", "fixed", "slots", "spent", "met"):
             row[name] = getattr(step, name)
-        for name in ("look", "choice", "noise"):
+        for name in ("choice", "noise"):
             row[name] = getattr(step.stage, name)
         row["values"] = weights.index(step.stage.credits) * len(plan.odds.ways)
         row["fitting"] = sets.start(step, (NORTH, WEST))

@@ -14,7 +14,7 @@ typedef struct { uint8_t labels[4]; int twin; } BeamTile;
 typedef struct { int depth, side; } BeamWatch;
 typedef struct {
     int shape, fixed[4], slots[4], spent[4], met[4];
-    int look, choice, dead, lookahead, temperature, dominoes, noise, credits[CREDITS];
+    int choice, dead, lookahead, temperature, dominoes, noise, credits[CREDITS];
     int n_watches;
     BeamWatch watches[MAX_WATCHES];
     uint32_t width;

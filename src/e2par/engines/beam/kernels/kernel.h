@@ -10,15 +10,13 @@ TARGET static ALWAYS_INLINE void build_boards(const Beam *beam, const Offer *off
     const int16_t *gains = beam->gains, *north_gains = gains + beam->building->north_gains;
     const char *pool = beam->pool, *rows = beam->rows, *keep = beam->keep;
     const int32_t price = beam->plan->price, costs[4] = {0, price, price, 2 * price};
-    const uint32_t without_look = beam->building->without_look;
     const unsigned matched = beam->shifted ? 0 : MAX_MOVES; /* a parent's `matching` is by the values before the shift */
 
     for (const Offer *offer = offers, *end = offers + count; offer < end; offer++, page += stride) {
         const Board *parent = BOARD(pool, offer->parent);
         const size_t move = offer->move % MAX_MOVES;
         const Option *option = options + move;
-        int32_t promise = parent->promise - option->clue_cost + GAIN(parent, option, EAST)
-                        + gains[parent->tallies[option->labels[SOUTH]] + option->gains[SOUTH] + without_look];
+        int32_t promise = parent->promise - option->clue_cost + GAIN(parent, option, EAST) + GAIN(parent, option, SOUTH);
         if (offer->move < matched) promise += parent->matching; /* offers come in runs of one kind */
         else promise += north_gains[parent->tallies[option->labels[NORTH]]] + GAIN(parent, option, WEST) - costs[offer->move / MAX_MOVES];
         add_row(page, (const char *)parent, keep, rows + move * stride, stride);
@@ -68,7 +66,7 @@ TARGET static void look_up(Beam *beam, char *page, int count) {
 TARGET static ALWAYS_INLINE void meet_boards(Beam *beam, char *page, size_t count, size_t stride, int usual) {
     const BeamStep *step = beam->plan->steps + beam->depth + 1;
     const Level level = *beam->ranking;
-    const int16_t *gains = beam->gains, *looks = gains + beam->looks;
+    const int16_t *gains = beam->gains;
     const int16_t *north_met = gains + level.met_gains[NORTH], *west_met = gains + level.met_gains[WEST];
     const int16_t *north_gains = gains + level.north_gains, *west_gains = gains + level.west_gains;
     const ptrdiff_t met_north = step->met[NORTH], met_west = step->met[WEST], spent_north = step->spent[NORTH];
@@ -83,20 +81,14 @@ TARGET static ALWAYS_INLINE void meet_boards(Beam *beam, char *page, size_t coun
         PREFETCH(coming), PREFETCH(coming + 64);
         Board *board = (Board *)page;
         const uint8_t *bytes = (const uint8_t *)page;
-        int32_t look;
-        if (usual) {
-            const size_t next = bytes[next_at];
-            look = looks[board->tallies[next]], beam->parents.fitting[i] = (uint32_t)(next * scale);
-        } else {
-            const size_t above = bytes[next_north_at] | level.next_north.fixed, left = bytes[next_west_at] | level.next_west.fixed;
-            look = looks[board->tallies[above]] + looks[board->tallies[left]], beam->parents.fitting[i] = (uint32_t)(above * labels + left);
-        }
+        const size_t next_north = bytes[next_north_at] | level.next_north.fixed, next_west = bytes[next_west_at] | level.next_west.fixed;
+        beam->parents.fitting[i] = (uint32_t)(usual ? bytes[next_at] * scale : next_north * labels + next_west);
         const size_t north = bytes[north_at] | (usual ? 0 : level.north.fixed), west = bytes[west_at] | (usual ? 0 : level.west.fixed);
         beam->parents.north[i] = (uint8_t)north, beam->parents.west[i] = (uint8_t)west;
         const ptrdiff_t same = -(ptrdiff_t)(north == west), above = board->tallies[north], left = board->tallies[west] + (same & met_north);
         const ptrdiff_t above_after = above + met_north + (same & met_west), left_after = left + met_west;
         board->tallies[north] = (uint16_t)above_after, board->tallies[west] = (uint16_t)left_after;
-        const int32_t hope = (board->promise += north_met[above] + west_met[left]) + look + board->dominoes;
+        const int32_t hope = (board->promise += north_met[above] + west_met[left]) + board->dominoes;
         const int32_t north_matched = north_gains[above_after], matching = north_matched + west_gains[left_after + (same & spent_north)];
         board->matching = (int16_t)matching;
         beam->parents.hopes[EXACT][i] = hope + matching;

@@ -77,15 +77,15 @@ static void take_survey(Workspace *work, const Survey *survey) {
 }
 
 /* Weigh a cell's moves by what they would add to a board's promise. A join adds its colour's scarcity: the credit
- * when its first half is laid, and the rest with its second, which counts only if the cell is `met` too. */
-static void weigh_moves(Workspace *work, const BeamStep *cell, int met, int temperature) {
+ * when its first half is laid, and the rest with its second. */
+static void weigh_moves(Workspace *work, const BeamStep *cell, int temperature) {
     const int *credits = work->step->credits;
     int shares[4];
     for (int side = 0; side < 4; side++) {
         const int rim = along_rim(cell, side), credit = credits[rim ? RIM_CREDIT : FRONTIER_CREDIT];
         if (!cell->slots[side]) shares[side] = 0;
         else if (side == EAST || side == SOUTH) shares[side] = cell->spent[side] ? credit : 0;
-        else shares[side] = met * (NAT - (rim || !cell->shape ? credit : 0));
+        else shares[side] = NAT - (rim || !cell->shape ? credit : 0);
     }
     work->n_moves = 0;
     for (int move = 0; move < 4 * work->plan->n_steps; move++) {
@@ -167,7 +167,7 @@ static Axes count_ways(Workspace *work, const BeamStep *cell, const Axes *after)
     const Axes before = axes_before(work, cell, after, 1);
     const int rest = axes_before(work, cell, after, 0).size, temperature = work->step->temperature;
     const int wests = cell->slots[WEST] ? labels_on(work, cell, WEST) : 1, keys = labels_on(work, cell, NORTH) * labels_on(work, cell, WEST);
-    weigh_moves(work, cell, 1, temperature);
+    weigh_moves(work, cell, temperature);
     const int outcomes = split_by_outcome(work, cell, after, rest);
     float sum = weight_of(-OCTAVES * NAT, NAT); /* never 0 */
     for (int outcome = 0; outcome < outcomes; outcome++) sum += work->sums[outcome];
@@ -212,7 +212,7 @@ static void make_window(Lookahead *ahead, const BeamStep *last) {
     for (const BeamStep *cell = last; cell > first; cell--) axes = count_ways(work, cell, &axes);
 
     const Axes rest = axes_before(work, first, &axes, 0);
-    weigh_moves(work, first, 0, step->temperature);
+    weigh_moves(work, first, step->temperature);
     const int broken = ahead->index.broken = split_by_outcome(work, first, &axes, rest.size);
     const int scale = clamped(step->lookahead * step->temperature / NAT, 4 * NAT);
     int surveyed = 0;
@@ -236,7 +236,7 @@ static void make_window(Lookahead *ahead, const BeamStep *last) {
 /* Sum a cell's weights by the labels on two sides, into `table`. */
 static void sum_by_labels(Workspace *work, const BeamStep *cell, int row, int column, float *table) {
     const int labels = work->plan->n_labels;
-    weigh_moves(work, cell, 1, NAT);
+    weigh_moves(work, cell, NAT);
     memset(table, 0, (size_t)(labels * labels) * sizeof *table);
     for (int i = 0; i < work->n_moves; i++) {
         const uint8_t *shown = work->shown[work->moves[i]];

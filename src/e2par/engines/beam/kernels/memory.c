@@ -42,7 +42,7 @@ static void lay_out_tables(Beam *beam, Block *block) {
     beam->rows = take(block, moves, beam->stride);
     beam->values = take(block, (uint64_t)plan->n_tallies, sizeof *beam->values);
     beam->shifts = take(block, (uint64_t)plan->n_tallies, sizeof *beam->shifts);
-    beam->gains = take(block, (MAX_CHANGES + 2) * (uint64_t)plan->n_tallies, sizeof *beam->gains);
+    beam->gains = take(block, MAX_CHANGES * (uint64_t)plan->n_tallies, sizeof *beam->gains);
     beam->fitting = take(block, labels * labels, sizeof *beam->fitting);
     beam->next_moves = take(block, labels * labels, sizeof *beam->next_moves);
     beam->watched = take(block, MAX_WATCHES * labels, sizeof *beam->watched);

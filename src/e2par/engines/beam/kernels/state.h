@@ -41,8 +41,7 @@ typedef struct {
 
 /* A move as one step ranks it. What a side adds to the promise is `Beam.gains[tally of its label + gains[side]]`,
  * where the offset picks a table, and allows for the sides before it that have the same label. North comes after
- * west, west after north, and the other two after both. Those two are swapped if the next cell is to the east, so
- * that the last is the one whose table can take in the look at that cell. */
+ * west, west after north, east after both, and south last. */
 typedef struct {
     uint32_t gains[4];    /* modulo 2^32, so that an index needs no widening */
     uint32_t row;         /* what it adds to the start of a child's row of the window */
@@ -64,7 +63,6 @@ typedef struct { int slot; uint8_t fixed; } Source;
 typedef struct {
     Option *options;                       /* by move */
     int north_gains, west_gains, met_gains[4]; /* offsets in `Beam.gains`, for a side that comes first */
-    uint32_t without_look;                 /* added to the last side's offset, it leaves the look out */
     Source north, west, next_north, next_west;
 } Level;
 
@@ -142,10 +140,9 @@ struct Beam {
     char *keep, *rows;         /* a board's bits that outlast step `depth`, and what each move adds to them */
     int32_t *values, *shifts;  /* by tally: its ways and credits, and how those changed at this level */
     int shifted;               /* whether they did */
-    /* Tables by tally. The first few give the change in value for each of `changes`, and the first change is 0.
-     * The one at `looks` weighs the scarcities, and the one after it adds that to the last side's gains. */
+    /* Tables by tally, which give the change in value for each of `changes`. The first change is 0. */
     int16_t *gains;
-    int changes[MAX_CHANGES], n_changes, looks;
+    int changes[MAX_CHANGES], n_changes;
     Lookahead *ahead;
     TileSet *fitting;          /* by north and west label: the tiles that fit the cell of step `depth + 2` */
     NextMoves *next_moves;     /* likewise */

@@ -102,25 +102,12 @@ static void revalue(Beam *beam, const BeamStep *step) {
 
 static int is_joined(const BeamStep *step, int side) { return step->slots[side] && step->slots[side] == step[1].slots[side ^ 2]; }
 
-/* Weigh the look at the next cell, and return the offset of the gains for a `change` that take it in. */
-static int weigh_looks(Beam *beam, const BeamStep *step, int change) {
-    const BeamPlan *plan = beam->plan;
-    const int tallies = plan->n_tallies, end = end_tally(beam, change), look = step->look;
-    const int16_t *plain = beam->gains + gains_for(beam, change);
-    int16_t *looks = beam->gains + beam->looks;
-    for (int fits = 0; fits <= MAX_FITS; fits++) beam->by_fits[fits] = fits ? step->choice * plan->log_fits[fits] / NAT : NO_RANK;
-    for (int tally = 0; tally < tallies; tally++) looks[tally] = (int16_t)(look * plan->scarcity[tally] / NAT);
-    for (int tally = first_tally(change); tally < end; tally++) looks[tallies + tally] = (int16_t)(plain[tally] + looks[tally + change]);
-    return beam->looks + tallies;
-}
-
 void prepare_tables(Beam *beam) {
     for (int shape = 0; shape < SHAPES; shape++)
         if (beam->shapes[shape]) sort_moves(beam, shape);
     for (int bit = 0; bit < 8; bit++) beam->single_tiles[64 * bit + 31] = (uint8_t)(1 << bit);
     revalue(beam, beam->plan->steps);
     gains_for(beam, 0); /* so a tally that dips below another table reads this one */
-    beam->looks = MAX_CHANGES * beam->plan->n_tallies;
 }
 
 /* Get ready to rank the moves of step `depth`. Steps come in order. */
@@ -130,17 +117,15 @@ void prepare_ranking(Beam *beam, int depth) {
     const BeamStep *step = plan->steps + depth, *next = depth + 1 < plan->n_steps ? step + 1 : &none;
     const Shape *shape = beam->shapes[step->shape];
     const int next_is_south = next != &none && is_joined(step, SOUTH), next_is_east = next != &none && is_joined(step, EAST);
-    const int third = next_is_east ? SOUTH : EAST, last = next_is_east ? EAST : SOUTH, *spent = step->spent;
+    const int *spent = step->spent;
     beam->shifted = depth && memcmp(step->credits, step[-1].credits, sizeof step->credits);
     if (beam->shifted) revalue(beam, step);
-    const int third_gains = gains_for(beam, spent[third]), plain_gains = gains_for(beam, spent[last]);
-    const int looking_gains = weigh_looks(beam, step, spent[last]), last_gains = next_is_east || next_is_south ? looking_gains : plain_gains;
+    const int east_gains = gains_for(beam, spent[EAST]), south_gains = gains_for(beam, spent[SOUTH]);
     const uint64_t salt = mix(mix(beam->seed) + (uint64_t)depth);
 
     Level *level = beam->ranking;
     level->north_gains = gains_for(beam, spent[NORTH]), level->west_gains = gains_for(beam, spent[WEST]);
     for (int side = 0; side < 4; side++) level->met_gains[side] = gains_for(beam, step->met[side]);
-    level->without_look = (uint32_t)(plain_gains - last_gains);
     level->north = (Source){step->slots[NORTH], (uint8_t)step->fixed[NORTH]};
     level->west = (Source){step->slots[WEST], (uint8_t)step->fixed[WEST]};
     level->next_north = (Source){next_is_south ? 0 : next->slots[NORTH], (uint8_t)next->fixed[NORTH]};
@@ -152,13 +137,12 @@ void prepare_ranking(Beam *beam, int depth) {
         uint8_t labels[4];
         for (int side = 0; side < 4; side++) labels[side] = (uint8_t)label_of(plan, move, side);
 #define AFTER(earlier, side) (labels[earlier] == labels[side]) * spent[earlier]
-        const int before_last = AFTER(NORTH, last) + AFTER(WEST, last) + AFTER(third, last);
         const int noise = (int)((mix(salt + (uint64_t)move) >> 32) * (uint64_t)step->noise >> 32);
         const int clue_cost = clue_breaks(step, labels) * plan->price;
         level->options[move] = (Option){
-            .gains = {level->north_gains + AFTER(WEST, NORTH), third_gains + AFTER(NORTH, third) + AFTER(WEST, third),
-                      last_gains + before_last, level->west_gains + AFTER(NORTH, WEST)},
-            .labels = {labels[NORTH], labels[third], labels[last], labels[WEST]},
+            .gains = {level->north_gains + AFTER(WEST, NORTH), east_gains + AFTER(NORTH, EAST) + AFTER(WEST, EAST),
+                      south_gains + AFTER(NORTH, SOUTH) + AFTER(WEST, SOUTH) + AFTER(EAST, SOUTH), level->west_gains + AFTER(NORTH, WEST)},
+            .labels = {labels[NORTH], labels[EAST], labels[SOUTH], labels[WEST]},
             .bonus = (int16_t)(noise - clue_cost),
             .clue_cost = (int16_t)clue_cost,
             .tile_at = (uint16_t)(64 * (tile % 8) + 31 - tile / 8),
@@ -172,6 +156,7 @@ void prepare_looking(Beam *beam, int depth, const Survey *survey) {
     look_ahead(beam->ahead, depth, survey);
     set_fitting(beam, depth, 0);
     set_fitting(beam, depth + 1, 1);
+    for (int fits = 0; fits <= MAX_FITS; fits++) beam->by_fits[fits] = fits ? beam->plan->steps[depth].choice * beam->plan->log_fits[fits] / NAT : NO_RANK;
     for (int move = 0; move < 4 * beam->plan->n_steps; move++) beam->ranking->options[move].row = (uint32_t)beam->ahead->index.by_move[move];
 }
 
