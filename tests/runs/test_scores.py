@@ -177,6 +177,11 @@ def test_one_tree_spends_most_of_its_time_on_one_pass_a_worker(seconds):
     assert 0.85 * seconds < widths[-2] / 10_000 <= widths[-1] / 10_000 <= seconds
 
 
+def test_overhead_is_not_taken_to_grow_with_its_width():
+    widest = max(width for _, width in simulated(False, 60, memory=1 << 50, overhead=0.2)[1])
+    assert 0.9 * 60 < widest / 10_000 < 60
+
+
 def test_with_no_limit_widths_grow_to_the_memory():
     ledger, lent = simulated(False, float("inf"), memory=2 * (WORKER_BYTES + 10**8), until=1000)
     widest = engine_named("beam").widest(ledger.searched[0].tree, 10**8, None)

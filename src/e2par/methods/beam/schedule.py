@@ -35,14 +35,23 @@ class _Timing:
     width: int = 0  # of the widest
     seconds: float = 0.0
     quickest: float = inf  # about what a pass takes at any width
+    quickest_width: int = 0
 
     def add(self, width: int, seconds: float) -> None:
         self.width, self.seconds = max((self.width, self.seconds), (width, seconds))
-        self.quickest = min(self.quickest, seconds)
+        self.quickest, self.quickest_width = min((self.quickest, self.quickest_width), (seconds, width))
+
+    @property
+    def overhead(self) -> float:
+        """What a line through those two passes gives for no width, within reason."""
+        if self.width <= self.quickest_width:
+            return 0.0
+        slope = (self.seconds - self.quickest) / (self.width - self.quickest_width)
+        return min(max(self.quickest - slope * self.quickest_width, 0.0), self.seconds / 4)
 
     def fitting(self, seconds: float, most: int) -> tuple[int, bool]:
         """The width that takes so long; or, with True, a step towards it while the timing is too rough."""
-        overhead = min(self.quickest, self.seconds / 4, seconds / 4)
+        overhead = min(self.overhead, seconds / 4)
         scale = (seconds - overhead) / max(self.seconds - overhead, 1e-4)
         width = min(max(int(self.width * scale), SCOUT_WIDTH), most)
         step = min(int(width * TIMING_FRACTION), 32 * self.width)

@@ -124,7 +124,7 @@ static int window_fits(const Workspace *work, const BeamStep *last) {
     for (const BeamStep *cell = last; cell > step + 1; cell--)
         if ((axes = axes_before(work, cell, &axes, 1)).size > most_entries(step->width)) return 0;
     const Axes rest = axes_before(work, step + 1, &axes, 0);
-    return axes.size / rest.size <= UINT8_MAX && axes_before(work, step, &rest, 0).count <= WINDOW_SLOTS;
+    return axes.size / rest.size <= (int)UINT8_MAX && axes_before(work, step, &rest, 0).count <= WINDOW_SLOTS;
 }
 
 static void add_scaled(float *RESTRICT to, const float *RESTRICT from, float scale, int count) {
