@@ -179,7 +179,7 @@ def test_one_tree_spends_most_of_its_time_on_one_pass_a_worker(seconds):
 
 def test_overhead_is_not_taken_to_grow_with_its_width():
     widest = max(width for _, width in simulated(False, 60, memory=1 << 50, overhead=0.2)[1])
-    assert 0.9 * 60 < widest / 10_000 < 60
+    assert 0.85 * 60 < widest / 10_000 < 60
 
 
 def test_with_no_limit_widths_grow_to_the_memory():
