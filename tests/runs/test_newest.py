@@ -3,6 +3,7 @@
 import os
 import shutil
 import time
+from pathlib import Path
 
 import pytest
 from runs.folders import FIXTURES, PLAIN, on_call
@@ -25,6 +26,12 @@ def later():
     time.sleep(0.02)  # a tick of the coarsest clock, which is Windows'
 
 
+def creation_time_is_modified_time():
+    Path("probe").touch()
+    os.utime("probe", (1e9, 1e9))
+    return os.path.getctime("probe") == 1e9
+
+
 def start(name, released=False, **options):
     if released:
         shutil.copytree(FIXTURES / "format-2" / "sweep", RUNS / name)
@@ -38,6 +45,8 @@ def start(name, released=False, **options):
 @pytest.mark.parametrize("released", [False, True], ids=["present format", "format 2"])
 @pytest.mark.parametrize("copy", COPIERS.values(), ids=COPIERS)
 def test_a_copy_is_not_the_newest_run_until_it_is_resumed(copy, released):
+    if copy is shutil.copytree and creation_time_is_modified_time():
+        pytest.skip("this system, like Wine 8, keeps no creation time")
     older, run = start("older", placements=50), start("m", released)
     for source, name in [(run, "a"), (run, "z"), (older, "of-older")]:
         copy(source, RUNS / name)

@@ -82,7 +82,7 @@ def _runs_in(named: Path | None) -> dict[Path, float]:
         return {}
     try:
         runs = [path for path in (parent, *parent.iterdir()) if os.path.isfile(path / DATABASE)]
-        runs.sort(key=lambda run: (os.path.getctime(run / DATABASE), run))  # which no copying program keeps
+        runs.sort(key=lambda run: (os.path.getctime(run / DATABASE), run))  # which a plain copy does not keep
     except (OSError, ValueError) as error:
         raise InputError(f"{parent}: cannot list the folder: {cause_of(error)}") from None
     saved, first = {}, dict[str, float]()
