@@ -66,7 +66,7 @@ Sides = tuple[int, ...]
 
 class Tile(NamedTuple):
     number: int  # in the puzzle
-    labels: Sides
+    labels: Edges
     twin: int  # the next identical tile, which need not be tried until this one is placed; or 0
 
 
@@ -244,7 +244,8 @@ def _free_tiles(puzzle: Puzzle, census: Census) -> tuple[Tile, ...]:
         if (earlier := latest.get(upright(edges))) is not None:
             tiles[earlier] = tiles[earlier]._replace(twin=len(tiles))
         latest[upright(edges)] = len(tiles)
-        tiles.append(Tile(number, tuple(census.add(edges[side], kind_of(edges, side)) for side in SIDES), 0))
+        north, east, south, west = (census.add(edges[side], kind_of(edges, side)) for side in SIDES)
+        tiles.append(Tile(number, (north, east, south, west), 0))
     return tuple(tiles)
 
 

@@ -46,7 +46,6 @@ def schedule(tiles: Sequence[Sequence[int]], tuning: Tuning) -> list[Stage]:
     chance = sum(count * (count - 1) for count in halves.values()) / max(total * (total - 1), 1)
     plenties = [log(max(total * left / cells * chance * chance, 1e-9)) for left in reversed(range(cells))]
     curves = tuning.frontier_credit, tuning.waiting_credit, tuning.rim_credit
-    looks = tuning.choice, tuning.dead, tuning.lookahead, tuning.dominoes
     opening = OPENING_CELLS if sum(max(plenty, 0) for plenty in plenties) > AMPLE else 0
     stages = []
     for depth, plenty in enumerate(plenties):
@@ -56,12 +55,19 @@ def schedule(tiles: Sequence[Sequence[int]], tuning: Tuning) -> list[Stage]:
         left = cells - 1 - depth
         breadth = _at(tuning.breadth, plenty) * _at(LAST_BREADTH, left) if cells > SMALL else 1
         noise = _at(tuning.noise, plenty) + _at(tuning.scatter, plenty) * _at(FIRST_SCATTER, depth + 1)
-        temperature = _at(tuning.temperature, plenty)
-        weights = [*(_at(curve, plenty) for curve in looks), noise]
-        if not left:  # full boards rank by their breaks alone
-            weights = [0] * len(weights)
-        positive = max(nats(breadth), 1), max(nats(temperature), 1)
-        stages.append(Stage._make((*positive, *map(nats, weights), credits, depth < opening)))
+        weight = nats if left else lambda _: 0  # full boards rank by their breaks alone
+        stage = Stage(
+            breadth=max(nats(breadth), 1),
+            temperature=max(nats(_at(tuning.temperature, plenty)), 1),
+            choice=weight(_at(tuning.choice, plenty)),
+            dead=weight(_at(tuning.dead, plenty)),
+            lookahead=weight(_at(tuning.lookahead, plenty)),
+            dominoes=weight(_at(tuning.dominoes, plenty)),
+            noise=weight(noise),
+            credits=credits,
+            in_opening=depth < opening,
+        )
+        stages.append(stage)
     return stages
 
 

@@ -57,11 +57,7 @@ class Launcher:
 
     def survey(self, launch: NDArray[Any], count: int) -> Generator[None, None, bytes]:
         self.fill(self.histogram, 0, SURVEY_BYTES)
-        buffers = self.boards, self._samples, self._scarcity, self.histogram
-        for first, end in self._in_pieces("survey", count):
-            launch["first"], launch["end"] = first, end
-            self._launch("survey", end - first, launch[()], *buffers)
-            yield
+        yield from self._over_boards("survey", launch, count, self._scarcity, self.histogram)
         return self.read(self.histogram, SURVEY_BYTES, "u1").tobytes()
 
     def load_lookahead(self, tables: Sequence[bytes]) -> None:
@@ -71,18 +67,8 @@ class Launcher:
             self.context.copy(self._queue, self._ahead[at], np.frombuffer(table, "u1"))
 
     def expand(self, launch: NDArray[Any], count: int) -> Iterator[None]:
-        buffers = (
-            self.boards,
-            self._samples,
-            *self._fixed,
-            *self._ahead.values(),
-            self.histogram,
-            self.counters,
-        )
-        for first, end in self._in_pieces(launch[["mode", "breaks", "listed"]].item(), count):
-            launch["first"], launch["end"] = first, end
-            self._launch("expand", end - first, launch[()], *buffers, self.children, self._next_samples)
-            yield
+        outputs = self.histogram, self.counters, self.children, self._next_samples
+        yield from self._over_boards("expand", launch, count, *self._fixed, *self._ahead.values(), *outputs)
 
     def next_level(self) -> None:
         self.boards, self.children = self.children, self.boards
@@ -97,6 +83,13 @@ class Launcher:
             for first, end in self._in_pieces(name, count):
                 self._launch(name, end - first, first, end, *buffers, *more)
                 yield
+
+    def _over_boards(self, name: str, launch: NDArray[Any], count: int, *arguments: Any) -> Iterator[None]:
+        kind = name, launch[["mode", "breaks", "listed"]].item()
+        for first, end in self._in_pieces(kind, count):
+            launch["first"], launch["end"] = first, end
+            self._launch(name, end - first, launch[()], self.boards, self._samples, *arguments)
+            yield
 
     def _launch(self, name: str, items: int, *arguments: Any) -> None:
         groups = -(-items // self._group_size)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from e2par.engines.beam.odds import NAT
 from e2par.engines.beam.plan import Plan, Step
 from e2par.engines.gpu_beam.sizes import TRAIL, labels_of, slots_of
-from e2par.puzzle.model import EAST, GREY, NORTH, SOUTH, WEST
+from e2par.puzzle.model import EAST, GREY, NORTH, SOUTH, WEST, turned
 
 BINS = 8192
 BIN_SHIFT = NAT.bit_length() - 7  # 64 bins to a nat
@@ -47,11 +47,11 @@ class Tables(NamedTuple):
 def tables_of(plan: Plan) -> Tables:
     labels, slots = labels_of(plan), slots_of(plan)
     moves = np.zeros(4 * len(plan.tiles), MOVE)
-    moves["labels"] = [np.roll(tile.labels, -rotation) for tile in plan.tiles for rotation in range(4)]
+    turns = [[turned(tile.labels, rotation) for rotation in range(4)] for tile in plan.tiles]
+    moves["labels"] = [shown for each in turns for shown in each]
     moves["shape"] = (moves["labels"] == GREY) @ (1 << np.arange(4))
-    shown = moves["labels"].reshape(-1, 4, 1, 4)
-    repeats = np.tril((shown == shown.swapaxes(1, 2)).all(axis=3), -1).any(axis=2)
-    moves["shape"][repeats.ravel()] = NO_SHAPE
+    repeats = [shown in each[:rotation] for each in turns for rotation, shown in enumerate(each)]
+    moves["shape"][repeats] = NO_SHAPE
     moves["twin"] = np.repeat([tile.twin for tile in plan.tiles], 4)
     sets, steps = _Sets(moves, labels), np.zeros(len(plan.steps) + 1, STEP)  # the last looks at no cell
     weights = list(dict.fromkeys(step.stage.credits for step in plan.steps))

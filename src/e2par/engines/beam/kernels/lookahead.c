@@ -56,8 +56,7 @@ static float weight_of(int rank, int temperature) {
 static int rank_of(float count, int scale) {
     int32_t bits;
     memcpy(&bits, &count, sizeof bits);
-    const int32_t octaves = (bits >> 15) - (ONE >> 15), most = OCTAVES << 8;
-    return (octaves < -most ? -most : octaves > most ? most : octaves) * (scale * LN_2 >> 7) / (1 << 16);
+    return clamped((bits >> 15) - (ONE >> 15), OCTAVES << 8) * (scale * LN_2 >> 7) / (1 << 16);
 }
 
 static int along_rim(const BeamStep *step, int side) { return (step->shape >> (side + 1) % 4 | step->shape >> (side + 3) % 4) & 1; }
