@@ -29,7 +29,7 @@ class Trial(NamedTuple):
 def trial(puzzle: Puzzle, tuning: Tuning, width: int, seed: int) -> Trial:
     """Every tuning gets the same placements: those of a beam whose levels average half of `width`."""
     plan = make_plan(puzzle, tuning)
-    scaled = max(round(width * width * len(plan.steps) / 2 / sum(plan.widths(width))), 1)
+    scaled = max(round(width * width * len(plan.steps) / 2 / sum(plan.widths(width).steps)), 1)
     began = time.process_time()
     beam = Beam(plan, scaled, seed)
     while not beam.done:

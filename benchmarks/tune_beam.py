@@ -47,22 +47,20 @@ class Scale(NamedTuple):
 
 
 # `clue_join` acts only by choosing among four turns, so it is compared with scores.py instead.
+# `noise` would go to 0, and the seeds would then all find the same boards.
 SCALES = {
     "breadth": Scale(0.35, relative=True),
-    "frontier_credit": Scale(0.2),
+    "taper": Scale(0.6),
+    "kept": Scale(0.4, relative=True),
+    "frontier_credit": Scale(0.15),
     "waiting_credit": Scale(0.25),
     "rim_credit": Scale(0.3),
-    "choice": Scale(0.5, relative=True),
-    "dead": Scale(0.7),
-    "lookahead": Scale(0.35, relative=True),
-    "temperature": Scale(0.4, relative=True),
-    "dominoes": Scale(0.25),
-    "noise": Scale(0.5, relative=True),
-    "scatter": Scale(0.3, relative=True),
-    "price": Scale(0.08, relative=True),
-    "no_fit": Scale(0.5, relative=True),
-    "optimism": Scale(0.3),
-    "watchfulness": Scale(0.3, relative=True),
+    "shadow_weight": Scale(0.2, relative=True),
+    "mismatch": Scale(0.25, relative=True),
+    "no_fit": Scale(0.25, relative=True),
+    "caution": Scale(0.5),
+    "optimism": Scale(0.4),
+    "price": Scale(0.07, relative=True),
     "head": Scale(0.25, relative=True),
     "tail": Scale(0.12, relative=True),  # two rows more or fewer cost a 16x16 0.7 of a point
 }

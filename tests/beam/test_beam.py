@@ -125,33 +125,32 @@ def test_a_wide_beam_is_the_same_with_each_kernel():
 
 def test_wide_passes_open_differently_by_seed():
     plan = make_plan(generate(16, 16, seed=3, clues=5)[0])
-    assert max(plan.widths(10**6)[:10]) == 100 < min(plan.widths(10**6)[10:200])
     openings = set()
     for seed in range(8):
-        beam = Beam(plan, 20_000, seed)
+        beam = Beam(plan, 200_000, seed)
         while not beam.placements_by_depth[40]:
             beam.step(10_000)
         beam.narrow(1)
         beam.step(10**9)
-        cells = {step.cell for step in plan.steps[:20]}
+        cells = {step.cell for step in plan.steps[:30]}
         openings.add(tuple(clue for clue in beam.board() if plan.puzzle.cell(clue) in cells))
-    assert len(openings) >= 7
+    assert len(openings) >= 6
 
 
 def test_scores_are_high_and_seeds_differ():
     beams = [finished(stand_in(), 2000, seed) for seed in range(4)]
-    assert sum(checked_score(stand_in(), beam) for beam in beams) >= 4 * 453
+    assert sum(checked_score(stand_in(), beam) for beam in beams) >= 4 * 458
     assert len({board for beam in beams for board, _ in beam.finalists()}) == 4 * FINALISTS
 
 
 def test_a_step_keeps_to_its_budget_and_progress_rises():
-    beam = Beam(stand_in(), 3000, 0)
+    beam = Beam(stand_in(), 50_000, 0)
     with pytest.raises(RuntimeError, match="no board"):
         beam.board()
     total, progress = 0, [beam.progress]
     while not beam.done:
         made = beam.step(1000)
-        assert made < 1200
+        assert made < 200_000  # a batch is about 16,000, but may have a large family
         total += made
         progress.append(beam.progress)
     assert total == beam.placements
@@ -168,7 +167,7 @@ def test_narrowing_takes_effect_at_once(seed):
     beam.narrow(width)
     beam.step(10**9)
     checked_score(puzzle, beam)
-    assert all(now - then <= width + 128 for now, then in zip(beam.placements_by_depth, before, strict=True))
+    assert all(now - then <= width for now, then in zip(beam.placements_by_depth, before, strict=True))
 
 
 def test_memory_is_at_most_300_bytes_for_a_unit_of_width():

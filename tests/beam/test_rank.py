@@ -15,14 +15,14 @@ from e2par.engines.beam.tuning import TUNED
 from e2par.puzzle.generate import generate, stand_in
 from e2par.puzzle.model import GREY, SIDES, turned
 
-# Credits that change a lot, and a rank that is the promise alone once the first cells' noise is over.
+# Credits that change a lot, no noise, and every break tried.
 PLAIN = TUNED._replace(
-    frontier_credit=((-2, -0.5), (1, 1.5)),
-    waiting_credit=((-2, 0.6), (1, -0.8)),
-    rim_credit=((-2, 1), (1, -0.5)),
-    **dict.fromkeys(("choice", "dead", "lookahead", "dominoes", "noise"), ((0, 0),)),
-    watchfulness=0,
-    optimism=30,
+    frontier_credit=((-2, -0.2), (1, 0.8)),
+    waiting_credit=((-2, 0.3), (1, -0.4)),
+    rim_credit=((-2, 0.6), (1, -0.3)),
+    noise=0,
+    optimism=((0, 30),),
+    caution=((0, -30),),
 )
 
 
@@ -73,62 +73,50 @@ def prefixes(plan, board):
         yield step, laid, [final[cell] for cell in empty], final[step.cell]
 
 
-@pytest.mark.parametrize(("columns", "rows", "clues"), [(7, 7, 0), (8, 6, 5), (3, 14, 2)])
-def test_a_beam_of_one_makes_the_most_promising_move(columns, rows, clues):
+@pytest.mark.parametrize(("columns", "rows", "clues"), [(7, 7, 0), (8, 6, 5), (3, 14, 2), (20, 4, 9)])
+def test_the_gauge_is_the_promise_without_credits_and_changes_no_choice(columns, rows, clues):
     puzzle = generate(columns, rows, seed=clues, clues=clues)[0]
     plan = make_plan(puzzle, PLAIN)
-    assert len({step.stage.credits for step in plan.steps[16:]}) > 1
-    for step, laid, free, chosen in list(prefixes(plan, finished(plan, 1).board()))[16:]:
-        weights, outside = (
-            [w / 256 for w in step.stage.credits],
-            [puzzle.neighbour(step.cell, s) for s in SIDES],
-        )
-        promises = {
-            edges: promise(
-                puzzle, laid | {step.cell: edges}, free[:at] + free[at + 1 :], weights, PLAIN.price
-            )
-            for at, tile in enumerate(free)
-            for edges in (turned(tile, turn) for turn in range(4))
-            if all((colour == GREY) == (other is None) for colour, other in zip(edges, outside, strict=True))
-        }
-        assert promises[chosen] > max(promises.values()) - 0.06  # ranks are rounded
+    for line in plan.lines[1:]:
+        beam = finished(plan, 1, gauge_at=len(plan.steps) - line.first)
+        _, laid, free, _ = list(prefixes(plan, beam.board()))[line.first]
+        assert beam.gauged == pytest.approx(promise(puzzle, laid, free, (0, 0, 0), 5), abs=0.05)
+    assert finished(plan, 500, gauge_at=20).board() == finished(plan, 500).board()
 
 
-@pytest.mark.parametrize("left", [3, 15, 40])
-def test_the_gauge_is_the_promise_without_credits_and_changes_no_choice(left):
-    puzzle = generate(8, 8, seed=left, clues=3)[0]
+def moves_for(puzzle, cell, free):
+    """The index of each free tile that has the cell's shape, with the edges of each way to lay it."""
+    outside = [puzzle.neighbour(cell, side) is None for side in SIDES]
+    return [
+        (at, edges)
+        for at, tile in enumerate(free)
+        for edges in {turned(tile, turn) for turn in range(4)}
+        if [colour == GREY for colour in edges] == outside
+    ]
+
+
+def test_the_gauge_sums_over_a_lines_boards():
+    puzzle = generate(12, 12, seed=1)[0]
     plan = make_plan(puzzle, PLAIN)
-    beam = finished(plan, 1, gauge_at=left)
-    _, laid, free, _ = list(prefixes(plan, beam.board()))[-left]
-    assert beam.gauged == pytest.approx(promise(puzzle, laid, free, (0, 0, 0), 5), abs=0.05)
-    wide = finished(plan, 500, gauge_at=left)
-    assert wide.board() == finished(plan, 500).board()
-
-
-def test_the_gauge_sums_over_the_level():
-    puzzle = generate(8, 8, seed=1)[0]
-    plan = make_plan(puzzle)
-    assert plan.steps[0].shape.bit_count() == 2
-    corners = [
-        (tile, edges)
-        for tile in puzzle.tiles
-        for edges in (turned(tile, turn) for turn in range(4))
-        if all(
-            (edges[side] == GREY) == (puzzle.neighbour(plan.steps[0].cell, side) is None) for side in SIDES
-        )
-    ]
-    each = [
-        promise(puzzle, {plan.steps[0].cell: edges}, [t for t in puzzle.tiles if t != tile], (0, 0, 0), 5)
-        for tile, edges in corners
-    ]
-    assert finished(plan, 200, gauge_at=63).gauged == pytest.approx(logsumexp(each), abs=0.05)
+    assert plan.lines[0].cells == 2
+    _, laid, free, _ = next(prefixes(plan, finished(plan, 1).board()))
+    boards = [(laid, free)]
+    for step in plan.steps[: plan.lines[0].cells]:
+        boards = [
+            (laid | {step.cell: edges}, free[:at] + free[at + 1 :])
+            for laid, free in boards
+            for at, edges in moves_for(puzzle, step.cell, free)
+        ]
+    each = [promise(puzzle, laid, free, (0, 0, 0), 5) for laid, free in boards]
+    gauged = finished(plan, 10_000, gauge_at=142).gauged
+    assert len(boards) > 20 and gauged == pytest.approx(logsumexp(each), abs=0.05)
 
 
 @pytest.mark.parametrize("seed", range(12))
 def test_breaks_are_counted_exactly_whatever_the_credits(seed):
     dice = random.Random(seed)
     puzzle = scrambled(12, 9, dice.choice([1, 3, 8, 40]), dice.randint(20, 108), seed) if seed else stand_in()
-    plan = make_plan(puzzle, PLAIN._replace(optimism=1))
+    plan = make_plan(puzzle, PLAIN._replace(caution=((0, 0),), frontier_credit=((-2, -0.5), (1, 1.5))))
     beam = finished(plan, 200, seed)
     checked_score(puzzle, beam)
     assert finished(plan, 200, seed, kernel="portable").board() == beam.board()

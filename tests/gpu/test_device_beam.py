@@ -5,6 +5,7 @@ import random
 import pytest
 from beam.test_beam import checked_score, finished, optimum, scrambled
 from beam.test_optimum import HARD_ENDINGS, STRIP, pinned, tiny
+from beam.test_sweeps import count_foreseen_lines
 
 import e2par
 from e2par.engines.beam.odds import NAT
@@ -69,11 +70,11 @@ def test_it_scores_as_a_core_does_and_fills_its_width(device):
     beams = [on_device(device, stand_in(), 1500, seed) for seed in range(3)]
     cores = [finished(stand_in(), 1500, seed) for seed in range(3)]
     assert sum(checked_score(stand_in(), beam) for beam in beams) >= sum(core.score for core in cores) - 7
-    planned = sum(make_plan(stand_in()).widths(1500))
+    planned = sum(make_plan(stand_in()).widths(1500).steps)
     assert all(0.9 < sum(beam.placements_by_depth) / planned < 1.05 for beam in beams)
 
 
-def test_a_full_boards_promise_is_its_breaks_alone_however_the_credits_changed(device, monkeypatch):
+def test_a_full_boards_promise_is_its_breaks_and_noise_however_the_credits_changed(device, monkeypatch):
     plan, finish, boards = make_plan(HARD), DeviceBeam._finish, []
 
     def spy(beam):
@@ -82,13 +83,25 @@ def test_a_full_boards_promise_is_its_breaks_alone_however_the_credits_changed(d
 
     monkeypatch.setattr(DeviceBeam, "_finish", spy)
     on_device(device, HARD, 50)
-    first, odds = plan.steps[0].stage.credits, plan.odds
-    assert any(first) and first != plan.steps[-1].stage.credits
+    first, odds = plan.stages[0].credits, plan.odds
+    assert any(first) and first != plan.stages[-1].credits
     credits = [
         sum(w * each[tally] for w, each in zip(first, odds.credits, strict=True)) for tally in plan.tallies
     ]
     start = sum(odds.ways[tally] for tally in plan.tallies) + sum(credit // NAT for credit in credits)
-    assert {start + int(board["promise"]) + plan.price * int(board["breaks"]) for board in boards} == {0}
+    noises = [-start - int(board["promise"]) - plan.price * int(board["breaks"]) for board in boards]
+    assert 0 < min(noises) <= max(noises) < sum(sum(stage.noises) for stage in plan.stages)
+
+
+def test_a_beam_of_one_sees_to_the_end_of_its_line(device, monkeypatch):
+    def beam_of_one(plan):
+        monkeypatch.setattr(launcher, "_tables", lambda _: tables_of(plan))
+        beam = DeviceBeam(plan, 1, 0, device)
+        while not beam.done:
+            beam.step(1)
+        return beam
+
+    assert count_foreseen_lines(beam_of_one) > 15
 
 
 def test_a_narrowed_pass_still_gives_a_full_board(device, monkeypatch):

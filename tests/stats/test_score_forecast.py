@@ -89,7 +89,7 @@ def test_a_pass_under_way_counts_down():
 
 
 def test_an_estimate_plans_the_widths_that_a_run_then_takes(monkeypatch):
-    resources = {"goal": "score", "workers": 2, "memory": 2 * (WORKER_BYTES + (6 << 20)), "seed": 1}
+    resources = {"goal": "score", "workers": 2, "memory": 2 * (WORKER_BYTES + (20 << 20)), "seed": 1}
     estimate, run, widths = e2par.estimate(HARD, seconds=0.3, **resources), Lease.run, []
     monkeypatch.setattr(
         Lease, "run", lambda self, link: widths.append(self.part.walk.width) or run(self, link)

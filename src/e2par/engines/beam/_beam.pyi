@@ -1,23 +1,15 @@
-from collections.abc import Sequence
-
-from e2par.engines.beam.plan import Plan
+from e2par.engines.beam.plan import Plan, Widths
 
 KERNELS: tuple[str, ...]
-SURVEY_BYTES: int
 
-def native_bytes(plan: Plan, widths: Sequence[int]) -> int: ...
+def native_bytes(plan: Plan, widths: Widths) -> int: ...
 
 class NativeBeam:
-    depth: int
+    lines: int
+    fraction: float
     gauged: float
     finalists: list[tuple[int, list[int]]]
     placements_by_depth: list[int]
-    def __init__(
-        self, plan: Plan, widths: Sequence[int], seed: int, kernel: str, gauged_depth: int
-    ) -> None: ...
+    def __init__(self, plan: Plan, widths: Widths, seed: int, kernel: str, gauged_line: int) -> None: ...
     def step(self, budget: int) -> None: ...
-    def narrow(self, widths: Sequence[int]) -> None: ...
-
-class NativeLookahead:
-    def __init__(self, plan: Plan, widths: Sequence[int]) -> None: ...
-    def tables(self, depth: int, survey: bytes) -> tuple[bytes, bytes, bytes]: ...
+    def narrow(self, widths: Widths) -> None: ...

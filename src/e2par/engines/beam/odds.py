@@ -18,11 +18,10 @@ class Odds(NamedTuple):
 
     The ways count an edge on the frontier as if it could wait, and so charge a board for showing a scarce
     colour. But using those up is what makes the end easy. A **credit**, a count of half-edges times their
-    scarcity, gives some of that back.
+    **scarcity**, gives some of that back. That is the chance that a given bound one joins a given loose one.
     """
 
     ways: "array[int]"  # to join the half-edges
-    scarcity: "array[int]"  # the chance that a given bound half-edge joins a given loose one
     frontier_credit: "array[int]"
     waiting_credit: "array[int]"
     rim_credit: "array[int]"
@@ -43,7 +42,6 @@ def inner_odds(loose: int, waiting: int, frontier: int) -> Odds:
     counts = list(product(range(loose + 1), range(waiting + 1), range(frontier + 1)))
     return Odds(
         array("i", [ways[r][e + f] for r, e, f in counts]),
-        array("i", [scarcity[r][e + f] for r, e, f in counts]),
         array("i", [f * scarcity[r][e + f] for r, e, f in counts]),
         array("i", [e * scarcity[r][e + f] for r, e, f in counts]),
         _zeros(len(counts)),
@@ -57,7 +55,6 @@ def rim_odds(loose: int, bound: int, frontier: int) -> Odds:
     counts = list(product(range(loose + 1), range(bound + 1), range(frontier + 1)))
     return Odds(
         array("i", [ways[r][b] for r, b, _ in counts]),
-        array("i", [scarcity[r][b] for r, b, _ in counts]),
         _zeros(len(counts)),
         _zeros(len(counts)),
         array("i", [f * scarcity[r][b] for r, b, f in counts]),
@@ -68,9 +65,8 @@ def rim_odds(loose: int, bound: int, frontier: int) -> Odds:
 def pooled_odds(halves: int, *, rim: bool) -> Odds:
     """For up to so many half-edges, any two of which may join. They get no credit."""
     ways = [row[0] for row in _paired(halves, 0, RIM_SLACK if rim else SLACK, mingle=True)[0]]
-    scarcity = [0, 0, *(fewer - more for fewer, more in zip(ways, ways[2:], strict=False))]
     none = _zeros(len(ways))
-    return Odds(array("i", ways), array("i", scarcity), none, none, none)
+    return Odds(array("i", ways), none, none, none)
 
 
 @lru_cache(maxsize=64)

@@ -13,18 +13,18 @@ step whose `shape` is its grey sides. On each side, the step:
 - adds `spent[side]` to the tally of the move's label;
 - writes the move's label to `slots[side]`, if the side is east or south and the slot is not 0.
 
-The child's rank, up to a constant and to how nearly a kernel works out the looks, is:
+A child's rank is its promise, less what the cells in sight are expected to cost. Up to a constant, and to how
+nearly a kernel works out the sweeps, that is:
 
-    sum(ways[tally] + credit[tally] for tally in tallies) - price * breaks + a random part of noise
-    + the greater of the window's worth with a break, and with the best fit plus choice * log_fits[fits] / NAT
-    + the worth of the parent's pairs
+    sum(ways[tally] + credit[tally] for tally in tallies) - price * breaks - the noise of its moves
+    - the sweep of the rest of its line - shadow_weight * the sweep of its parent's shadow so far
 
-`fits` free tiles would make no break at the next step. `kernels/lookahead.h` has the window and the pairs.
 A tally's credit is the sum of its credits in `odds.py`, each times the stage's weight for it, over NAT.
-Each of the step's watches adds this, where `label` meets the watched side, and `fits` of the parent's free
-tiles match both that and the clues:
 
-    watchfulness * (log_fits[fits] + scarcity[tallies[label]]) / NAT
+A sweep may use any of the parent's free tiles, even twice. It charges a move for the labels that it shows and
+matches: as much more than usual as they would take off the promise, on average over the line's first boards.
+It charges `mismatch` for a break along its path, `no_fit` for one with the frontier, and the price for one
+with a clue.
 
 A break is allowed at any step. Its price keeps it out of the beam for as long as there are better children.
 """
@@ -33,12 +33,12 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import count
-from math import log
 from typing import NamedTuple
 
+from e2par.engines.beam.lines import Line, cut_into_lines
 from e2par.engines.beam.odds import NAT, Odds, nats
 from e2par.engines.beam.order import choose_order
-from e2par.engines.beam.schedule import OPENING_WIDTH, Stage, schedule
+from e2par.engines.beam.schedule import Stage, schedule
 from e2par.engines.beam.tallies import Census, Kind, kind_of
 from e2par.engines.beam.tuning import TUNED, Tuning
 from e2par.puzzle.model import (
@@ -58,8 +58,8 @@ from e2par.puzzle.model import (
 from e2par.puzzle.tiles import upright
 
 MAX_WIDTH = 10**9
+HALF = 128  # of a tile set
 FINALISTS = 4  # full boards. More would only be variants of these in their last cells
-MOST_FITS = 64  # that are told apart
 
 Sides = tuple[int, ...]
 
@@ -70,13 +70,6 @@ class Tile(NamedTuple):
     twin: int  # the next identical tile, which need not be tried until this one is placed; or 0
 
 
-class Watch(NamedTuple):
-    """A cell beside a clue, which a later step than the next will fill."""
-
-    depth: int  # of that step
-    side: int  # north or west: the first of them to have a tile placed across it
-
-
 class Step(NamedTuple):
     cell: int  # of the puzzle as it was given
     shape: int  # bit `side` is set if that side faces the outside
@@ -84,8 +77,14 @@ class Step(NamedTuple):
     slots: Sides
     spent: Sides
     met: Sides
-    stage: Stage
-    watches: tuple[Watch, ...]  # the nearest first; a kernel may heed only some, or none
+    across: Sides  # the step that fills the cell across each side, or -1
+
+
+class Widths(NamedTuple):
+    """The most boards that a beam keeps."""
+
+    steps: list[int]
+    lines: list[int]  # of those at the line's last step, to go on to the next line
 
 
 @dataclass(frozen=True)
@@ -94,26 +93,29 @@ class Plan:
     turn: int  # anticlockwise quarter turns of the board
     tiles: tuple[Tile, ...]  # those that are not clues
     steps: tuple[Step, ...]
+    lines: tuple[Line, ...]
+    stages: tuple[Stage, ...]  # by line
     slots: int
     tallies: tuple[int, ...]  # of the empty board, by label
     odds: Odds
     full_score: int  # of a board with no breaks but those between clues
-    price: int  # these three are `Tuning`'s, in units of NAT
-    optimism: int
-    watchfulness: int
-    log_fits: tuple[int, ...]
+    price: int  # `Tuning`'s, in units of NAT
+    shown: tuple[int, int]  # the usual change to a tally when a tile shows its label: inside, and on the rim
+    joined: tuple[int, int]  # and when another tile has matched it too
 
-    def widths(self, width: int) -> list[int]:
-        """The most boards that a beam of this width keeps after each step."""
+    def widths(self, width: int) -> Widths:
         free = Counter(tile.labels.count(GREY) for tile in self.tiles)
-        widths, possible = [], 1
-        for step in self.steps[:-1]:
-            greys = step.shape.bit_count()
-            possible = min(possible * free[greys] * (1 if greys else 4), width)
-            free[greys] -= 1
-            most = min(possible, OPENING_WIDTH) if step.stage.in_opening else possible
-            widths.append(min(most, -(-width * step.stage.breadth // NAT)))
-        return [*widths, min(FINALISTS, width)] if self.steps else []
+        widths, possible = Widths([], []), 1
+        for line, stage in zip(self.lines, self.stages, strict=True):
+            for depth, breadth in zip(line.depths, stage.breadths, strict=True):
+                greys = self.steps[depth].shape.bit_count()
+                possible = min(possible * free[greys] * (1 if greys else 4), width)
+                free[greys] -= 1
+                widths.steps.append(min(possible, planned := max(-(-width * breadth // NAT), FINALISTS)))
+            widths.lines.append(min(possible, max(-(-planned * stage.kept // NAT), FINALISTS)))
+        if self.lines:
+            widths.lines[-1] = min(FINALISTS, width)
+        return widths
 
     def board(self, moves: list[int]) -> Board:
         """The puzzle's board that a move at each step makes."""
@@ -135,39 +137,19 @@ def make_plan(puzzle: Puzzle, tuning: Tuning = TUNED) -> Plan:
     n_slots = 1 + max((max(sides) for sides in slots.values()), default=0)
     odds, units, tallies = census.tables(n_slots, has_inside=min(puzzle.columns, puzzle.rows) > 2)
 
-    stages, watches = schedule([tile.labels for tile in tiles], tuning), _watches(cells, fixed, slots)
+    depths: dict[int | None, int] = {cell: depth for depth, cell in enumerate(cells)}
+    across = [tuple([depths.get(other, -1) for other in layout.around[cell]]) for cell in cells]
     steps = tuple(
-        Step(
-            cell,
-            layout.shape(cell),
-            fixed[cell],
-            tuple(slots[cell]),
-            *layout.changes(cell, units),
-            stage,
-            tuple(watched),
-        )
-        for cell, stage, watched in zip(cells, stages, watches, strict=True)
+        Step(cell, layout.shape(cell), fixed[cell], tuple(slots[cell]), *layout.changes(cell, units), sides)
+        for cell, sides in zip(cells, across, strict=True)
     )
-    weights = nats(tuning.price), nats(tuning.optimism), nats(tuning.watchfulness)
-    log_fits = tuple(nats(log(fits + tuning.no_fit)) for fits in range(MOST_FITS + 1))
-    return Plan(
-        puzzle, turn, tiles, steps, n_slots, tuple(tallies), odds, layout.full_score(), *weights, log_fits
-    )
-
-
-def _watches(cells: list[int], fixed: dict[int, Sides], slots: dict[int, list[int]]) -> list[list[Watch]]:
-    """Few tiles fit beside a clue, so such a cell is watched from when its first neighbour is placed."""
-    watches: list[list[Watch]] = [[] for _ in cells]
-    written: dict[int, int] = {}  # the depth at which each slot last was
-    for depth, cell in enumerate(cells):
-        known = [(written[slot], side) for side in (NORTH, WEST) if (slot := slots[cell][side])]
-        if known and any(fixed[cell]):
-            since, side = min(known)
-            watch = Watch(depth, side)
-            for earlier in range(since + 1, depth - 1):
-                watches[earlier].append(watch)
-        written[slots[cell][EAST]] = written[slots[cell][SOUTH]] = depth
-    return watches
+    lines = cut_into_lines(across, [divmod(cell, puzzle.columns)[:: -1 if turn % 2 else 1] for cell in cells])
+    stages = tuple(schedule([tile.labels for tile in tiles], lines, tuning))
+    loose, rim_loose = units[Kind(False, False)], units[Kind(True, False)]
+    shown = units[Kind(False, True, True)] - loose, units[Kind(True, False, True)] - rim_loose
+    joined = -2 * loose, -rim_loose - units[Kind(True, True)]
+    rest = tuple(tallies), odds, layout.full_score(), nats(tuning.price), shown, joined
+    return Plan(puzzle, turn, tiles, steps, lines, stages, n_slots, *rest)
 
 
 @lru_cache(maxsize=8)
@@ -250,16 +232,15 @@ def _free_tiles(puzzle: Puzzle, census: Census) -> tuple[Tile, ...]:
 
 
 def _dealt(tiles: list[tuple[int, Edges]]) -> list[tuple[int, Edges]]:
-    """The kernel counts one fit for each byte of a set, so tiles that share a corner's colours are parted."""
-    keys: dict[tuple[int, int], int] = {}
-    hands: list[list[tuple[int, Edges]]] = [[] for _ in range(0, len(tiles), 8)]
-    held = dict.fromkeys(range(len(hands)), 0)  # the corners in each hand that has room, as bits
+    """A sweep reads the halves of a tile set side by side, so tiles that share a corner are parted."""
+    halves: tuple[list[tuple[int, Edges]], ...] = ([], [])
+    held: tuple[Counter[tuple[int, int]], ...] = (Counter(), Counter())
     for number, edges in tiles:
-        pairs = {pair for side in SIDES if (pair := (edges[side], edges[side - 1])) != (GREY, GREY)}
-        corners = sum(1 << keys.setdefault(pair, len(keys)) for pair in pairs)
-        hand = next((hand for hand, bits in held.items() if not bits & corners), next(iter(held)))
-        hands[hand].append((number, edges))
-        held[hand] = held.pop(hand) | corners  # it goes last, so that the hands fill evenly
-        if len(hands[hand]) == min(8, len(tiles) - 8 * hand):
-            del held[hand]
-    return [tile for hand in hands for tile in hand]
+        corners = [(edges[side], edges[side - 1]) for side in SIDES]
+        loads = [sum([3 ** counts[corner] for corner in corners]) for counts in held]
+        half = (loads[1], len(halves[1])) < (loads[0], len(halves[0]))
+        if len(halves[half]) == (HALF, max(len(tiles) - HALF, 0))[half]:
+            half = not half
+        halves[half].append((number, edges))
+        held[half].update(corners)
+    return [*halves[0], *halves[1]]

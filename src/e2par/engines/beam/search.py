@@ -3,12 +3,12 @@
 from bisect import bisect_right
 
 from e2par.engines.beam._beam import KERNELS, NativeBeam, native_bytes
-from e2par.engines.beam.plan import MAX_WIDTH, Plan, make_plan
+from e2par.engines.beam.plan import MAX_WIDTH, Plan, Widths, make_plan
 from e2par.errors import InputError, RunError
 from e2par.puzzle.model import Board, Puzzle
 from e2par.search.goal import Claim
 
-GAUGE_AT = 15  # cells left: late enough to foretell the score, while the level still holds many good boards
+GAUGE_AT = 15  # cells left, at least: late enough to foretell the score, while there are many good boards
 NATS_A_POINT = 3.8  # of the gauge
 
 
@@ -24,10 +24,11 @@ class Beam:
         self.plan = _planned(puzzle)
         self._widths = self.plan.widths(_checked(width))
         kernel = kernel if kernel in KERNELS else KERNELS[-1]  # the backtracker has some that the beam lacks
-        cells = len(self._widths)
-        gauged_depth = cells - 1 - (min(GAUGE_AT, cells // 2) if gauge_at < 0 else gauge_at)
+        cells = len(self.plan.steps)
+        filled = cells - (min(GAUGE_AT, cells // 2) if gauge_at < 0 else gauge_at)
+        gauged_line = max(sum(line.depths.stop <= filled for line in self.plan.lines) - 1, 0)
         try:
-            self._pass = NativeBeam(self.plan, self._widths, seed % 2**64, kernel, gauged_depth)
+            self._pass = NativeBeam(self.plan, self._widths, seed % 2**64, kernel, gauged_line)
         except MemoryError:
             raise RunError(f"there is not enough memory for a beam of width {width:,}") from None
 
@@ -41,9 +42,11 @@ class Beam:
         return self.placements - before
 
     def narrow(self, width: int) -> None:
-        """Go on as a beam of this width, if that is narrower, even in the level at hand."""
-        self._widths = list(map(min, self._widths, self.plan.widths(_checked(width))))
-        self._pass.narrow(self._widths)
+        """Go on as a beam of this width, if that is narrower, even in the line at hand."""
+        pairs = zip(self._widths, self.plan.widths(_checked(width)), strict=True)
+        if (widths := Widths(*(list(map(min, *pair)) for pair in pairs))) != self._widths:
+            self._widths = widths
+            self._pass.narrow(widths)
 
     @property
     def placements_by_depth(self) -> list[int]:
@@ -59,13 +62,17 @@ class Beam:
         """The fraction of the pass's expected cost that is done."""
         if self.done:
             return 1.0
-        made, depth = self.placements_by_depth, self._pass.depth
-        to_come = max(self._widths[depth] - made[depth], 1) + sum(self._widths[depth + 1 :])
-        return sum(made) / (sum(made) + to_come)
+        made, at = self.placements_by_depth, self._pass.lines
+        spent = to_come = 0.0
+        for index, (line, stage) in enumerate(zip(self.plan.lines, self.plan.stages, strict=True)):
+            cells, left = slice(line.first, line.depths.stop), 1 - self._pass.fraction * (index == at)
+            spent += stage.effort * sum(made[cells])
+            to_come += stage.effort * sum(self._widths.steps[cells]) * left * (index >= at)
+        return spent / (spent + to_come)
 
     @property
     def done(self) -> bool:
-        return self._pass.depth == len(self._widths)
+        return self._pass.lines == len(self.plan.lines)
 
     @property
     def score(self) -> int:
@@ -74,7 +81,7 @@ class Beam:
 
     @property
     def gauged(self) -> float:
-        """The log of the sum of exp(promise) over the level with `gauge_at` cells left.
+        """The log of the sum of exp(promise) over the last line to end with `gauge_at` cells left or more.
 
         That promise has no credits and a fixed price, so it compares passes of different tunings.
         """

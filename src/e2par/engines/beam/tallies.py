@@ -14,12 +14,13 @@ from itertools import product
 from math import prod
 from typing import NamedTuple
 
-from e2par.engines.beam.odds import Odds, inner_odds, pooled_odds, rim_odds
+from e2par.engines.beam.odds import NAT, Odds, inner_odds, pooled_odds, rim_odds
 from e2par.puzzle.model import GREY
 
 MAX_TALLIES = (
     32_000  # in each of the two tables. Colours so common that they need more have their kinds pooled
 )
+NO_WAY = -16 * NAT  # for a tally with fewer than no loose half-edges, which an estimate may look up
 RIM_FRONTIER = 2  # half-edges, since an order goes round the rim both ways from a corner
 
 
@@ -67,6 +68,9 @@ class Census:
             else:
                 table = pooled_odds(loose + bound, rim=rim)
                 units |= dict.fromkeys(kinds, 1)
+            guard = 2 * units[Kind(rim, False)] + 1
+            for whole in odds:
+                whole.extend([NO_WAY if whole is odds.ways else 0] * guard)
             starts[rim] = len(odds.ways)
             for whole, part in zip(odds, table, strict=True):
                 whole.extend(part)

@@ -7,23 +7,21 @@ Curve = tuple[tuple[float, float], ...]
 
 
 class Tuning(NamedTuple):
-    """Ranks are in nats, and curves are by plenty (see `schedule.py`)."""
+    """Costs are in nats, and curves are by plenty (see `schedule.py`)."""
 
-    breadth: Curve  # the fraction of the width that is kept
+    breadth: Curve  # the fraction of the width that a level keeps
+    taper: Curve  # the log of how much wider a line is at its end than at its start
+    kept: Curve  # the fraction of a line's last level that a core takes on to the next line
     frontier_credit: Curve  # the weights of the credits in `odds.py`
     waiting_credit: Curve
     rim_credit: Curve
-    choice: Curve  # the weight of the log of the count of the next cell's fits
-    dead: Curve  # a break's cost below the usual worth of the next cell's fits; `lookahead` scales later ones
-    lookahead: Curve  # the weight of the window
-    temperature: Curve  # at 1 all the ways to fill the window count alike; lower, the best count for more
-    dominoes: Curve  # the weight of the pairs beyond it, up to 1
-    noise: Curve  # the most that a seed adds to a move's rank
-    scatter: Curve  # more of it in the first cells, where it is cheap, which sets the seeds' passes apart
+    shadow_weight: Curve
+    mismatch: Curve  # what a sweep charges for a break along its path
+    no_fit: Curve  # and for one with the frontier, beyond a usual move's cost
+    caution: Curve  # a core tries a board's breaks if a usual move with one, plus this, would be kept
+    optimism: Curve  # and prices those that would be kept with this much off
+    noise: float  # the most that a seed adds to the cost of one of the first moves
     price: float  # of a break
-    no_fit: float  # what a watched cell with no fit is worth, as a part of a fit
-    optimism: float  # a board's breaks are tried if a usual best one, plus this, would be kept
-    watchfulness: float  # the weight of the look at a cell beside a clue
     head: float  # of the board's width: the rows that go column by column at the start
     tail: float  # and those that end in Ls
     clue_join: float  # what a join with a clue counts for, in choosing the board's turn
@@ -31,36 +29,35 @@ class Tuning(NamedTuple):
 
 TUNED = Tuning(
     breadth=(
-        (-1.6, 0.44),
-        (-0.8, 1.0),
-        (-0.3, 0.811),
-        (0.05, 0.672),
-        (0.4, 0.422),
-        (0.65, 0.386),
-        (0.9, 0.038),
+        (-2.4, 0.28),
+        (-1.6, 0.443),
+        (-0.8, 0.839),
+        (-0.3, 1.0),
+        (0.05, 0.619),
+        (0.4, 0.603),
+        (0.65, 0.25),
+        (0.9, 0.119),
     ),
+    taper=((-0.8, 0.051), (-0.1, -0.183), (0.5, -0.98)),
+    kept=((-2, 0.9), (-1.2, 0.376), (-0.5, 0.559), (-0.1, 0.526), (0.5, 0.708)),
     frontier_credit=(
-        (-1.6, 0.241),
-        (-0.8, 0.0),
-        (-0.3, 0.138),
-        (0.05, 0.338),
-        (0.4, 0.514),
-        (0.65, 0.782),
-        (0.9, 1.05),
+        (-1.6, 0.185),
+        (-0.8, 0.027),
+        (-0.3, -0.041),
+        (0.05, 0.39),
+        (0.4, 0.305),
+        (0.65, 0.913),
+        (0.9, 0.793),
     ),
-    waiting_credit=((-0.8, 0.07), (0.05, -0.046), (0.65, -0.508)),
-    rim_credit=((-0.8, -0.338), (0.4, 0.442)),
-    choice=((-0.3, 0.363), (0.3, 0.134)),
-    dead=((-0.8, 2.636), (0.3, 2.9)),
-    lookahead=((-1.2, 0.465), (-0.3, 0.654), (0.5, 0.696)),
-    temperature=((-0.5, 0.881), (0.3, 0.244)),
-    dominoes=((-0.5, 0.56), (0.3, 0.601)),
-    noise=((-0.3, 0.266), (0.3, 0.01)),
-    scatter=((-0.3, 0.65), (0.3, 1.066)),
-    price=5.288,
-    no_fit=0.038,
-    optimism=0.856,
-    watchfulness=0.436,
+    waiting_credit=((-0.8, -0.088), (0.05, -0.031), (0.65, -0.66)),
+    rim_credit=((-0.8, -0.264), (0.4, 0.547)),
+    shadow_weight=((-1.2, 0.903), (-0.3, 0.613), (0.5, 0.363)),
+    mismatch=((-1.2, 6.091), (-0.5, 5.064), (0.3, 6.076)),
+    no_fit=((-1.2, 5.917), (-0.5, 5.507), (0.3, 9.684)),
+    caution=((-1.2, 0.424), (-0.3, 0.732)),
+    optimism=((-0.8, 0.218), (0.3, 0.712)),
+    noise=0.15,
+    price=6.131,
     head=0.174,
     tail=0.274,
     clue_join=1,

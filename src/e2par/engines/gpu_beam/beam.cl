@@ -22,24 +22,22 @@ typedef struct {
 } Board;
 typedef struct { uchar labels[4]; ushort shape, twin; } Move;
 typedef struct {
-    int shape, fixed[4], slots[4], spent[4], met[4], choice, noise;
+    int shape, fixed[4], slots[4], spent[4], met[4], noise;
     int fitting, by_north, by_west;  /* where its tile sets start: by both labels, and by each alone */
-    int n_watches;
     int values;  /* where its table starts: each tally's ways and credit */
-    int watched_slots[WATCHES], watched_sets[WATCHES];
+    int shadow_weight, mismatch, no_fit;
+    int shadows, shadows_end, ahead, ahead_end;  /* its two sweeps, among the looks */
+    int carried;  /* the side by which a move leads into the second */
 } Step;
 
-/* These mirror engines/beam/kernels/lookahead.h, whose code makes each level's tables on the host. */
-enum { MAX_TILES = 256, MAX_LABELS = 128, MAX_SLOTS = 64, WINDOW_SLOTS = 3 };
-typedef struct { int free[MAX_TILES], scarcity[MAX_LABELS], counted[MAX_LABELS]; } Survey;
-typedef struct { short column, gain; } NextMove;
-typedef struct { int slot, steps[2], change; } Pair;
+/* One cell of a sweep, which passes a label from one side to the side `onward`. */
 typedef struct {
-    int by_move[4 * MAX_TILES], by_slot[WINDOW_SLOTS][MAX_LABELS];
-    NextMove next[4 * MAX_TILES];
-    int slots[WINDOW_SLOTS], broken, labels;
-    Pair pairs[MAX_SLOTS];
-} LookaheadIndex;
+    int slot, fixed;  /* of the label that the frontier shows it */
+    int starts;       /* where its moves' lists start, by that label */
+    int onward, clues[4];
+    int from;         /* the slot that meets it, 0 if it takes any label, or CHAINED to the look before */
+} Look;
+enum { CHAINED = -1, SHOWING = 0, MATCHING = 1, POSSIBLE = 2, FREE = 3 };
 
 /* What the host decides for one launch. */
 typedef struct {
@@ -50,7 +48,7 @@ typedef struct {
     int base, bar;     /* the rank of bin 0, and the lowest bin that is kept */
     uint cut;          /* in that bin, only hashes up to this are */
     int reach[3];      /* by class: what a board's best move may be expected to gain */
-    uint room, sample_cut, probe_cut;
+    uint room, sample_cut, probe_cut, seed;
 } Launch;
 
 /* Not `mix`, which is built in: older compilers refuse a function of that name. */
@@ -82,54 +80,57 @@ int gain(__global const int *values, __global const Board *board, const int *lab
     return sum;
 }
 
-int count_fits(const uint *free, __global const TileSet *set)
-{
-    int fits = 0;
-    for (int w = 0; w < 8; w++) fits += popcount(free[w] & set->word[w]);
-    return min(fits, MOST_FITS);
-}
-
 int lowest_tile(int word, uint tiles) { return 32 * word + popcount(~tiles & (tiles - 1)); }
 
-/* A child's row of the window, at its best fit or its break. `above` and `left` meet the `next` step. */
-int window_worth(const uint *free, int taken, __global const TileSet *set, int above, int left, __global const Step *next,
-                 __global const Move *moves, __global const LookaheadIndex *ahead, __global const short *row,
-                 __global const int *log_fits)
+/* Return what the cheapest way to fill some cells costs, and leave what more it costs to end in each label. */
+int sweep(__global const Look *look, __global const Look *end, __global const Step *step, __global const Board *board, const uint *free,
+          __global const Move *moves, __global const ushort *lists, __global const short *excess, int price, short *costs)
 {
-    int fits = 0, best = INT_MIN / 2;
-    for (int w = 0; w < 8; w++)
-        for (uint tiles = free[w] & set->word[w]; tiles; tiles &= tiles - 1) {
-            const int tile = lowest_tile(w, tiles);
-            if (tile == taken) continue;
-            fits++;
-            for (int move = 4 * tile; move < 4 * tile + 4; move++)
-                if (moves[move].shape == next->shape && moves[move].labels[NORTH] == above && moves[move].labels[WEST] == left)
-                    best = max(best, ahead->next[move].gain + row[ahead->next[move].column]);
+    int sum = 0;
+    for (int label = 0; label < LABELS; label++) costs[label] = 0;
+    for (; look < end; look++) {
+        short after[LABELS];
+        for (int label = 0; label < LABELS; label++) {
+            after[label] = step->no_fit;
+            if (look->from != CHAINED) costs[label] = look->from && label != board->frontier[look->from] ? step->mismatch : 0;
         }
-    return max(best + next[-1].choice * log_fits[min(fits, MOST_FITS)] / NAT, (int)row[ahead->broken]);
+        int least = step->no_fit;
+        __global const ushort *start = lists + look->starts + (board->frontier[look->slot] | look->fixed);
+        for (int at = start[0]; at < start[1]; at++) {
+            const int move = lists[at];
+            if (!(free[move >> 7] >> (move >> 2 & 31) & 1)) continue;
+            __global const uchar *labels = moves[move].labels;
+            int cost = costs[labels[look->onward ^ 2]];
+            for (int side = 0; side < 4; side++)
+                if (look->clues[side]) cost += look->clues[side] == labels[side] ? 0 : price;
+                else cost += excess[(side == EAST || side == SOUTH ? SHOWING : MATCHING) * LABELS + labels[side]];
+            after[labels[look->onward]] = min(cost, (int)after[labels[look->onward]]);
+            least = min(least, cost);
+        }
+        for (int label = 0; label < LABELS; label++) costs[label] = min(after[label] - least, step->mismatch);
+        sum += least;
+    }
+    return sum;
 }
 
-/* The label that meets a side of the next step, once a move with these labels is made. */
-int next_meets(__global const Step *step, __global const Board *board, const int *own, int side)
-{
-    const int slot = step[1].slots[side];
-    if (!slot) return step[1].fixed[side];
-    return slot == step->slots[EAST] ? own[EAST] : slot == step->slots[SOUTH] ? own[SOUTH] : board->frontier[slot];
-}
-
-/* Sum the boards whose hashes are within `probe_cut`. */
-__kernel void survey(const Launch launch, __global const Board *boards, __global const uint *samples,
-                     __global const int *scarcity, __global Survey *sums)
+/* Over the boards whose hashes are within `probe_cut`, sum what it costs to show each label and then to match it, and count
+ * those that could, and the free tiles' sides that have it. `changes` has those two changes to each label's tally. */
+__kernel void survey(const Launch launch, __global const Board *boards, __global const uint *samples, __global const Step *steps,
+                     __global const Move *moves, __global const int *all_values, __global const int *changes, __global int *sums)
 {
     const uint index = launch.first + get_global_id(0);
     if (index >= launch.end) return;
     __global const Board *board = boards + (launch.listed ? samples[index] : index);
     if (board->rank < launch.floor || stir(board->hash, 2) > launch.probe_cut) return;
     for (int w = 0; w < 8; w++)
-        for (uint tiles = board->free.word[w]; tiles; tiles &= tiles - 1) atomic_inc(sums->free + lowest_tile(w, tiles));
+        for (uint tiles = board->free.word[w]; tiles; tiles &= tiles - 1)
+            for (int side = 0; side < 4; side++) atomic_inc(sums + FREE * LABELS + moves[4 * lowest_tile(w, tiles)].labels[side]);
     for (int label = 1; label < LABELS; label++) {
-        const int value = scarcity[board->tallies[label]];
-        if (value) atomic_add(sums->scarcity + label, value), atomic_inc(sums->counted + label);
+        __global const int *value = all_values + steps[launch.depth].values + board->tallies[label];
+        const int shown = value[changes[SHOWING * LABELS + label]], joined = value[changes[MATCHING * LABELS + label]];
+        if (*value - joined > 8 * NAT) continue;
+        atomic_add(sums + SHOWING * LABELS + label, *value - shown), atomic_add(sums + MATCHING * LABELS + label, shown - joined);
+        atomic_inc(sums + POSSIBLE * LABELS + label);
     }
 }
 
@@ -137,9 +138,8 @@ __kernel void survey(const Launch launch, __global const Board *boards, __global
  * clear the bar. */
 __kernel void expand(const Launch launch, __global const Board *boards, __global const uint *samples,
                      __global const Step *steps, __global const Move *moves, __global const TileSet *sets,
-                     __global const int *all_values, __global const int *scarcity, __global const int *log_fits,
-                     int price, int watchfulness, __global const LookaheadIndex *ahead, __global const short *window,
-                     __global const short *dominoes, __global uint *histogram, __global uint *counters,
+                     __global const int *all_values, __global const Look *looks, __global const ushort *lists,
+                     int price, __global const short *excess, __global uint *histogram, __global uint *counters,
                      __global Board *children, __global uint *next_samples)
 {
     const uint index = launch.first + get_global_id(0);
@@ -161,17 +161,11 @@ __kernel void expand(const Launch launch, __global const Board *boards, __global
         labels[side] = step->fixed[side] | (side == NORTH || side == WEST ? board->frontier[step->slots[side]] : 0);
         changes[side] = step->met[side], changes[4 + side] = step->spent[side];
     }
-    int looks = 0;
-    for (int i = 0; i < step->n_watches; i++) {
-        const int label = board->frontier[step->watched_slots[i]];
-        const int fits = count_fits(free, sets + step->watched_sets[i] + label);
-        looks += watchfulness * (log_fits[fits] + scarcity[board->tallies[label]]) / NAT;
-    }
-    for (int slot = 1; slot < SLOTS && slot < MAX_SLOTS; slot++)
-        if (ahead->pairs[slot].slot && ahead->pairs[slot].change >= 0)
-            looks += dominoes[(slot * ahead->labels + board->frontier[ahead->pairs[slot].slot]) * ahead->labels + board->frontier[slot]];
-    for (int i = 0; i < WINDOW_SLOTS; i++) window += ahead->by_slot[i][board->frontier[ahead->slots[i]]];
-    const int hope = revalued + looks + gain(values, board, labels, changes, 4);
+    short ahead[LABELS];
+    const int shadows = sweep(looks + step->shadows, looks + step->shadows_end, step, board, free, moves, lists, excess, price, ahead);
+    const int rest = sweep(looks + step->ahead, looks + step->ahead_end, step, board, free, moves, lists, excess, price, ahead);
+    const int in_sight = shadows * step->shadow_weight / NAT + rest;
+    const int hope = revalued - in_sight + gain(values, board, labels, changes, 4);
     __global const TileSet *exact = sets + step->fitting + labels[NORTH] * LABELS + labels[WEST];
     __global const TileSet *north = sets + step->by_north + labels[NORTH], *west = sets + step->by_west + labels[WEST];
 
@@ -193,11 +187,9 @@ __kernel void expand(const Launch launch, __global const Board *boards, __global
                     if (moves[move].shape != step->shape || min(breaks, (int)MORE_BREAKS) != kind) continue;
 
                     const uint hash = stir(board->hash, move);
-                    const int promise = revalued + gain(values, board, labels, changes, 8) - price * breaks;
-                    const int above = next_meets(step, board, own, NORTH), left = next_meets(step, board, own, WEST);
-                    const int rank = promise + looks + (int)mul_hi(hash, (uint)step->noise)
-                                   + window_worth(free, tile, sets + step[1].fitting + above * LABELS + left, above, left, step + 1,
-                                                  moves, ahead, window + ahead->by_move[move], log_fits);
+                    const int noise = (int)mul_hi(stir(stir(launch.seed, launch.depth), move), (uint)step->noise);
+                    const int promise = revalued + gain(values, board, labels, changes, 8) - price * breaks - noise;
+                    const int rank = promise - in_sight - (step->slots[step->carried] ? ahead[own[step->carried]] : 0);
                     const int bin = bin_of(rank, launch.base);
                     best = max(best, rank);
                     if (launch.mode == SAMPLE && bin >= launch.bar) atomic_inc(histogram + bin);

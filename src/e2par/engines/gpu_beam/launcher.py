@@ -1,17 +1,16 @@
 """One pass's buffers on a device, and the launches over them."""
 
 import time
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from e2par.engines.beam._beam import SURVEY_BYTES
 from e2par.engines.beam.engine import plan_of
 from e2par.engines.beam.plan import Plan
-from e2par.engines.gpu_beam.tables import BINS, MOST_SAMPLES, TRAILS, Tables, tables_of
+from e2par.engines.gpu_beam.tables import BINS, MOST_SAMPLES, TRAILS, Tables, excess_of, tables_of
 from e2par.engines.opencl.context import context_for
 from e2par.puzzle.model import Puzzle
 
@@ -38,37 +37,35 @@ class Launcher:
             )
             self._group_size = min(GROUP, context.largest_group(self._kernels.values()))
             self.read = partial(context.read, self._queue)
-            constants = {name: context.constant(array) for name, array in tables.arrays.items()}
-            self._fixed = [*constants.values(), plan.price, plan.watchfulness]
+            given = {name: context.constant(array) for name, array in tables.arrays.items()}
+            self._excess = context.buffer(2 * 2 * len(tables.on_rim))
+            self._for_survey = [given[name] for name in ("steps", "moves", "values", "changes")]
+            names = "steps", "moves", "sets", "values", "looks", "lists"
+            self._fixed = [*(given[name] for name in names), plan.price, self._excess]
             self.boards, self.children = (context.buffer(room * self.board.itemsize) for _ in range(2))
             self._samples, self._next_samples = map(context.buffer, [4 * min(room, MOST_SAMPLES)] * 2)
             self.trails, self._moved_to = context.buffer(room * TRAILS.itemsize), context.buffer(4 * room)
             self.histogram, self.counters = context.buffer(4 * BINS), context.buffer(16)
             root = tables.root.copy()
-            root["hash"] = (seed ^ seed >> 32) % 2**32
+            root["hash"] = self.seed = (seed ^ seed >> 32) % 2**32
             context.copy(self._queue, self.boards, root)
             self.fill(self.trails, 0, TRAILS.itemsize)
-        self._scarcity = constants["scarcity"]
-        self._ahead: dict[int, Any] = {}  # a buffer for each of the lookahead's tables
+        self._on_rim = tables.on_rim
         self._pieces: dict[object, int] = {}
 
     def fill(self, buffer: Any, value: int, size: int | None = None) -> None:
         self.context.cl.enqueue_fill_buffer(self._queue, buffer, np.uint32(value), 0, size or buffer.size)
 
-    def survey(self, launch: NDArray[Any], count: int) -> Generator[None, None, bytes]:
-        self.fill(self.histogram, 0, SURVEY_BYTES)
-        yield from self._over_boards("survey", launch, count, self._scarcity, self.histogram)
-        return self.read(self.histogram, SURVEY_BYTES, "u1").tobytes()
-
-    def load_lookahead(self, tables: Sequence[bytes]) -> None:
-        for at, table in enumerate(tables):
-            if at not in self._ahead or self._ahead[at].size < len(table):
-                self._ahead[at] = self.context.buffer(len(table))
-            self.context.copy(self._queue, self._ahead[at], np.frombuffer(table, "u1"))
+    def survey(self, launch: NDArray[Any], count: int) -> Iterator[None]:
+        """Set what the sweeps charge for each label."""
+        self.fill(self.histogram, 0)
+        yield from self._over_boards("survey", launch, count, *self._for_survey, self.histogram)
+        sums = self.read(self.histogram, 4 * len(self._on_rim), "i4").reshape(4, -1)
+        self.context.copy(self._queue, self._excess, excess_of(sums, self._on_rim))
 
     def expand(self, launch: NDArray[Any], count: int) -> Iterator[None]:
         outputs = self.histogram, self.counters, self.children, self._next_samples
-        yield from self._over_boards("expand", launch, count, *self._fixed, *self._ahead.values(), *outputs)
+        yield from self._over_boards("expand", launch, count, *self._fixed, *outputs)
 
     def next_level(self) -> None:
         self.boards, self.children = self.children, self.boards

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from e2par.engines.beam._beam import NativeLookahead
 from e2par.engines.beam.odds import NAT
 from e2par.engines.beam.plan import FINALISTS, Plan
 from e2par.engines.gpu_beam.history import History
@@ -23,7 +22,7 @@ PROBE, SAMPLE, BUILD = range(3)
 MADE, SAMPLED, PROBED, GAINS = range(4)
 
 STEP_SECONDS = 0.03
-SURVEYED = 128  # boards whose tiles stand for the level's, in the lookahead
+SURVEYED = 64  # boards whose tallies stand for a line's, in its sweeps
 PROBES = 24  # boards whose every single break is ranked, to learn what one can gain
 OPTIMISM = 3 * NAT // 2  # a board's breaks are tried if a usual best one, with this added, would be kept
 HEADROOM = 40 * NAT  # of the histogram, over the last level's best
@@ -56,10 +55,11 @@ class DeviceBeam:
     outlook = nan  # a sum over a level would depend on the order of its boards
 
     def __init__(self, plan: Plan, width: int, seed: int, device: int) -> None:
-        self._plan, self._widths = plan, plan.widths(width)
+        widths = plan.widths(width)
+        self._plan, self._widths = plan, [*widths.steps[:-1], widths.lines[-1]]
         self._room = room_for(max(self._widths))
         self._device = Launcher(plan, device, self._room, seed)
-        self._lookahead = NativeLookahead(plan, self._widths)
+        self._line_starts = {line.first for line in plan.lines}
         self._faults = self._device.context.faults
         self._made = [0] * len(plan.steps)
         self.done, self.score = False, 0
@@ -116,6 +116,7 @@ class DeviceBeam:
         device, depth = self._device, self._depth
         launch = np.zeros((), LAUNCH)
         launch["depth"], launch["floor"], launch["room"] = depth, self._floor, self._room
+        launch["seed"] = device.seed
         launch["base"] = self._top + HEADROOM - (BINS << BIN_SHIFT)
         yield from self._probe(launch)
         wanted = float(self._widths[depth])
@@ -147,9 +148,9 @@ class DeviceBeam:
         device, boards = self._device, self._samples or self._count
         launch["mode"], launch["breaks"], launch["listed"] = PROBE, ONE_BREAK, bool(self._samples)
         living = boards if self._floor == _NO_FLOOR else 4 * self._widths[self._depth]
-        launch["probe_cut"] = int(_ALL * min(SURVEYED / living, 1))
-        survey = yield from device.survey(launch, boards)
-        device.load_lookahead(self._lookahead.tables(self._depth, survey))
+        if self._depth in self._line_starts:
+            launch["probe_cut"] = int(_ALL * min(SURVEYED / living, 1))
+            yield from device.survey(launch, boards)
         launch["probe_cut"] = int(_ALL * min(PROBES / living, 1))
         device.fill(device.counters, 0)
         yield from device.expand(launch, boards)
@@ -193,7 +194,7 @@ class DeviceBeam:
         if not sound:
             raise device.context.error("gave a board that fails its recheck")
         self.score = self._finalists[0].worth
-        del self._device, self._history, self._lookahead
+        del self._device, self._history
         self.done = True
 
 

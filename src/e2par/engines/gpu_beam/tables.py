@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from e2par.engines.beam.lines import Line
 from e2par.engines.beam.odds import NAT
 from e2par.engines.beam.plan import Plan, Step
 from e2par.engines.gpu_beam.sizes import TRAIL, labels_of, slots_of
@@ -12,7 +13,7 @@ from e2par.puzzle.model import EAST, GREY, NORTH, SOUTH, WEST, turned
 
 BINS = 8192
 BIN_SHIFT = NAT.bit_length() - 7  # 64 bins to a nat
-WATCHES = 4
+CHAINED = -1
 NO_SHAPE = 16  # of a rotation that repeats an earlier one
 MOST_SAMPLES = 1 << 20
 
@@ -22,10 +23,14 @@ STEP = np.dtype(
     [
         ("shape", "i4"),
         *((name, "i4", 4) for name in ("fixed", "slots", "spent", "met")),
-        *((name, "i4") for name in ("choice", "noise", "fitting", "by_north", "by_west")),
-        *((name, "i4") for name in ("n_watches", "values")),
-        *((name, "i4", WATCHES) for name in ("watched_slots", "watched_sets")),
+        *((name, "i4") for name in ("noise", "fitting", "by_north", "by_west", "values")),
+        *((name, "i4") for name in ("shadow_weight", "mismatch", "no_fit")),
+        ("sweeps", "i4", 4),
+        ("carried", "i4"),
     ]
+)
+LOOK = np.dtype(
+    [*((name, "i4") for name in ("slot", "fixed", "starts", "onward")), ("clues", "i4", 4), ("from", "i4")]
 )
 LAUNCH = np.dtype(
     [
@@ -33,7 +38,7 @@ LAUNCH = np.dtype(
         *((name, "i4") for name in ("listed", "floor", "mode", "depth", "breaks", "base", "bar")),
         ("cut", "u4"),
         ("reach", "i4", 3),
-        *((name, "u4") for name in ("room", "sample_cut", "probe_cut")),
+        *((name, "u4") for name in ("room", "sample_cut", "probe_cut", "seed")),
     ]
 )
 
@@ -41,7 +46,8 @@ LAUNCH = np.dtype(
 class Tables(NamedTuple):
     defines: dict[str, int]
     root: NDArray[Any]  # the empty board
-    arrays: dict[str, NDArray[Any]]  # in the order of the kernel's arguments
+    arrays: dict[str, NDArray[Any]]  # by the names of the kernels' arguments
+    on_rim: NDArray[np.bool_]  # by label
 
 
 def tables_of(plan: Plan) -> Tables:
@@ -53,21 +59,24 @@ def tables_of(plan: Plan) -> Tables:
     repeats = [shown in each[:rotation] for each in turns for rotation, shown in enumerate(each)]
     moves["shape"][repeats] = NO_SHAPE
     moves["twin"] = np.repeat([tile.twin for tile in plan.tiles], 4)
-    sets, steps = _Sets(moves, labels), np.zeros(len(plan.steps) + 1, STEP)  # the last looks at no cell
-    weights = list(dict.fromkeys(step.stage.credits for step in plan.steps))
+    sets, looks, steps = _Sets(moves, labels), _Looks(plan, moves, labels), np.zeros(len(plan.steps), STEP)
+    weights = list(dict.fromkeys(stage.credits for stage in plan.stages))
     values = plan.odds.ways + np.array(weights) @ plan.odds.credits // NAT
-    for row, step in zip(steps, plan.steps, strict=False):
+    for line, stage in zip(plan.lines, plan.stages, strict=True):
+        rows = steps[line.first : line.depths.stop]
+        for name in ("shadow_weight", "mismatch", "no_fit"):
+            rows[name] = getattr(stage, name)
+        rows["values"], rows["noise"] = weights.index(stage.credits) * len(plan.odds.ways), stage.noises
+        rows["sweeps"], rows["carried"] = looks.sweeps(line), (NORTH + WEST - line.side) ^ 2
+    for row, step in zip(steps, plan.steps, strict=True):
         for name in ("shape", "fixed", "slots", "spent", "met"):
             row[name] = getattr(step, name)
-        for name in ("choice", "noise"):
-            row[name] = getattr(step.stage, name)
-        row["values"] = weights.index(step.stage.credits) * len(plan.odds.ways)
         row["fitting"] = sets.start(step, (NORTH, WEST))
         row["by_north"], row["by_west"] = (sets.start(step, (side,), clues=()) for side in (NORTH, WEST))
-        row["n_watches"] = len(watches := step.watches[:WATCHES])
-        for at, (depth, side) in enumerate(watches):
-            row["watched_slots"][at] = plan.steps[depth].slots[side]
-            row["watched_sets"][at] = sets.start(plan.steps[depth], (side,), clues=(NORTH, EAST, SOUTH, WEST))
+    on_rim = np.zeros(labels, bool)
+    on_rim[moves["labels"][moves["labels"][:, EAST] == GREY][:, (NORTH, SOUTH)]] = True
+    changes = np.array([plan.shown, plan.joined])[:, on_rim.astype(int)]
+    changes[:, len(plan.tallies) :] = 0
 
     board = [("free", "u4", 8), ("promise", "i4"), ("rank", "i4"), ("hash", "u4"), ("breaks", "u4")]
     fields: list[Any] = [*board, ("trail", TRAILS), ("tallies", "u2", labels), ("frontier", "u1", slots)]
@@ -75,11 +84,63 @@ def tables_of(plan: Plan) -> Tables:
     root["tallies"][0, : len(plan.tallies)] = plan.tallies
     for tile in set(range(len(plan.tiles))) - {tile.twin for tile in plan.tiles if tile.twin}:
         root["free"][0, tile >> 5] |= np.uint32(1 << tile % 32)
-    defines = {"LABELS": labels, "SLOTS": slots, "TRAIL": TRAIL, "WATCHES": WATCHES, "NAT": NAT, "BINS": BINS}
-    defines |= {"BIN_SHIFT": BIN_SHIFT, "MOST_FITS": len(plan.log_fits) - 1, "MOST_SAMPLES": MOST_SAMPLES}
-    odds = {"values": values, "scarcity": plan.odds.scarcity, "log_fits": plan.log_fits}
-    arrays = {"steps": steps, "moves": moves, "sets": np.concatenate(sets.blocks)}
-    return Tables(defines, root, arrays | {name: np.array(each, "i4") for name, each in odds.items()})
+    defines = {"LABELS": labels, "SLOTS": slots, "TRAIL": TRAIL, "NAT": NAT, "BINS": BINS}
+    defines |= {"BIN_SHIFT": BIN_SHIFT, "MOST_SAMPLES": MOST_SAMPLES}
+    arrays = {
+        "steps": steps,
+        "moves": moves,
+        "sets": np.concatenate(sets.blocks),
+        "values": np.array(values, "i4"),
+        "changes": np.array(changes, "i4", order="C"),
+        "looks": np.array(looks.rows, LOOK),
+        "lists": np.array(looks.lists, "u2"),
+    }
+    return Tables(defines, root, arrays, on_rim)
+
+
+def excess_of(survey: NDArray[Any], on_rim: NDArray[np.bool_]) -> NDArray[np.int16]:
+    """How much more than usual it costs to show each label, and to match it, from what `survey` summed."""
+    sums, (possible, free) = survey[:2].astype(int), survey[2:].astype(int)
+    costs, excess = sums // np.maximum(possible, 1), np.zeros(sums.shape, np.int16)
+    for kind in (on_rim, ~on_rim):
+        chosen = kind & (possible > 0) & (free > 0)
+        usual = costs[:, chosen] @ free[chosen] // max(free[chosen].sum(), 1)
+        excess[:, chosen] = costs[:, chosen] - usual[:, None]
+    return excess
+
+
+class _Looks:
+    """The cells of all the sweeps, and their moves by the label that the frontier shows them."""
+
+    def __init__(self, plan: Plan, moves: NDArray[Any], labels: int) -> None:
+        self.rows: list[tuple[Any, ...]] = [(0, 0, 0, 0, (0, 0, 0, 0), 0)]  # a buffer cannot be empty
+        self.lists: list[int] = [0]
+        self._steps, self._moves, self._labels, self._starts = plan.steps, moves, labels, dict[object, int]()
+
+    def sweeps(self, line: Line) -> list[tuple[int, int, int, int]]:
+        """For each of its steps: where the looks start and end, for the shadow so far and for the rest."""
+        along, shadows, earlier = NORTH + WEST - line.side, [len(self.rows)], -1
+        for depth in line.depths[:-1]:
+            if (shadow := self._steps[depth].across[line.side ^ 2]) >= 0:
+                beside = self._steps[shadow]
+                in_corner = depth == line.first and beside.across[along] < depth
+                self._add(beside, line.side, along ^ 2, earlier, beside.slots[along] * in_corner)
+            earlier = shadow
+            shadows.append(len(self.rows))
+        for depth in line.depths[:0:-1]:
+            self._add(self._steps[depth], line.side, along, depth + 1 if depth + 1 in line.depths else -1, 0)
+        return [(shadows[0], end, shadows[-1], len(self.rows) - at) for at, end in enumerate(shadows)]
+
+    def _add(self, step: Step, known: int, onward: int, earlier: int, slot: int) -> None:
+        if (kind := (step.shape, known)) not in self._starts:
+            fitting = np.flatnonzero(self._moves["shape"] == step.shape)
+            shown = self._moves["labels"][fitting, known]
+            self._starts[kind] = start = len(self.lists)
+            starts = np.cumsum([start + self._labels + 1, *np.bincount(shown, minlength=self._labels)])
+            self.lists += [*starts.tolist(), *fitting[np.argsort(shown, kind="stable")].tolist()]
+        clues = tuple(0 if side == known else label for side, label in enumerate(step.fixed))
+        source = CHAINED if 0 <= earlier == step.across[onward ^ 2] else slot
+        self.rows.append((step.slots[known], step.fixed[known], self._starts[kind], onward, clues, source))
 
 
 class _Sets:

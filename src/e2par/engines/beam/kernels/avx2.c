@@ -3,13 +3,13 @@
 
 #ifdef HAVE_X86_KERNELS
 #include <immintrin.h>
+#include <string.h>
 
 #define TARGET TARGET_AVX2
-#define PREFETCH(address) _mm_prefetch(address, _MM_HINT_T1)
 #define INLINE TARGET static ALWAYS_INLINE
 #define ALL _mm256_set1_epi32
 
-enum { LANES = 8 };
+enum { WORDS = 8 };
 
 /* For each mask, the numbers of its lanes, a byte each. */
 #define LANE(mask, lane, rest) ((mask) >> (lane) & 1 ? (rest) << 8 | (lane) : (rest))
@@ -28,66 +28,55 @@ INLINE uint32_t top_bits(__m256i lanes) { return (uint32_t)_mm256_movemask_ps(_m
 /* A mask of the first `count` lanes, or of them all. */
 INLINE uint32_t first_lanes(size_t count) {
     static const uint8_t masks[] = {0, 1, 3, 7, 15, 31, 63, 127, 255};
-    return masks[count < LANES ? count : LANES];
+    return masks[count < WORDS ? count : WORDS];
 }
 
-INLINE void add_row(char *child, const char *parent, const char *keep, const char *row, size_t bytes) {
-#define ADD_AT(at) store(child + (at), _mm256_add_epi16(_mm256_and_si256(load(parent + (at)), load(keep + (at))), load(row + (at))))
-    ADD_AT(0), ADD_AT(32), ADD_AT(64), ADD_AT(96);
-    for (size_t at = MIN_STRIDE; at < bytes; at += 32) ADD_AT(at);
+INLINE __m128i load_half(const void *from) { return _mm_loadu_si128((const __m128i *)from); }
+INLINE __m256i load_twice(const Vector *from) { return _mm256_broadcastsi128_si256(load_half(from)); }
+
+typedef struct { __m128i no_fit, mismatch; } Limits;
+
+INLINE Limits limits_of(int no_fit, int mismatch) { return (Limits){_mm_set1_epi8((char)no_fit), _mm_set1_epi8((char)mismatch)}; }
+
+INLINE void copy_node(Node *to, const Node *from, const TileSet *flips, size_t bytes) {
+    store(to, _mm256_xor_si256(load(from), load(flips)));
+    for (size_t at = sizeof *flips; at < bytes; at += 32) store((char *)to + at, load((const char *)from + at));
 }
 
-INLINE uint32_t *list_free(const uint16_t *moves, size_t count, const uint8_t *free, uint32_t tag, uint32_t *out) {
-    const __m256i words = load(free), tags = ALL((int)tag);
-    for (;; moves += LANES, count -= LANES) {
-        const __m256i group = _mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)moves));
-        const __m256i word = _mm256_permutevar8x32_epi32(words, _mm256_srli_epi32(group, 7));
-        const __m256i to_top = _mm256_andnot_si256(_mm256_srli_epi32(group, 2), ALL(31));
-        const uint32_t mask = top_bits(_mm256_sllv_epi32(word, to_top)) & first_lanes(count);
-        store(out, _mm256_permutevar8x32_epi32(_mm256_or_si256(group, tags), lanes_of(mask)));
-        out += _mm_popcnt_u64(mask);
-        if (!RARELY(count > LANES)) return out;
+INLINE __m256i costs_in(const Layer *layer, __m256i tiles, __m256i from) {
+    const __m256i bits = _mm256_and_si256(_mm256_shuffle_epi8(tiles, load(layer->bytes)), load(layer->bits));
+    const __m256i own = _mm256_or_si256(_mm256_cmpeq_epi8(bits, _mm256_setzero_si256()), load(layer->costs));
+    return _mm256_adds_epu8(_mm256_shuffle_epi8(from, load(layer->from)), own);
+}
+
+INLINE int sweep(const Layer *layer, size_t layers, const TileSet *free, const Vector *from, const Limits *limits, Vector *after) {
+    const __m256i tiles = load(free), froms = load_twice(from);
+    __m256i best = costs_in(layer, tiles, froms);
+    while (--layers) best = _mm256_min_epu8(best, costs_in(++layer, tiles, froms));
+    const __m128i costs = _mm_min_epu8(_mm_min_epu8(_mm256_castsi256_si128(best), limits->no_fit), _mm256_extracti128_si256(best, 1));
+    const __m128i least = _mm_minpos_epu16(_mm_min_epu8(costs, _mm_srli_epi16(costs, 8)));
+    _mm_storeu_si128((__m128i *)after, _mm_min_epu8(_mm_sub_epi8(costs, _mm_broadcastb_epi8(least)), limits->mismatch));
+    return _mm_cvtsi128_si32(least) & 0xff;
+}
+
+INLINE size_t list_moves(const Buckets *buckets, size_t start, size_t end, const TileSet *free, const Vector *ahead, int base, int cut,
+                         uint32_t unless, uint32_t parent, uint32_t *parents, uint32_t *entries) {
+    const __m256i words = load(free), aheads = load_twice(ahead), bases = _mm256_slli_epi32(ALL(base), 16);
+    for (size_t listed = 0;; start += WORDS) {
+        const __m256i lookups = load(buckets->lookups + start);
+        __m256i wanted = _mm256_sllv_epi32(_mm256_permutevar8x32_epi32(words, lookups), _mm256_srli_epi32(lookups, 27));
+        if (unless) wanted = _mm256_andnot_si256(_mm256_slli_epi32(_mm256_cmpeq_epi8(lookups, _mm256_set1_epi8((char)unless)), 16), wanted);
+        const __m256i onward = _mm256_shuffle_epi8(aheads, _mm256_or_si256(lookups, ALL((int)0x80008080)));
+        const __m256i offers = _mm256_add_epi32(_mm256_add_epi32(load(buckets->entries + start), bases), onward);
+        const uint32_t mask = top_bits(_mm256_andnot_si256(_mm256_cmpgt_epi32(offers, ALL(cut << 16 | 0xffff)), wanted)) & first_lanes(end - start);
+        store(entries + listed, _mm256_permutevar8x32_epi32(offers, lanes_of(mask)));
+        store(parents + listed, ALL((int)parent));
+        listed += (size_t)_mm_popcnt_u64(mask);
+        if (end - start <= WORDS) return listed;
     }
-}
-
-INLINE int list_hopeful(const int32_t *hopes, int count, int32_t needed, uint32_t *out) {
-    int listed = 0;
-    for (int i = 0; i < count; i += LANES) {
-        const uint32_t mask = top_bits(_mm256_cmpgt_epi32(load(hopes + i), ALL(needed - 1))) & first_lanes((size_t)(count - i));
-        store(out + listed, _mm256_add_epi32(lanes_of(mask), ALL(i)));
-        listed += _mm_popcnt_u32(mask);
-    }
-    return listed;
-}
-
-INLINE uint32_t fitting_bytes(const uint8_t *free, const uint8_t *taken, const uint8_t *fitting) {
-    const __m256i fits = _mm256_and_si256(_mm256_andnot_si256(load(taken), load(free)), load(fitting));
-    return ~(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(fits, _mm256_setzero_si256()));
-}
-
-INLINE size_t count_bits(uint32_t bits) { return (size_t)_mm_popcnt_u64(bits); }
-
-INLINE size_t keep_ranked(const uint32_t *list, const int32_t *ranks, size_t count, int32_t base, int cut, Offer common, Offer *out) {
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i += LANES) {
-        const __m256i rank = load(ranks + i), entries = load(list + i);
-        const __m256i above_base = _mm256_max_epi32(_mm256_sub_epi32(rank, ALL(base)), _mm256_setzero_si256());
-        const __m256i bins = _mm256_min_epi32(_mm256_srli_epi32(above_base, BIN_SHIFT), ALL(BINS - 1));
-        const __m256i high = _mm256_and_si256(_mm256_cmpgt_epi32(rank, ALL(NO_RANK)), _mm256_cmpgt_epi32(bins, ALL(cut - 1)));
-        const uint32_t mask = top_bits(high) & first_lanes(count - i);
-        /* Unpacking works within halves, so the lanes are put in the order 0 1 4 5 2 3 6 7. */
-        const __m256i order = _mm256_permute4x64_epi64(lanes_of(mask), 0xd8);
-        const __m256i moves = _mm256_blend_epi16(_mm256_add_epi32(entries, ALL(common.move)), _mm256_slli_epi32(bins, 16), 0xaa);
-        const __m256i parents = _mm256_add_epi32(_mm256_srli_epi32(entries, 16), ALL((int)common.parent));
-        const __m256i firsts = _mm256_permutevar8x32_epi32(parents, order), seconds = _mm256_permutevar8x32_epi32(moves, order);
-        store(out + kept, _mm256_unpacklo_epi32(firsts, seconds));
-        store(out + kept + LANES / 2, _mm256_unpackhi_epi32(firsts, seconds));
-        kept += (size_t)_mm_popcnt_u32(mask);
-    }
-    return kept;
 }
 
 #include "kernel.h"
 
-const Kernel avx2_kernel = {build, meet, expand, probe};
+const Kernel avx2_kernel = {open_batch, offer, build};
 #endif

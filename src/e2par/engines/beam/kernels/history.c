@@ -1,16 +1,16 @@
 /* The moves that led to each board. Most boards leave no descendants, so the tree is marked and compacted
- * before each level that adds to it, and stays little larger than one level. */
+ * before each line, and stays smaller than the pool. */
 #include <string.h>
 
 #include "state.h"
 
-static uint32_t words_of(const History *history) { return (history->count + 63) / 64; }
+static void mark_node(History *history, uint32_t node) { history->live[node / 64] |= (uint64_t)1 << node % 64; }
 
-/* Call this, then `mark_node` for every board of a level, and then collect. */
-void unmark_history(History *history) { memset(history->live, 0, words_of(history) * sizeof *history->live); }
-
+/* The last line's nodes are those that boards hang from. */
 void start_collection(History *history) {
-    history->unmarked = history->words = words_of(history);
+    history->unmarked = history->words = (history->count + 63) / 64;
+    memset(history->live, 0, history->words * sizeof *history->live);
+    for (uint32_t node = history->newest; node < history->count; node++) mark_node(history, node);
     history->packed = history->count = 0;
 }
 
@@ -39,21 +39,23 @@ static void pack(History *history, uint32_t word) {
 int collect_history(History *history, uint32_t words) {
     for (; words && history->unmarked; words--) mark_ancestors(history, --history->unmarked);
     for (; words && history->packed < history->words; words--) pack(history, history->packed++);
+    history->newest = history->count;
     return history->packed == history->words;
 }
 
 /* The board's node is still named as it was before the collection. */
-void store_trail(History *history, Board *board) {
+uint32_t store_trail(History *history, const Board *board) {
     history->trails[history->count] = board->trail;
     history->before[history->count] = new_name(history, board->before);
-    board->before = history->count++;
+    return history->count++;
 }
 
-/* The board has `depth` moves. The last level stores no trail. */
-void read_history(const History *history, const Board *board, int depth, uint16_t *moves) {
-    Trail trail = board->trail;
-    for (uint32_t node = board->before; depth--;) {
-        moves[depth] = trail.moves[depth % TRAIL];
-        if (depth % TRAIL == 0) trail = history->trails[node], node = history->before[node];
+/* The board is full. */
+void read_history(const Beam *beam, const Board *board, uint16_t *moves) {
+    const Trail *trail = &board->trail;
+    for (uint32_t node = board->before, at = (uint32_t)beam->plan->n_lines; at--; node = beam->history.before[node]) {
+        const BeamLine *line = beam->plan->lines + at;
+        memcpy(moves + line->first, trail->moves, (size_t)line->count * sizeof *moves);
+        trail = beam->history.trails + node;
     }
 }

@@ -1,231 +1,247 @@
-/* Building and ranking, a page at a time. No branch in an inner loop depends on a board, so the time goes
- * by the count of instructions. Hence the unsigned indices, and the copies of a loop for the usual case.
- * The including file defines TARGET, PREFETCH and the other primitives of portable.c. */
+/* Sweeping, ranking and building, a batch at a time. Each loop goes over the batch for one cell, so that its turns
+ * can overlap. The including file defines TARGET and the other primitives of portable.c. */
 
-#define BOARD(page, index) ((Board *)((page) + (size_t)(index) * stride))
-#define GAIN(board, option, side) gains[(board)->tallies[(option)->labels[side]] + (option)->gains[side]]
+static ALWAYS_INLINE size_t label_at(const Beam *beam, const Board *board, Source source) {
+    return ((const uint8_t *)board)[beam->frontier_at + (size_t)source.slot] | source.fixed;
+}
 
-TARGET static ALWAYS_INLINE void build_boards(const Beam *beam, const Offer *offers, int count, char *page, size_t stride) {
-    const Option *options = beam->building->options;
-    const int16_t *gains = beam->gains, *north_gains = gains + beam->building->north_gains;
-    const char *pool = beam->pool, *rows = beam->rows, *keep = beam->keep;
-    const int32_t price = beam->plan->price, costs[4] = {0, price, price, 2 * price};
-    const unsigned matched = beam->shifted ? 0 : MAX_MOVES; /* a parent's `matching` is by the values before the shift */
+/* One cell of a sweep, for a node whose frontier shows it `label`. */
+TARGET static ALWAYS_INLINE int look(const Sorting *sorting, const Limits *limits, const Node *node, size_t label, const Vector *before, Vector *after) {
+    return sweep(sorting->by_label + label * MAX_LAYERS, sorting->layers[label], &node->free, before, limits, after);
+}
 
-    for (const Offer *offer = offers, *end = offers + count; offer < end; offer++, page += stride) {
-        const Board *parent = BOARD(pool, offer->parent);
-        const size_t move = offer->move % MAX_MOVES;
-        const Option *option = options + move;
-        int32_t promise = parent->promise - option->clue_cost + GAIN(parent, option, EAST) + GAIN(parent, option, SOUTH);
-        if (offer->move < matched) promise += parent->matching; /* offers come in runs of one kind */
-        else promise += north_gains[parent->tallies[option->labels[NORTH]]] + GAIN(parent, option, WEST) - costs[offer->move / MAX_MOVES];
-        add_row(page, (const char *)parent, keep, rows + move * stride, stride);
-        ((Board *)page)->promise = promise;
+TARGET static ALWAYS_INLINE Limits limits_for(const BeamLine *line) {
+    return limits_of(within(USUAL_MOVE + line->no_fit / UNIT, DEAD), within(line->mismatch / UNIT, DEAD));
+}
+
+TARGET static void open_roots(Beam *beam, uint32_t count) {
+    const int cells = beam->line->count, price = beam->plan->price;
+    const size_t tally_bytes = beam->frontier_at - offsetof(Board, tallies);
+    Source known[MAX_LINE];
+    for (int place = 0; place < cells; place++) known[place] = beam->levels[place].known;
+    for (uint32_t i = 0; i < count; i++) {
+        const char *coming = (const char *)beam->roots[i + 8 < count ? i + 8 : i].board;
+        PREFETCH(coming), PREFETCH(coming + 64), PREFETCH(coming + 128);
+        Root *RESTRICT root = beam->roots + i;
+        Node *RESTRICT node = node_at(beam, i);
+        const Board *board = root->board;
+        const uint8_t *frontier = (const uint8_t *)board + beam->frontier_at;
+        for (int place = 0; place < cells; place++) root->known[place] = frontier[known[place].slot] | known[place].fixed;
+        root->rest[cells - 1] = 0;
+        copy_blocks(node->tallies, board->tallies, tally_bytes);
+        node->free = board->free, node->root = (uint32_t)(i * sizeof *root), node->breaks = board->breaks;
+        node->cost = (board->breaks * price - sum_over_tallies(beam, board, beam->values)) / UNIT + board->noise;
+        node->carried = (uint8_t)label_at(beam, board, beam->levels->carried);
     }
 }
 
-TARGET static void build(const Beam *beam, const Offer *offers, int count, char *page) {
-    if (beam->stride == MIN_STRIDE) build_boards(beam, offers, count, page, MIN_STRIDE);
-    else build_boards(beam, offers, count, page, beam->stride);
-}
-
-/* Add to each board's hopes for the tiles that it has left for a cell beside a clue. */
-TARGET static void watch(Beam *beam, const char *page, int count, BeamWatch watch, const TileSet *by_label) {
-    static const TileSet none = {{0}};
-    const BeamPlan *plan = beam->plan;
-    const size_t stride = beam->stride, at = beam->frontier_at + (size_t)plan->steps[watch.depth].slots[watch.side];
-    int32_t looks[PAGE];
-    for (int i = 0; i < count; i++) {
-        const Board *board = BOARD(page, i);
-        const int label = ((const uint8_t *)board)[at];
-        const size_t fits = count_bits(fitting_bytes(board->free.bytes, none.bytes, by_label[label].bytes));
-        looks[i] = (plan->log_fits[fits] + plan->scarcity[board->tallies[label]]) * plan->watchfulness / NAT;
-    }
-    for (int broken = 0; broken < 4; broken++)
-        for (int i = 0; i < count; i++) beam->parents.hopes[broken][i] += looks[i];
-}
-
-/* Bring each board's pairs up to date, and find its rows of the window. */
-TARGET static void look_up(Beam *beam, char *page, int count) {
-    const LookaheadIndex *index = &beam->ahead->index;
-    const size_t stride = beam->stride, at = beam->frontier_at, labels = (size_t)beam->plan->n_labels;
-    uint8_t *start = (uint8_t *)page + at, *end = start + (size_t)count * stride;
-    for (size_t slot = 1; slot < (size_t)beam->plan->n_slots && slot < MAX_SLOTS; slot++) {
-        const int change = index->pairs[slot].change, first = index->pairs[slot].slot;
-        const int16_t *dominoes = beam->ahead->dominoes + slot * labels * labels;
-        for (uint8_t *frontier = start; change && frontier < end; frontier += stride)
-            ((Board *)(frontier - at))->dominoes += (int16_t)(change * dominoes[frontier[first] * labels + frontier[slot]]);
-    }
-    const size_t one = (size_t)index->slots[0], two = (size_t)index->slots[1], three = (size_t)index->slots[2];
-    uint32_t *row = beam->parents.rows;
-    for (const uint8_t *frontier = start; frontier < end; frontier += stride)
-        *row++ = (uint32_t)(index->by_slot[0][frontier[one]] + index->by_slot[1][frontier[two]] + index->by_slot[2][frontier[three]]);
-}
-
-/* In the `usual` case no clue is near, and the move itself shows the next cell one of its two labels. */
-TARGET static ALWAYS_INLINE void meet_boards(Beam *beam, char *page, size_t count, size_t stride, int usual) {
-    const BeamStep *step = beam->plan->steps + beam->depth + 1;
-    const Level level = *beam->ranking;
-    const int16_t *gains = beam->gains;
-    const int16_t *north_met = gains + level.met_gains[NORTH], *west_met = gains + level.met_gains[WEST];
-    const int16_t *north_gains = gains + level.north_gains, *west_gains = gains + level.west_gains;
-    const ptrdiff_t met_north = step->met[NORTH], met_west = step->met[WEST], spent_north = step->spent[NORTH];
-    const size_t labels = (size_t)beam->plan->n_labels, at = beam->frontier_at;
-    const size_t north_at = at + (size_t)level.north.slot, west_at = at + (size_t)level.west.slot;
-    const size_t next_north_at = at + (size_t)level.next_north.slot, next_west_at = at + (size_t)level.next_west.slot;
-    const size_t next_at = next_north_at + next_west_at - at, scale = level.next_north.slot ? labels : 1;
-    const char *pool = beam->pool;
-
-    for (size_t i = 0; i < count; i++, page += stride) {
-        const char *coming = pool + beam->picks[i].parent * stride; /* a parent of the next page */
-        PREFETCH(coming), PREFETCH(coming + 64);
-        Board *board = (Board *)page;
-        const uint8_t *bytes = (const uint8_t *)page;
-        const size_t next_north = bytes[next_north_at] | level.next_north.fixed, next_west = bytes[next_west_at] | level.next_west.fixed;
-        beam->parents.fitting[i] = (uint32_t)(usual ? bytes[next_at] * scale : next_north * labels + next_west);
-        const size_t north = bytes[north_at] | (usual ? 0 : level.north.fixed), west = bytes[west_at] | (usual ? 0 : level.west.fixed);
-        beam->parents.north[i] = (uint8_t)north, beam->parents.west[i] = (uint8_t)west;
-        const ptrdiff_t same = -(ptrdiff_t)(north == west), above = board->tallies[north], left = board->tallies[west] + (same & met_north);
-        const ptrdiff_t above_after = above + met_north + (same & met_west), left_after = left + met_west;
-        board->tallies[north] = (uint16_t)above_after, board->tallies[west] = (uint16_t)left_after;
-        const int32_t hope = (board->promise += north_met[above] + west_met[left]) + board->dominoes;
-        const int32_t north_matched = north_gains[above_after], matching = north_matched + west_gains[left_after + (same & spent_north)];
-        board->matching = (int16_t)matching;
-        beam->parents.hopes[EXACT][i] = hope + matching;
-        beam->parents.hopes[NORTH_BROKEN][i] = hope + west_gains[left_after];
-        beam->parents.hopes[WEST_BROKEN][i] = hope + north_matched;
-        beam->parents.hopes[BOTH_BROKEN][i] = hope;
-    }
-}
-
-/* Take the edges that face the next cell out of each board's tallies, and rank what its children have in common. */
-TARGET static void meet(Beam *beam, char *page, int count) {
-    const BeamStep *step = beam->plan->steps + beam->depth + 1;
-    const Level *level = beam->ranking;
-    const size_t stride = beam->stride;
-    for (int side = EAST; side <= SOUTH; side++)
-        for (int i = 0; step->fixed[side] && i < count; i++) {
-            uint16_t *tally = BOARD(page, i)->tallies + step->fixed[side];
-            BOARD(page, i)->promise += beam->gains[level->met_gains[side] + *tally];
-            *tally = (uint16_t)(*tally + step->met[side]);
+TARGET static void sweep_backward(Beam *beam, uint32_t count) {
+    const Limits limits = limits_for(beam->line);
+    const size_t stride = beam->node_stride;
+    for (size_t place = (size_t)beam->line->count - 1; place > 0; place--) {
+        const Look cell = beam->levels[place].backward;
+        const char *node = beam->nodes;
+        for (Root *root = beam->roots, *end = root + count; root < end; root++, node += stride) {
+            const int cost = look(cell.sorting, &limits, (const Node *)node, root->known[place], cell.chained ? root->ahead + place : &beam->none, root->ahead + place - 1);
+            root->rest[place - 1] = (uint16_t)(root->rest[place] + cost);
         }
-    look_up(beam, page, count);
-    const int by_clue = level->north.fixed | level->west.fixed | level->next_north.fixed | level->next_west.fixed;
-    if (stride == MIN_STRIDE && !by_clue && !(level->next_north.slot && level->next_west.slot))
-        meet_boards(beam, page, (size_t)count, MIN_STRIDE, 1);
-    else meet_boards(beam, page, (size_t)count, stride, 0);
-    for (int i = 0; i < step->n_watches; i++) watch(beam, page, count, step->watches[i], beam->watched + i * beam->plan->n_labels);
-}
-
-/* Rank the listed children, but for the price of their breaks. One with other breaks than these stays below NO_RANK. */
-TARGET static ALWAYS_INLINE void rank_moves(Beam *beam, const char *page, size_t count, int broken) {
-    const Option *options = beam->ranking->options;
-    const int16_t *gains = beam->gains, *north_gains = gains + beam->ranking->north_gains;
-    const TileSet *fitting = beam->fitting;
-    const size_t stride = beam->stride;
-    for (size_t i = 0; i < count; i++) {
-        const size_t index = beam->list[i] >> 16;
-        const Board *board = BOARD(page, index);
-        const Option *option = options + (beam->list[i] & 0xffff);
-        const size_t key = beam->parents.fitting[index] + option->fitting;
-        beam->looks_at[i] = (Look){fitting_bytes(board->free.bytes, beam->single_tiles + option->tile_at, fitting[key].bytes), (uint32_t)key,
-                                   beam->parents.rows[index] + option->row};
-        int32_t rank = beam->parents.hopes[broken][index] + option->bonus + GAIN(board, option, EAST) + GAIN(board, option, SOUTH);
-        if (broken == NORTH_BROKEN) rank += GAIN(board, option, NORTH);
-        if (broken == BOTH_BROKEN) rank += north_gains[board->tallies[option->labels[NORTH]]];
-        if (broken & WEST_BROKEN) rank += GAIN(board, option, WEST);
-        const int matches = (broken & NORTH_BROKEN && option->labels[NORTH] == beam->parents.north[index])
-                          | (broken & WEST_BROKEN && option->labels[WEST] == beam->parents.west[index]);
-        beam->ranks[i] = matches ? 3 * (NO_RANK / 2) : rank;
     }
 }
 
-/* Add the window to the ranks. In one loop with the above, the chain of loads would be too long to overlap. */
-TARGET static NEVER_INLINE void rank_windows(Beam *beam, size_t count) {
-    const int16_t *window = beam->ahead->window, *broken = window + beam->ahead->index.broken;
-    const NextMoves *by_key = beam->next_moves;
-    for (size_t i = 0; i < count; i++) {
-        const Look look = beam->looks_at[i];
-        const int16_t *row = window + look.row;
-        const NextMoves *next = by_key + look.key;
-        /* Few cells have more than two fits, so the first and the last stand for all. With none, any will do. */
-        const size_t first = lowest_bit(look.fits | 1u << 31), last = highest_bit(look.fits | 1);
-        const int32_t best = larger(row[next->columns[first]] + GAIN_UNIT * next->gains[first], row[next->columns[last]] + GAIN_UNIT * next->gains[last]);
-        beam->ranks[i] += larger(best + beam->by_fits[count_bits(look.fits)], broken[look.row]);
+TARGET static void open_batch(Beam *beam, uint32_t count) {
+    open_roots(beam, count);
+    sweep_backward(beam, count);
+    if (!beam->base) { /* an odd one is never taken for none */
+        beam->base = INT32_MIN;
+        for (uint32_t i = 0; i < count; i++) beam->base = larger(beam->base, (USUAL_COST - node_at(beam, i)->cost) | 1);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const Root *root = beam->roots + i;
+        Node *node = node_at(beam, i);
+        node->cost += beam->base;
+        beam->bests[i] = node->hope = within(node->cost + root->rest[0], MOST_COST);
+        node->shadow = beam->only[label_at(beam, root->board, beam->shadow_start)];
     }
 }
 
-/* List the free moves of some boards that match them on the sides that are not broken, until the list might
- * overflow. The boards are `hopeful` ones from `*next` on; for exact moves, they are all. */
-TARGET static ALWAYS_INLINE size_t list_moves(Beam *beam, const char *page, size_t *next, size_t count, int broken) {
-    const Shape *shape = beam->shapes[beam->plan->steps[beam->depth + 1].shape];
-    const Buckets *buckets = broken == NORTH_BROKEN ? &shape->by_west : &shape->by_north;
-    const size_t stride = beam->stride, labels = (size_t)beam->plan->n_labels;
-    const size_t keys = broken == EXACT ? 1 : broken == BOTH_BROKEN ? labels * labels : labels;
+/* Where a level finds what the cells to come will cost, by the label that a move carries on. A root's offset is masked and added.
+ * Before a clue or the line's end, every label has the same future. */
+typedef struct { const char *at; size_t mask; } Ahead;
+
+static ALWAYS_INLINE Ahead ahead_of(const Beam *beam, int place) {
+    if (place + 1 < beam->line->count && beam->levels[place + 1].chained) return (Ahead){(const char *)(beam->roots->ahead + place), SIZE_MAX};
+    return (Ahead){(const char *)&beam->none, 0};
+}
+
+static ALWAYS_INLINE const Vector *ahead_for(Ahead ahead, const Node *node) { return (const Vector *)(ahead.at + (node->root & ahead.mask)); }
+
+TARGET static NEVER_INLINE void offer_exact(Beam *beam, int place, uint32_t *next, int cut, uint32_t most) {
+    Level *level = beam->levels + place;
+    const Buckets *buckets = &level->by_known;
     const uint16_t *starts = buckets->starts;
-    uint32_t *out = beam->list;
-    size_t i = *next;
-    for (; i < count && out <= beam->list + LIST - MAX_MOVES; i++) {
-        const size_t index = broken ? beam->hopeful[i] : i, north = beam->parents.north[index], west = beam->parents.west[index];
-        const size_t key = broken == EXACT ? north * labels + west : broken == WEST_BROKEN ? north * labels : broken == NORTH_BROKEN ? west * labels : 0;
-        const size_t start = starts[key];
-        out = list_free(buckets->moves + start, starts[key + keys] - start, BOARD(page, index)->free.bytes, (uint32_t)index << 16, out);
+    const Ahead ahead = ahead_of(beam, place);
+    const size_t labels = (size_t)beam->plan->n_labels, stride = beam->node_stride;
+    const uint8_t *known = beam->roots->known + place;
+    const char *nodes = beam->nodes;
+    const uint32_t *hopeful = beam->hopeful + *next, *end = beam->hopeful + beam->n_hopeful;
+    uint32_t *parents = level->offers.parents, *entries = level->offers.entries;
+    size_t listed = level->offers.count;
+    for (; hopeful < end && listed <= most; hopeful++) {
+        const Node *node = (const Node *)(nodes + *hopeful * stride);
+        const size_t key = known[node->root] * labels + node->carried;
+        listed += list_moves(buckets, starts[key], starts[key + 1], &node->free, ahead_for(ahead, node), node->hope, cut, 0, *hopeful, parents + listed, entries + listed);
     }
-    *next = i;
-    return (size_t)(out - beam->list);
+    level->offers.count = (uint32_t)listed, *next = (uint32_t)(hopeful - beam->hopeful);
 }
 
-/* Each kind gets functions of its own, since a loop that shares its registers spills them. */
-#define FOR_KIND(kind) \
-    TARGET static NEVER_INLINE size_t list_##kind(Beam *beam, const char *page, size_t *next, size_t count) { return list_moves(beam, page, next, count, kind); } \
-    TARGET static NEVER_INLINE void rank_##kind(Beam *beam, const char *page, size_t count) { rank_moves(beam, page, count, kind); }
-FOR_KIND(EXACT) FOR_KIND(NORTH_BROKEN) FOR_KIND(WEST_BROKEN) FOR_KIND(BOTH_BROKEN)
-#define CALL(name, ...) \
-    (broken == EXACT ? name##_EXACT : broken == NORTH_BROKEN ? name##_NORTH_BROKEN : broken == WEST_BROKEN ? name##_WEST_BROKEN : name##_BOTH_BROKEN)(__VA_ARGS__)
-
-/* List and rank moves as those two do, and return how many. */
-TARGET static size_t rank_list(Beam *beam, const char *page, size_t *next, size_t count, int broken) {
-    const size_t listed = CALL(list, beam, page, next, count);
-    CALL(rank, beam, page, listed);
-    rank_windows(beam, listed);
-    return listed;
-}
-
-/* A side that faces the outside cannot break. */
-static int can_break(const BeamStep *step, int broken) {
-    return !(broken & NORTH_BROKEN && step->shape >> NORTH & 1) && !(broken & WEST_BROKEN && step->shape >> WEST & 1);
-}
-
-TARGET static void expand(Beam *beam, const char *page, int count, uint32_t first) {
-    Offers *offered = beam->offered;
-    for (int broken = EXACT; broken <= BOTH_BROKEN; broken++) {
-        if (!can_break(beam->plan->steps + beam->depth + 1, broken)) continue;
-        const int32_t base = offered->base + beam->plan->price * (broken - broken / 2);
-        const int32_t needed = offered->cut ? base + (offered->cut << BIN_SHIFT) - beam->reach[broken] : INT32_MIN + 1;
-        const size_t boards = (size_t)(broken ? list_hopeful(beam->parents.hopes[broken], count, needed, beam->hopeful) : count);
-        const Offer common = {first, (uint16_t)(broken * MAX_MOVES), 0};
-        for (size_t next = 0; next < boards;) {
-            const size_t listed = rank_list(beam, page, &next, boards, broken);
-            count_offers(offered, keep_ranked(beam->list, beam->ranks, listed, base, offered->cut, common, offered->offers + offered->count));
+/* Breaks are listed at a hopeful price. Those that pass are then priced by the tallies of the labels that they leave unmatched. */
+TARGET static ALWAYS_INLINE void offer_breaks(Beam *beam, int place, int broken, uint32_t *next, int cut, uint32_t most) {
+    Level *level = beam->levels + place;
+    const BeamStep *step = beam->plan->steps + beam->line->first + place;
+    const Buckets *buckets = broken == KNOWN_BROKEN ? &level->by_carried : &level->by_known;
+    const Ahead ahead = ahead_of(beam, place);
+    const size_t labels = (size_t)beam->plan->n_labels;
+    const int side = beam->line->side, in = NORTH + WEST - side, optimism = beam->line->optimism / UNIT;
+    const int known_met = step->met[side], known_spent = step->spent[side], carried_met = step->met[in], carried_spent = step->spent[in];
+    const int least = (broken - broken / 2) * beam->price - optimism;
+    const int16_t *costs = beam->costs;
+    uint32_t *parents = level->offers.parents, *entries = level->offers.entries, listed = level->offers.count, at = *next;
+    for (; at < beam->n_hopeful && listed <= most; at++) {
+        const Node *node = node_at(beam, beam->hopeful[at]);
+        const uint32_t known = root_of(beam, node)->known[place], second = broken == KNOWN_BROKEN ? known : node->carried;
+        for (size_t label = broken == BOTH_BROKEN ? 1 : broken == KNOWN_BROKEN ? node->carried : known; label < labels; label++) {
+            const size_t start = buckets->starts[label * labels], end = buckets->starts[(label + 1) * labels];
+            if (broken != BOTH_BROKEN || (label != known && start < end))
+                listed += (uint32_t)list_moves(buckets, start, end, &node->free, ahead_for(ahead, node), larger(node->hope + least, 0), cut, second,
+                                               beam->hopeful[at], parents + listed, entries + listed);
+            if (broken != BOTH_BROKEN) break;
         }
     }
+    uint32_t kept = level->offers.count;
+    for (uint32_t i = kept; i < listed; i++) {
+        const Node *node = node_at(beam, parents[kept] = parents[i]);
+        const uint32_t move = entries[i] & 0xffff;
+        const Sides sides = beam->sides[move];
+        int cost = (int)(entries[i] >> 16) + optimism;
+        if (broken & KNOWN_BROKEN)
+            cost += cost_of(costs, node->tallies[root_of(beam, node)->known[place]], known_met) + cost_of(costs, node->tallies[sides.known], known_spent)
+                  - beam->usual_match[beam->rim[sides.known]];
+        if (broken & CARRIED_BROKEN)
+            cost += cost_of(costs, node->tallies[node->carried], carried_met) + cost_of(costs, node->tallies[sides.carried_in], carried_spent)
+                  - beam->usual_match[beam->rim[sides.carried_in]];
+        cost = within(cost, MOST_COST);
+        entries[kept] = (uint32_t)cost << 16 | (uint32_t)broken * MAX_MOVES | move;
+        kept += cost <= cut;
+    }
+    level->offers.count = kept, *next = at;
 }
 
-TARGET static void probe(Beam *beam, const char *page, int count) {
-    const BeamStep *step = beam->plan->steps + beam->depth + 1;
-    int32_t top = NO_RANK;
-    for (int i = 0; i < count; i++) top = larger(top, beam->parents.hopes[BOTH_BROKEN][i]);
-    beam->offered->base = top + HEADROOM - (BINS << BIN_SHIFT);
+TARGET static void offer(Beam *beam, int place, int broken, uint32_t *next, int cut, uint32_t most) {
+    if (broken == EXACT) offer_exact(beam, place, next, cut, most);
+    else if (broken == KNOWN_BROKEN) offer_breaks(beam, place, KNOWN_BROKEN, next, cut, most);
+    else if (broken == CARRIED_BROKEN) offer_breaks(beam, place, CARRIED_BROKEN, next, cut, most);
+    else offer_breaks(beam, place, BOTH_BROKEN, next, cut, most);
+}
 
-    for (int broken = NORTH_BROKEN; broken <= BOTH_BROKEN; broken++) {
-        int32_t total = 0, boards = 0;
-        for (int i = 0; i < count && can_break(step, broken); i += broken == BOTH_BROKEN ? 32 : 4) {
-            beam->hopeful[0] = (uint32_t)i;
-            size_t next = 0, listed = rank_list(beam, page, &next, 1, broken);
-            int32_t best = NO_RANK;
-            while (listed--) best = larger(best, beam->ranks[listed]);
-            if (best > NO_RANK) total += best - beam->parents.hopes[broken][i], boards++;
-        }
-        beam->reach[broken] = boards && !ranks_full_boards(beam) ? total / boards + beam->plan->optimism : HEADROOM;
+/* Change a tally, and return what that costs, modulo 2^16. */
+static ALWAYS_INLINE int change(const int16_t *costs, uint16_t *tally, ptrdiff_t by) {
+    const ptrdiff_t before = *tally;
+    *tally = (uint16_t)(before + by);
+    return costs[before + by] - costs[before];
+}
+
+static ALWAYS_INLINE int make_change(Change change, uint16_t *tally) {
+    const size_t before = *tally;
+    *tally = (uint16_t)(before + (size_t)change.by);
+    return change.costs[before];
+}
+
+/* Build the first `count` offers, which are exact moves of a plain level. */
+TARGET static NEVER_INLINE void build_plain(Beam *beam, const Level *level, size_t count) {
+    const Change known = level->changes[0], carried_in = level->changes[1], carried = level->changes[2], shown = level->changes[3];
+    const uint32_t *parents = level->offers.parents, *entries = level->offers.entries;
+    const char *nodes = beam->nodes;
+    char *at = beam->children;
+    for (size_t i = 0; i < count; i++, at += USUAL_NODE) {
+        Node *child = (Node *)at;
+        const size_t move = entries[i] & 0xffff;
+        const Sides *sides = beam->sides + move;
+        copy_node(child, (const Node *)(nodes + (size_t)parents[i] * USUAL_NODE), beam->flips + move / 4, USUAL_NODE);
+        int cost = make_change(known, child->tallies + sides->known);
+        cost += make_change(carried_in, child->tallies + sides->carried_in);
+        cost += make_change(shown, child->tallies + (child->shown = sides->shown));
+        child->cost += cost + make_change(carried, child->tallies + (child->carried = sides->carried));
     }
+}
+
+/* Build the rest. */
+TARGET static NEVER_INLINE void build_others(Beam *beam, int place, size_t first) {
+    const Level *level = beam->levels + place;
+    const BeamStep step = beam->plan->steps[beam->line->first + place];
+    const int16_t *costs = beam->costs;
+    const int known = beam->line->side, in = NORTH + WEST - known, price = beam->price, by_clue = step.fixed[EAST] | step.fixed[SOUTH];
+    const ptrdiff_t known_met = step.met[known], known_spent = step.spent[known], in_met = step.met[in], in_spent = step.spent[in];
+    const ptrdiff_t showing = step.spent[known ^ 2], carrying = step.spent[in ^ 2];
+    const uint32_t *parents = level->offers.parents, *entries = level->offers.entries;
+    const size_t stride = beam->node_stride, end = level->offers.count;
+    const char *nodes = beam->nodes;
+    char *at = beam->children + first * stride;
+    for (size_t i = first; i < end; i++, at += stride) {
+        const Node *parent = (const Node *)(nodes + parents[i] * stride);
+        Node *child = (Node *)at;
+        const size_t move = entries[i] % MAX_MOVES;
+        const int broken = (int)(entries[i] / MAX_MOVES % 4), breaks = broken - broken / 2 + level->clue_breaks[move];
+        const Sides *sides = beam->sides + move;
+        uint16_t *tallies = child->tallies;
+        if (stride == USUAL_NODE) copy_node(child, parent, beam->flips + move / 4, USUAL_NODE);
+        else copy_node(child, parent, beam->flips + move / 4, stride);
+        int cost = change(costs, tallies + root_of(beam, parent)->known[place], known_met);
+        cost += change(costs, tallies + parent->carried, in_met);
+        cost += change(costs, tallies + sides->known, known_spent);
+        cost += change(costs, tallies + sides->carried_in, in_spent);
+        for (int side = EAST; RARELY(by_clue) && side <= SOUTH; side++) cost += change(costs, tallies + step.fixed[side], step.met[side]);
+        cost += change(costs, tallies + (child->shown = sides->shown), showing);
+        cost += change(costs, tallies + (child->carried = sides->carried), carrying);
+        child->cost += (int16_t)cost + level->noises[move] + breaks * price, child->breaks += (uint16_t)breaks;
+    }
+}
+
+/* Take the new nodes' shadows on by a cell, and work out their hopes. */
+TARGET static ALWAYS_INLINE void sweep_forward(Beam *beam, int place, int shaded, int last) {
+    const Look cell = beam->levels[place].forward;
+    const Limits limits = limits_for(beam->line);
+    const int weight = beam->line->shadow_weight;
+    const size_t stride = beam->node_stride;
+    const Ahead ahead = ahead_of(beam, place);
+    const char *rests = (const char *)(beam->roots->rest + place);
+    int32_t *best = beam->bests;
+    for (char *at = beam->children, *end = at + beam->levels[place].offers.count * stride; at < end; at += stride) {
+        Node *node = (Node *)at;
+        int cost = node->cost;
+        if (shaded) node->cost = cost += look(cell.sorting, &limits, node, node->shown, cell.chained ? &node->shadow : &beam->none, &node->shadow) * weight >> 8;
+        const uint16_t *rest = (const uint16_t *)(rests + node->root);
+        if (last) *best++ = cost;
+        else node->hope = within(cost + rest[1], MOST_COST), *best++ = cost + rest[0] + ahead_for(ahead, node)->costs[beam->lanes[node->carried]];
+    }
+}
+
+TARGET static NEVER_INLINE void look_on(Beam *beam, int place) {
+    const int shaded = beam->levels[place].forward.sorting != NULL, last = place + 1 == beam->line->count;
+    if (shaded && !last) sweep_forward(beam, place, 1, 0);
+    else sweep_forward(beam, place, shaded, last);
+}
+
+TARGET static void build(Beam *beam, int place) {
+    const Level *level = beam->levels + place;
+    size_t plain = 0; /* exact moves come first */
+    for (size_t end = level->plain ? level->offers.count : 0; plain < end;) {
+        const size_t middle = (plain + end) / 2;
+        if (level->offers.entries[middle] / MAX_MOVES % 4) end = middle;
+        else plain = middle + 1;
+    }
+    build_plain(beam, level, plain);
+    build_others(beam, place, plain);
+    look_on(beam, place);
+    if (place + 1 < beam->line->count && !level[1].chained)
+        for (uint32_t i = 0; i < level->offers.count; i++) ((Node *)(beam->children + i * beam->node_stride))->carried = level[1].carried.fixed;
 }

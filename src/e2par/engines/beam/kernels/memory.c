@@ -6,76 +6,75 @@
 
 #include "state.h"
 
-enum { LINE = 64, ROOMY = 1 << 16 };
+enum { CACHE_LINE = 64, ROOMY = 1 << 14 };
 
 typedef struct { char *start; uint64_t used; } Block;
 
 static void *take(Block *block, uint64_t count, size_t size) {
     const uint64_t at = block->used;
-    block->used += (count * size + LINE - 1) / LINE * LINE;
+    block->used += (count * size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
     return block->start ? block->start + at : NULL;
 }
 
 static uint64_t smaller(uint64_t one, uint64_t other) { return one < other ? one : other; }
 
-static void lay_out_tables(Beam *beam, Block *block) {
-    const BeamPlan *plan = beam->plan;
-    const uint64_t labels = (uint64_t)plan->n_labels, moves = 4 * (uint64_t)plan->n_steps;
-    beam->frontier_at = offsetof(Board, tallies) + (size_t)plan->n_labels * sizeof(uint16_t);
-    beam->stride = (size_t)larger(((int32_t)beam->frontier_at + plan->n_slots + 31) / 32 * 32, MIN_STRIDE);
-    int shapes = 0;
-    for (int depth = 0; depth < plan->n_steps; depth++) shapes |= 1 << plan->steps[depth].shape;
-    for (int grey = 0; grey < SHAPES; grey++) {
-        if (!(shapes >> grey & 1)) continue;
-        Shape *shape = beam->shapes[grey] = take(block, 1, sizeof *shape);
-        uint16_t *starts = take(block, 2 * (labels * labels + 1), sizeof *starts);
-        if (shape) shape->by_north.starts = starts, shape->by_west.starts = starts + labels * labels + 1;
-    }
-    for (int i = 0; i < 2; i++) {
-        Level *level = *(i ? &beam->building : &beam->ranking) = take(block, 1, sizeof *level);
-        Option *options = take(block, moves, sizeof *options);
-        if (level) level->options = options;
-    }
-    void *ahead = take(block, 1, (size_t)lookahead_bytes(plan));
-    if (ahead) beam->ahead = lookahead_new(plan, ahead);
-    beam->keep = take(block, 1, beam->stride);
-    beam->rows = take(block, moves, beam->stride);
-    beam->values = take(block, (uint64_t)plan->n_tallies, sizeof *beam->values);
-    beam->shifts = take(block, (uint64_t)plan->n_tallies, sizeof *beam->shifts);
-    beam->gains = take(block, MAX_CHANGES * (uint64_t)plan->n_tallies, sizeof *beam->gains);
-    beam->fitting = take(block, labels * labels, sizeof *beam->fitting);
-    beam->next_moves = take(block, labels * labels, sizeof *beam->next_moves);
-    beam->watched = take(block, MAX_WATCHES * labels, sizeof *beam->watched);
-    beam->seen = take(block, SEEN, sizeof *beam->seen);
-    beam->chosen = take(block, 1, sizeof(Offers));
-    beam->offered = take(block, 1, sizeof(Offers));
+/* A list is cut back once it is twice its room, and one node may add every move before that is seen. */
+static Offers take_offers(Block *block, uint64_t room) {
+    uint32_t *parents = take(block, 2 * room + 2 * MAX_MOVES, sizeof *parents);
+    return (Offers){parents, take(block, 2 * room + 2 * MAX_MOVES, sizeof *parents), 0};
 }
 
-/* Children take over their parents' pages, and the history is collected, so a wide beam needs only a margin
- * for each. Should one run out, the level is narrower. A narrow beam gets a wider margin. */
-static void lay_out_levels(Beam *beam, Block *block) {
+/* An estimate may look up a tally that no board has, up to a table's length either side of it. */
+static void lay_out_tables(Beam *beam, Block *block) {
     const BeamPlan *plan = beam->plan;
-    uint64_t width = 1, trails = MAX_TILES;
-    for (int depth = 0; depth < plan->n_steps; depth++) {
+    const uint64_t labels = (uint64_t)plan->n_labels, tallies = (uint64_t)plan->n_tallies;
+    beam->values = take(block, tallies, sizeof *beam->values);
+    take(block, tallies, sizeof *beam->costs);
+    beam->costs = take(block, 2 * tallies, sizeof *beam->costs);
+    beam->change_costs = take(block, MAX_CHANGES * tallies, sizeof *beam->change_costs);
+    beam->levels = take(block, MAX_LINE, sizeof *beam->levels);
+    for (int i = 0; i < MAX_SORTINGS; i++) beam->sortings[i].by_label = take(block, labels * MAX_LAYERS, sizeof(Layer));
+    for (int place = 0; place < MAX_LINE; place++) {
+        uint16_t *starts = take(block, 2 * (labels * labels + 1), sizeof *starts);
+        const Offers offers = take_offers(block, beam->room);
+        if (!starts) continue;
+        Level *level = beam->levels + place;
+        level->by_known.starts = starts, level->by_carried.starts = starts + labels * labels + 1, level->offers = offers;
+    }
+}
+
+/* The pool and the history have a margin over what is planned. Should one run out, the line is narrower. */
+static void lay_out(Beam *beam, Block *block) {
+    const BeamPlan *plan = beam->plan;
+    uint64_t width = 1, kept = 1;
+    for (int depth = 0; depth < plan->n_steps; depth++)
         if (plan->steps[depth].width > width) width = plan->steps[depth].width;
-        if ((depth + 1) % TRAIL == 0) trails += plan->steps[depth].width;
-    }
-    beam->n_spare = (uint32_t)((width + smaller(width, width / 4 + ROOMY)) / PAGE + 3);
-    beam->spare = take(block, beam->n_spare, sizeof(uint32_t));
-    beam->parent_pages = take(block, beam->n_spare, sizeof(uint32_t));
-    beam->child_pages = take(block, beam->n_spare, sizeof(uint32_t));
-    beam->scratch = take(block, PAGE, beam->stride);
-    beam->pool = take(block, (uint64_t)beam->n_spare * PAGE, beam->stride);
+    for (int line = 0; line < plan->n_lines; line++)
+        if (plan->lines[line].kept > kept) kept = plan->lines[line].kept;
+    /* `copy_blocks` needs 16 bytes of tallies and of frontier. */
+    beam->frontier_at = offsetof(Board, tallies) + (size_t)larger(plan->n_labels, 8) * sizeof(uint16_t);
+    beam->stride = (beam->frontier_at + (size_t)larger(plan->n_slots, 16) + 15) / 16 * 16;
+    beam->node_stride = (sizeof(Node) + (size_t)plan->n_labels * sizeof(uint16_t) + USUAL_NODE - 1) / USUAL_NODE * USUAL_NODE;
 
-    for (int i = 0; i < 2; i++) {
-        Offers *offers = i ? beam->chosen : beam->offered;
-        const uint64_t room = width + width / 2 + 2 * LIST;
-        Offer *list = take(block, room, sizeof *list);
-        if (offers) offers->offers = list, offers->room = (size_t)room;
-    }
+    beam->room = (uint32_t)smaller(4 * width, BATCH_ROOM); /* each root may have four last moves */
+    lay_out_tables(beam, block);
+    beam->root_room = (uint32_t)smaller(beam->room, BATCH_ROOTS);
+    beam->roots = take(block, beam->root_room, sizeof *beam->roots);
+    beam->nodes = take(block, beam->room, beam->node_stride);
+    beam->children = take(block, beam->room, beam->node_stride);
+    beam->bests = take(block, beam->room, sizeof *beam->bests);
+    beam->hashes = take(block, beam->room, sizeof *beam->hashes);
+    beam->hopeful = take(block, beam->room + SLACK, sizeof *beam->hopeful);
+    beam->finished = take_offers(block, beam->room);
 
+    beam->n_seen = beam->pool_room = (uint32_t)(kept + kept / 8 + smaller(kept, ROOMY) + BATCH_ROOTS + 1);
+    beam->seen = take(block, beam->n_seen, sizeof *beam->seen);
+    beam->spare = take(block, beam->pool_room, sizeof *beam->spare);
+    beam->parents.places = take(block, beam->pool_room, sizeof(uint32_t));
+    beam->kept.places = take(block, beam->pool_room, sizeof(uint32_t));
+    beam->pool = take(block, beam->pool_room, beam->stride);
     History *history = &beam->history;
-    history->room = (uint32_t)smaller(trails, 2 * width + 8 * ROOMY);
+    history->room = (uint32_t)(kept + smaller(kept * MAX_TILES, 4 * ROOMY) + 2 * MAX_TILES);
     history->trails = take(block, history->room, sizeof *history->trails);
     history->before = take(block, history->room, sizeof *history->before);
     history->live = take(block, history->room / 64 + 1, sizeof *history->live);
@@ -86,24 +85,20 @@ uint64_t beam_bytes(const BeamPlan *plan) {
     Beam beam = {.plan = plan};
     Block block = {NULL, 0};
     take(&block, 1, sizeof beam);
-    lay_out_tables(&beam, &block);
-    lay_out_levels(&beam, &block);
-    return block.used + LINE;
+    lay_out(&beam, &block);
+    return block.used + CACHE_LINE;
 }
 
-/* A beam that is zero but for its plan, its sizes and its arrays. The levels' arrays are not cleared. */
+/* A beam that is zero but for its plan, its sizes and its arrays. */
 Beam *allocate_beam(const BeamPlan *plan) {
     const uint64_t bytes = beam_bytes(plan);
-    char *memory = bytes <= SIZE_MAX / 2 ? malloc((size_t)bytes) : NULL;
+    char *memory = bytes <= SIZE_MAX / 2 ? calloc((size_t)bytes, 1) : NULL;
     if (!memory) return NULL;
     prefer_huge_pages(memory, (size_t)bytes);
-    Block block = {memory + (LINE - (uintptr_t)memory % LINE), 0};
+    Block block = {memory + (CACHE_LINE - (uintptr_t)memory % CACHE_LINE), 0};
     Beam *beam = take(&block, 1, sizeof *beam);
-    memset(beam, 0, sizeof *beam);
     beam->plan = plan, beam->memory = memory;
-    lay_out_tables(beam, &block);
-    memset(beam->values, 0, (size_t)(block.start + block.used - (char *)beam->values));
-    lay_out_levels(beam, &block);
+    lay_out(beam, &block);
     return beam;
 }
 

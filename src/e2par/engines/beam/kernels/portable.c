@@ -4,67 +4,47 @@
 #include "state.h"
 
 #define TARGET
-#if defined(__GNUC__) || defined(__clang__)
-#define PREFETCH __builtin_prefetch
-#else
-#define PREFETCH (void)
-#endif
 
-/* child = (parent & keep) + row, in 16-bit lanes. */
-static inline void add_row(char *child, const char *parent, const char *keep, const char *row, size_t bytes) {
-    for (size_t at = 0; at < bytes; at += 16) {
-        uint16_t lanes[8], kept[8], added[8];
-        memcpy(lanes, parent + at, 16), memcpy(kept, keep + at, 16), memcpy(added, row + at, 16);
-        for (int lane = 0; lane < 8; lane++) lanes[lane] = (uint16_t)((lanes[lane] & kept[lane]) + added[lane]);
-        memcpy(child + at, lanes, 16);
-    }
+typedef struct { int no_fit, mismatch; } Limits;
+
+static inline Limits limits_of(int no_fit, int mismatch) { return (Limits){no_fit, mismatch}; }
+static inline int lesser(int one, int other) { return one < other ? one : other; }
+
+static inline void copy_node(Node *to, const Node *from, const TileSet *flips, size_t bytes) {
+    memcpy(to, from, bytes);
+    for (size_t byte = 0; byte < sizeof *flips; byte++) to->free.bytes[byte] ^= flips->bytes[byte];
 }
 
-/* Write `tag | move` for each of the moves whose tile is free. */
-static inline uint32_t *list_free(const uint16_t *moves, size_t count, const uint8_t *free, uint32_t tag, uint32_t *out) {
-    for (size_t i = 0; i < count; i++) {
-        const uint32_t move = moves[i];
-        *out = tag | move;
-        out += free[move / 32] >> move / 4 % 8 & 1;
-    }
-    return out;
+/* One cell of a sweep. A free move costs what `from` gives the lane that it takes over, and its own cost.
+ * Return the least, up to `no_fit`. Each lane of `after` gets what its cheapest move costs beyond that, up to `mismatch`,
+ * and no more than brings it to `no_fit`. */
+static inline int sweep(const Layer *layer, size_t layers, const TileSet *free, const Vector *from, const Limits *limits, Vector *after) {
+    int costs[LANES], least = limits->no_fit;
+    for (int lane = 0; lane < LANES; lane++) costs[lane] = least;
+    for (const Layer *end = layer + layers; layer < end; layer++)
+        for (int half = 0; half < HALVES * LANES; half += LANES)
+            for (int lane = 0, at = half; lane < LANES; lane++, at++) {
+                const int taken = -!(free->bytes[half + layer->bytes[at]] & layer->bits[at]) & DEAD;
+                costs[lane] = lesser(costs[lane], from->costs[layer->from[at]] + (layer->costs[at] | taken));
+            }
+    for (int lane = 0; lane < LANES; lane++) least = lesser(least, costs[lane]);
+    for (int lane = 0; lane < LANES; lane++) after->costs[lane] = (uint8_t)lesser(costs[lane] - least, limits->mismatch);
+    return least;
 }
 
-/* Write the index of each hope that is as high as needed, and return how many. */
-static inline int list_hopeful(const int32_t *hopes, int count, int32_t needed, uint32_t *out) {
-    int listed = 0;
-    for (int i = 0; i < count; i++) out[listed] = (uint32_t)i, listed += hopes[i] >= needed;
+/* Offer those of a bucket's moves that are free, cost no more than `cut`, and lack the second label `unless`, if that is not 0.
+ * Return how many. Up to SLACK more of the `parents` and `entries` may be written. */
+static inline size_t list_moves(const Buckets *buckets, size_t start, size_t end, const TileSet *free, const Vector *ahead, int base, int cut,
+                                uint32_t unless, uint32_t parent, uint32_t *parents, uint32_t *entries) {
+    size_t listed = 0;
+    for (size_t i = start; i < end; i++) {
+        const uint32_t lookup = buckets->lookups[i], entry = buckets->entries[i] + ((uint32_t)(base + ahead->costs[lookup >> 16 & 0xff]) << 16);
+        parents[listed] = parent, entries[listed] = entry;
+        listed += (size_t)(has_tile(free, entry % MAX_MOVES / 4) & ((int)(entry >> 16) <= cut) & (!unless | ((lookup >> 8 & 0xff) != unless)));
+    }
     return listed;
-}
-
-/* A bit for each byte with a tile that is free, not taken, and fitting. The plan seldom puts two such in one. */
-static inline uint32_t fitting_bytes(const uint8_t *free, const uint8_t *taken, const uint8_t *fitting) {
-    static const uint8_t bits[8] = {1, 2, 4, 8, 16, 32, 64, 128};
-    const uint64_t ones = 0x0101010101010101u;
-    uint32_t mask = 0;
-    for (int at = 0; at < 32; at += 8) {
-        uint64_t tiles, tile, fits, places;
-        memcpy(&tiles, free + at, 8), memcpy(&tile, taken + at, 8), memcpy(&fits, fitting + at, 8), memcpy(&places, bits, 8);
-        fits &= tiles & ~tile;
-        fits = (((fits & 127 * ones) + 127 * ones) | fits) >> 7 & ones;
-        mask |= (uint32_t)((255 * fits & places) * ones >> 56) << at;
-    }
-    return mask;
-}
-
-static inline size_t count_bits(uint32_t bits) { return (size_t)count_ones(bits); }
-
-/* Write an offer for each listed child in bin `cut` or above, with `common` added to it, and return how many. */
-static inline size_t keep_ranked(const uint32_t *list, const int32_t *ranks, size_t count, int32_t base, int cut, Offer common, Offer *out) {
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        const int32_t bin = larger(ranks[i] - base, 0) >> BIN_SHIFT;
-        out[kept] = (Offer){common.parent + (list[i] >> 16), (uint16_t)(common.move + list[i]), (uint16_t)(bin < BINS ? bin : BINS - 1)};
-        kept += (bin >= cut) & (ranks[i] > NO_RANK);
-    }
-    return kept;
 }
 
 #include "kernel.h"
 
-const Kernel portable_kernel = {build, meet, expand, probe};
+const Kernel portable_kernel = {open_batch, offer, build};

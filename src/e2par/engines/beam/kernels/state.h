@@ -1,166 +1,205 @@
-/* What the beam's files share. */
+/* What the beam's files share. Here a rank is a **cost**, so lower is better. */
 #ifndef E2PAR_BEAM_STATE_H
 #define E2PAR_BEAM_STATE_H
 
+#include <string.h>
+
 #include "../../../system/compiler.h"
 #include "beam.h"
-#include "lookahead.h"
+
+#if defined(__GNUC__) || defined(__clang__)
+#define PREFETCH __builtin_prefetch
+#elif defined(HAVE_X86_KERNELS)
+#define PREFETCH(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
+#else
+#define PREFETCH (void)
+#endif
 
 enum {
-    PAGE = 128,                  /* boards that are built and expanded together, in the first-level cache */
-    LIST = 4 * MAX_MOVES,        /* moves that are ranked together */
-    BINS = 8192, BIN_SHIFT = 2,  /* ranks are compared in 64ths of a nat */
-    HEADROOM = 32 * NAT,         /* from the best rank in a sample of the parents up to the last bin */
-    NO_RANK = -(1 << 30),
-    TRAIL = 8,                   /* a board carries its last moves, up to this many */
-    MIN_STRIDE = 128,            /* bytes in a board, unless it needs more */
-    MAX_CHANGES = 11,            /* different amounts by which a tally can change, with 0 */
-    SEEN = 1 << 13,              /* boards that are remembered, to know their repeats */
-    GAIN_UNIT = 8,               /* of the gains in `NextMoves` */
-    SHAPES = 16,
-    SLACK = 16                   /* entries past the end of a list that a vector may touch */
+    UNIT = NAT / 16,        /* of a cost, so that those of one cell fit in a byte */
+    LANES = 16, HALVES = 2, /* labels that a sweep tells apart; and the parts of a tile set that it reads side by side */
+    MAX_LAYERS = 8,         /* for a label. Only a puzzle with very few colours has more moves than fit */
+    MAX_SORTINGS = 2 * MAX_LINE,
+    USUAL_MOVE = 64,        /* what a sweep charges for a move whose labels are as scarce as usual */
+    MAX_CHANGES = 20,       /* amounts by which an exact move can change a tally. The kinds of half-edge allow 15 */
+    DEAD = 255,             /* the cost of a move whose tile is not free */
+    BATCH = 1024,           /* nodes that a level of a batch aims at, so that it stays in the cache */
+    BATCH_ROOTS = 512,
+    BATCH_ROOM = 16 * BATCH, /* for a batch with a large family */
+    USUAL_COST = 1 << 13,   /* that of the best root in a line's first batch */
+    MOST_COST = 30000,      /* so that a child's still fits in 15 bits */
+    NO_CUT = INT16_MAX,
+    USUAL_NODE = 128,       /* bytes, unless it needs more */
+    SLACK = 8               /* entries past the end of a list that a vector may touch */
 };
 
-/* Which of a cell's north and west sides a move breaks. */
-enum { EXACT, NORTH_BROKEN, WEST_BROKEN, BOTH_BROKEN };
+/* Which of a cell's two incoming sides a move breaks: the one from the root's frontier, or the one along the line. */
+enum { EXACT, KNOWN_BROKEN, CARRIED_BROKEN, BOTH_BROKEN };
 
 typedef struct { uint8_t bytes[MAX_TILES / 8]; } TileSet;
-typedef struct { uint16_t moves[TRAIL]; } Trail; /* by depth, modulo TRAIL */
+typedef struct { uint8_t costs[LANES]; } Vector;
+typedef struct { uint16_t moves[MAX_LINE]; } Trail; /* of one line */
 
-/* A board's tallies are followed by its frontier, a label in each slot.
- * The edges that face its next cell have already left its tallies and its promise. */
+/* A board at the end of a line. Its tallies are followed by its frontier, a label in each slot. */
 typedef struct {
     TileSet free;
     Trail trail;
     uint32_t before; /* the node of the history that holds the moves before the trail */
-    int32_t promise; /* its tallies' values, less the price of its breaks */
-    int16_t matching; /* what the north and west sides of an exact move will add to that */
-    int16_t dominoes; /* the sum over the pairs that count */
+    uint16_t breaks, noise, cost; /* the last is as its line ended */
     uint16_t tallies[];
 } Board;
 
-/* A move as one step ranks it. What a side adds to the promise is `Beam.gains[tally of its label + gains[side]]`,
- * where the offset picks a table, and allows for the sides before it that have the same label. North comes after
- * west, west after north, east after both, and south last. */
+/* A board whose next line is being filled. */
 typedef struct {
-    uint32_t gains[4];    /* modulo 2^32, so that an index needs no widening */
-    uint32_t row;         /* what it adds to the start of a child's row of the window */
-    uint8_t labels[4];
-    int16_t bonus;       /* the part of a child's rank that depends on the move alone */
-    int16_t clue_cost;   /* the price of its breaks against clues to the east and south */
-    uint16_t tile_at;    /* its tile's set, in `single_tiles` */
-    uint16_t fitting;    /* what the label that it shows the next cell adds to an index of `Beam.fitting` */
-} Option;
+    const Board *board;
+    uint32_t past;             /* its node of the history, or 0 until it needs one */
+    uint16_t rest[MAX_LINE];   /* the least that the cells after each one will cost */
+    uint8_t known[MAX_LINE];   /* the label that meets each cell from the frontier */
+    Vector ahead[MAX_LINE];    /* by the label that a move carries on: what those cells will cost beyond `rest` */
+} Root;
 
-/* The moves of one shape of cell, sorted by two sides' labels. Key k has moves[starts[k]] up to moves[starts[k + 1]]. */
-typedef struct { uint16_t *starts, moves[MAX_MOVES + SLACK]; } Buckets;
-typedef struct { Buckets by_north, by_west; int count; } Shape;
+/* A root and the moves so far along the line. */
+typedef struct {
+    TileSet free;
+    Vector shadow;  /* the forward sweep so far */
+    int32_t cost;   /* of its promise, its noise and its shadow */
+    int32_t hope;   /* that, and the `rest` after the next cell: what its children's costs have in common */
+    uint32_t root;  /* in bytes from the batch's first */
+    uint8_t carried, shown; /* by its last move: along the line, and across it */
+    uint16_t breaks;
+    uint16_t tallies[];
+} Node;
+
+/* Children that have been ranked and not built. An entry is cost << 16 | kind of break << 10 | move. */
+typedef struct { uint32_t *parents, *entries, count; } Offers;
+
+/* The greatest cost that a level takes. It is steered so that the batches make their quotas on average. */
+typedef struct { int32_t fine, spread; } Cut; /* in 256ths of a cost */
+
+/* Up to 32 moves that show the same label to the frontier. Each is in the lane of the label that it passes on, in the half
+ * that holds its tile. It has that tile's byte and bit, the lane of the label that it takes over, and its own cost. */
+typedef struct { uint8_t bytes[HALVES * LANES], bits[HALVES * LANES], from[HALVES * LANES], costs[HALVES * LANES]; } Layer;
+
+/* What a sweep must know of a cell, to sort and price its moves. */
+typedef struct { int shape, known, onward, clues[4]; } CellKind; /* `known` and `onward` are sides */
+
+typedef struct {
+    CellKind kind;
+    uint8_t layers[MAX_LABELS];
+    Layer *by_label; /* MAX_LAYERS apart */
+} Sorting;
 
 /* Where a board finds the label that meets one side of a cell: frontier[slot] | fixed. */
 typedef struct { int slot; uint8_t fixed; } Source;
 
-/* One step's tables. The sources leave out what the move itself shows the next cell. */
+/* One cell of a sweep. */
 typedef struct {
-    Option *options;                       /* by move */
-    int north_gains, west_gains, met_gains[4]; /* offsets in `Beam.gains`, for a side that comes first */
-    Source north, west, next_north, next_west;
+    const Sorting *sorting;  /* NULL if there is no such cell */
+    int chained;             /* whether it goes on from the cell before */
+} Look;
+
+/* One step's moves, sorted by two labels. Key k has those from starts[k] up to starts[k + 1]. */
+typedef struct {
+    uint16_t *starts;
+    uint32_t entries[MAX_MOVES + SLACK];  /* as in `Offers`, with the cost of the move alone */
+    uint32_t lookups[MAX_MOVES + SLACK];  /* (31 - tile % 32) << 27 | the lane that it carries on << 16 | second label << 8 | tile / 32 */
+} Buckets;
+
+/* A move as a line sees it. */
+typedef struct { uint8_t known, carried_in, carried, shown; } Sides;
+
+/* What is added to a tally, and what that costs, by the tally before. */
+typedef struct { int by; const int16_t *costs; } Change;
+
+/* One step of the line at hand. */
+typedef struct {
+    Buckets by_known, by_carried;
+    uint8_t clue_breaks[MAX_MOVES];
+    uint16_t noises[MAX_MOVES];
+    Source known, carried;       /* the second is used unless it is `chained` to the step before */
+    int chained, can_break[4];   /* by kind of break */
+    int plain;                   /* whether its exact moves need only the `changes` */
+    Change changes[4];           /* that an exact move makes, in the order of `Sides` */
+    Look backward, forward;
+    Offers offers;
+    Cut cut;
 } Level;
 
-/* A child that has been ranked and not built. Its `move` has its kind of break times MAX_MOVES added. */
-typedef struct { uint32_t parent; uint16_t move, bin; } Offer;
-
-/* The best `want` offers are those in bins above `cut`, and the first `ties` of those in it. */
-typedef struct {
-    Offer *offers;
-    size_t count, room;
-    uint32_t want, ties;
-    uint32_t kept; /* offers in `cut` and above */
-    int cut;
-    int32_t base;  /* the rank of bin 0 */
-    uint32_t in_bin[BINS];
-} Offers;
-
-/* What ranking needs of each board in the page at hand. */
-typedef struct {
-    int32_t hopes[4][PAGE]; /* by kind of break: the part of their rank that its children have in common */
-    uint32_t fitting[PAGE], rows[PAGE]; /* their parts of an index of `Beam.fitting`, and of the window */
-    uint8_t north[PAGE], west[PAGE];
-} Parents;
-
-/* Where a child looks next: the bytes of its tiles that fit there, its index of `Beam.fitting`, and its row of the window. */
-typedef struct { uint32_t fits, key, row; } Look;
-
-/* For each byte of a set of fitting tiles, the `NextMove` of one of them. */
-typedef struct { uint8_t columns[sizeof(TileSet)]; int8_t gains[sizeof(TileSet)]; } NextMoves;
-
-typedef struct { uint64_t hash; int32_t promise; } Seen;
-
-/* The trails that boards have filled, as a tree. Node 0 is its root, and a node comes after the one before it. */
+/* The trails that boards have filled, as a tree. Node 0 is a stub, and a node comes after the one before it. */
 typedef struct {
     Trail *trails;
     uint32_t *before;
     uint64_t *live;    /* a bit for each node that some board descends from */
     uint32_t *renamed; /* for each word of `live`, the live nodes in earlier words */
     uint32_t count, room;
+    uint32_t newest;   /* the first node of the line at hand */
     uint32_t unmarked, packed, words; /* how far a collection has got, in words of `live` */
 } History;
 
+/* Boards, by their places in the pool. */
+typedef struct { uint32_t *places, count; TileSet free; /* in any of them */ } Boards;
+typedef struct { uint32_t tag, breaks; } Seen;
+
 typedef struct {
-    /* Build the offers' boards in `page`, with the options of step `depth`. */
-    void (*build)(const Beam *beam, const Offer *offers, int count, char *page);
-    /* Get a page of new boards ready for the two below. */
-    void (*meet)(Beam *beam, char *page, int count);
-    /* Offer the children of a page's boards. The first is board `first` of the pool. */
-    void (*expand)(Beam *beam, const char *page, int count, uint32_t first);
-    /* Set `reach` and the offers' `base` from a page's boards. */
-    void (*probe)(Beam *beam, const char *page, int count);
+    /* Make a node for each of the batch's roots, and sweep their line backward. */
+    void (*open)(Beam *beam, uint32_t count);
+    /* Offer the children of the `hopeful` nodes from `*next` on that have one kind of break, until the list is `most` long. */
+    void (*offer)(Beam *beam, int place, int broken, uint32_t *next, int cut, uint32_t most);
+    /* Build the offers in `children`. */
+    void (*build)(Beam *beam, int place);
 } Kernel;
 
-/* The beam builds the `chosen` offers of step `depth`, a page at a time, and at once ranks their children. */
 struct Beam {
     const BeamPlan *plan;
     const Kernel *kernel;
     void *memory;
     uint64_t seed;
-    int depth;
-    enum { STARTING, COLLECTING, SAMPLING, BUILDING } phase;
+    const BeamLine *line;
+    enum { COLLECTING, FILLING } phase;
 
     size_t stride, frontier_at; /* bytes in a board, and before its frontier */
-    char *pool, *scratch;
-    uint32_t *spare, n_spare;   /* a stack of pages, so that a page is reused while it is in the cache */
-    uint32_t *parent_pages, n_parent_pages, released, *child_pages, n_child_pages;
+    char *pool;                 /* a board takes the place of a spent root, while that is in the cache */
+    uint32_t pool_room, fresh;  /* the places from `fresh` on were never used */
+    uint32_t *spare, n_spare;
+    Boards parents, kept;
+    Seen *seen;
+    uint32_t n_seen;
+    History history;
 
-    Offers *chosen, *offered;
-    size_t scanned;
-    Offer picks[PAGE + 1];
-    int n_picks, last_count;
+    /* The line at hand's parents are dealt into batches */
+    uint32_t batch, batches;
+    uint32_t quotas[MAX_LINE + 1]; /* for all the batches, at each level; and then of the boards that are kept */
+    double fraction;               /* of the line that was done before they were dealt */
+    int32_t base;                  /* added to every cost; 0 until the first batch sets it */
+    Cut kept_cut;
 
-    Shape *shapes[SHAPES];     /* by the cell's grey sides */
-    Level *building, *ranking; /* steps `depth` and `depth + 1` */
-    char *keep, *rows;         /* a board's bits that outlast step `depth`, and what each move adds to them */
-    int32_t *values, *shifts;  /* by tally: its ways and credits, and how those changed at this level */
-    int shifted;               /* whether they did */
-    /* Tables by tally, which give the change in value for each of `changes`. The first change is 0. */
-    int16_t *gains;
-    int changes[MAX_CHANGES], n_changes;
-    Lookahead *ahead;
-    TileSet *fitting;          /* by north and west label: the tiles that fit the cell of step `depth + 2` */
-    NextMoves *next_moves;     /* likewise */
-    TileSet *watched;          /* by watch and label: the tiles that fit its cell */
-    int32_t by_fits[MAX_FITS + 1];
-    uint8_t single_tiles[8 * 64]; /* one bit in the middle of each 64 bytes, so any tile's set is 32 of them */
-    int32_t reach[4];          /* by kind of break: how far above its hope a board's best such child may rank */
+    uint32_t room, root_room;    /* of a batch: at a level, and for roots */
+    Root *roots;
+    uint32_t root_places[BATCH_ROOTS];
+    size_t node_stride;
+    char *nodes, *children;
+    int32_t *bests;              /* by node: what its best child may be expected to cost */
+    uint32_t *hopeful, n_hopeful;
+    uint64_t *hashes;            /* by finished node */
+    Offers finished;
 
-    Parents parents;
-    uint32_t hopeful[PAGE + SLACK];
-    uint32_t list[LIST + SLACK]; /* board << 16 | move */
-    int32_t ranks[LIST + SLACK];
-    Look looks_at[LIST];
+    /* The line's tables */
+    int32_t *values;              /* by tally: its ways and credits */
+    int16_t *costs;               /* likewise, modulo 2^16 */
+    int16_t *change_costs;        /* such a table for each of `changes` */
+    int changes[MAX_CHANGES], n_changes, price;
+    uint8_t rim[MAX_LABELS], lanes[MAX_LABELS];
+    int usual_match[2];           /* inside, and along the rim */
+    Vector none, only[MAX_LABELS]; /* where a sweep starts: from any label, or from one */
+    Sides sides[MAX_MOVES];
+    int8_t shapes[MAX_MOVES];
+    TileSet flips[MAX_TILES];      /* what placing a tile does to a set */
+    Sorting sortings[MAX_SORTINGS];
+    int n_sortings;
+    Level *levels;
+    Source shadow_start;           /* the label that meets the first cell of the shadow, if one does */
 
     double gauged;
-    int n_finalists;
-    Seen *seen;
-    History history;
 };
 
 /* memory.c */
@@ -168,48 +207,59 @@ Beam *allocate_beam(const BeamPlan *plan);
 
 /* tables.c */
 void prepare_tables(Beam *beam);
-void prepare_building(Beam *beam, int depth);
-void prepare_ranking(Beam *beam, int depth);
-void prepare_looking(Beam *beam, int depth, const Survey *survey);
+void prepare_line(Beam *beam);
 
-/* offers.c */
-void open_offers(Offers *offers, uint32_t want, int cut);
-void count_offers(Offers *offers, size_t count);
-void close_offers(Offers *offers);
-void want_fewer(Offers *offers, uint32_t want);
+/* cuts.c */
+int keep_cheapest(Offers *offers, uint32_t want);
+int greatest_cost(Cut cut);
+void settle_cut(Cut *cut, const Offers *offers, int greatest);
+void steer_cut(Cut *cut, uint32_t made, uint32_t quota, uint32_t batches);
 
-/* repeats.c */
-int drop_repeats(Beam *beam, char *page, int count);
+/* boards.c */
+void plant_board(Beam *beam);
+void drop_parents(Beam *beam, uint32_t want);
+uint32_t keep_boards(Beam *beam);
 
 /* history.c */
-void unmark_history(History *history);
 void start_collection(History *history);
 int collect_history(History *history, uint32_t words);
-void store_trail(History *history, Board *board);
-void read_history(const History *history, const Board *board, int depth, uint16_t *moves);
+uint32_t store_trail(History *history, const Board *board);
+void read_history(const Beam *beam, const Board *board, uint16_t *moves);
 
 extern const Kernel portable_kernel;
 #ifdef HAVE_X86_KERNELS
-extern const Kernel avx2_kernel, avx512_kernel;
+extern const Kernel avx2_kernel;
 #endif
 
 static inline int32_t larger(int32_t one, int32_t other) { return one > other ? one : other; }
-/* Whether the children being ranked are full boards. Only the best are kept, so no estimate may prune them. */
-static inline int ranks_full_boards(const Beam *beam) { return beam->depth + 2 == beam->plan->n_steps; }
+static inline int32_t within(int32_t value, int32_t most) { return value < 0 ? 0 : value < most ? value : most; }
+static inline int label_of(const BeamPlan *plan, int move, int side) { return plan->tiles[move / 4].labels[(move + side) & 3]; }
+static inline int has_tile(const TileSet *set, int tile) { return set->bytes[tile / 8] >> tile % 8 & 1; }
 static inline void flip_tile(TileSet *set, int tile) { set->bytes[tile / 8] ^= (uint8_t)(1 << tile % 8); }
-static inline void mark_node(History *history, uint32_t node) { history->live[node / 64] |= (uint64_t)1 << node % 64; }
+static inline Board *board_at(const Beam *beam, size_t place) { return (Board *)(beam->pool + place * beam->stride); }
+static inline Node *node_at(const Beam *beam, size_t index) { return (Node *)(beam->nodes + index * beam->node_stride); }
+static inline int is_last(const Beam *beam) { return beam->line + 1 == beam->plan->lines + beam->plan->n_lines; }
+static inline Root *root_of(const Beam *beam, const Node *node) { return (Root *)((char *)beam->roots + node->root); }
+
+/* What a change to a tally adds to the cost. */
+static inline int cost_of(const int16_t *costs, ptrdiff_t tally, ptrdiff_t change) { return (int16_t)(costs[tally + change] - costs[tally]); }
+
+/* There are at least 16 bytes. */
+static inline void copy_blocks(void *RESTRICT to, const void *RESTRICT from, size_t bytes) {
+    for (size_t at = 0; at + 16 < bytes; at += 16) memcpy((char *)to + at, (const char *)from + at, 16);
+    memcpy((char *)to + bytes - 16, (const char *)from + bytes - 16, 16);
+}
+
+static inline int32_t sum_over_tallies(const Beam *beam, const Board *board, const int32_t *table) {
+    int32_t sum = 0;
+    for (int label = 1; label < beam->plan->n_labels; label++) sum += table[board->tallies[label]];
+    return sum;
+}
 
 static inline int count_ones(uint64_t bits) {
     bits -= bits >> 1 & 0x5555555555555555u;
     bits = (bits & 0x3333333333333333u) + (bits >> 2 & 0x3333333333333333u);
     return (int)(((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0fu) * 0x0101010101010101u >> 56);
-}
-
-/* Whether an offer is among the best. It uses up a tie, so ask once for each, in order. */
-static inline int is_chosen(Offer offer, int cut, uint32_t *ties) {
-    const int tie = (offer.bin == cut) & (*ties > 0);
-    *ties -= (uint32_t)tie;
-    return (offer.bin > cut) | tie;
 }
 
 #endif

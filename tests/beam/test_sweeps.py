@@ -1,0 +1,96 @@
+"""The lines, and the sweeps against paths that are found by trying every move."""
+
+import random
+from dataclasses import replace
+from functools import cache
+from statistics import mean
+
+import pytest
+from beam.test_beam import finished, scrambled
+from beam.test_rank import PLAIN, moves_for, prefixes
+
+from e2par.engines.beam._beam import KERNELS
+from e2par.engines.beam.lines import MAX_LINE
+from e2par.engines.beam.plan import make_plan
+from e2par.engines.beam.tuning import TUNED
+from e2par.puzzle.generate import generate, stand_in
+from e2par.puzzle.model import NORTH, SIDES, WEST
+
+# A break costs more than a line's labels can make up for.
+STRICT = PLAIN._replace(price=11, mismatch=((0, 11),), no_fit=((0, 11),))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_line_is_met_on_one_side_by_what_came_before_it(seed):
+    dice = random.Random(seed)
+    columns, rows = dice.choice([(16, 16), (40, 6), (2, 50), (5, 4)])
+    plan = make_plan(scrambled(columns, rows, 5, dice.randint(1, columns * rows), seed))
+    assert [depth for line in plan.lines for depth in line.depths] == list(range(len(plan.steps)))
+    assert plan.lines[-1].cells == 1 and max(line.cells for line in plan.lines) <= MAX_LINE
+    for line in plan.lines:
+        assert all(plan.steps[depth].across[line.side] < line.first for depth in line.depths)
+        along = NORTH + WEST - line.side
+        assert all(plan.steps[depth].across[along] in (-1, depth - 1) for depth in line.depths[1:])
+
+
+def can_fill(puzzle, laid, cells, free):
+    """Without a break, if tiles may be used twice."""
+
+    @cache
+    def goes_on(at, edges):
+        around = laid | {cells[at - 1]: edges} if at else laid
+        return at == len(cells) or any(
+            goes_on(at + 1, edges)
+            for _, edges in moves_for(puzzle, cells[at], free)
+            if not breaks_of(puzzle, around, cells[at], edges)
+        )
+
+    return goes_on(0, None)
+
+
+def breaks_of(puzzle, laid, cell, edges):
+    others = [puzzle.neighbour(cell, side) for side in SIDES]
+    return sum(other in laid and laid[other][side ^ 2] != edges[side] for side, other in enumerate(others))
+
+
+def count_foreseen_lines(beam_of_one):
+    """A line's first move must leave it a path with no break, if any does. Say how often some would not."""
+    hard = 0
+    for seed in range(6):
+        puzzle = generate(12, 12, frame_colours=4, inner_colours=11, seed=seed, clues=seed % 3 * 4)[0]
+        plan = make_plan(puzzle, STRICT)
+        states = list(prefixes(plan, beam_of_one(plan).board()))
+        for line in plan.lines:
+            (step, laid, free, chosen), cells = states[line.first], [plan.steps[d].cell for d in line.depths]
+            fates = {
+                edges: can_fill(puzzle, laid | {step.cell: edges}, cells[1:], free)
+                for _, edges in moves_for(puzzle, step.cell, free)
+                if not breaks_of(puzzle, laid, step.cell, edges)
+            }
+            assert fates.get(chosen) or not any(fates.values())
+            hard += len(set(fates.values())) == 2
+    return hard
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_a_beam_of_one_sees_to_the_end_of_its_line(kernel):
+    assert count_foreseen_lines(lambda plan: finished(plan, 1, kernel=kernel)) > 15
+
+
+def test_the_shadow_is_worth_half_a_point():
+    plans = (make_plan(stand_in(), tuning) for tuning in (TUNED, TUNED._replace(shadow_weight=((0, 0),))))
+    with_it, without = (mean(finished(plan, 1000, seed).outlook for seed in range(30)) for plan in plans)
+    assert with_it > without + 0.5
+
+
+def test_batches_keep_each_level_near_its_width():
+    plan = make_plan(stand_in())
+    made, planned = finished(plan, 60_000).placements_by_depth, plan.widths(60_000).steps
+    assert 0.9 < sum(made) / sum(planned) < 1.1
+    assert all(count < 2 * width for count, width in zip(made, planned, strict=True))
+
+
+def test_a_line_of_many_labels_is_still_solved():
+    """More than a sweep has lanes for."""
+    puzzle, solution = generate(16, 16, frame_colours=20, inner_colours=40, seed=2)
+    assert finished(replace(puzzle, clues=solution[:20]), 200).score == 480
