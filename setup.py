@@ -52,8 +52,7 @@ class Build(build_ext):
         def flags(source: str) -> list[str]:
             if self.compiler.compiler_type == "msvc":
                 return ["/O2", *msvc_flags(source)]
-            # Setting CFLAGS drops Python's -O3. A fused multiply-add would change the beam's boards.
-            return ["-ffp-contract=off", *([] if self.debug else ["-O3"])]
+            return [] if self.debug else ["-O3"]  # setting CFLAGS drops Python's
 
         def compile_each(sources: list[str], **options: object) -> list[str]:
             return [

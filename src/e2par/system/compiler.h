@@ -50,16 +50,6 @@
 #define RARELY(condition) (condition)
 #endif
 
-/* The places of a number's lowest and highest bits. It must have one. */
-#if defined(__GNUC__) || defined(__clang__)
-static ALWAYS_INLINE unsigned lowest_bit(unsigned bits) { return (unsigned)__builtin_ctz(bits); }
-static ALWAYS_INLINE unsigned highest_bit(unsigned bits) { return (unsigned)__builtin_clz(bits) ^ 31; }
-#else
-#include <intrin.h>
-static ALWAYS_INLINE unsigned lowest_bit(unsigned bits) { unsigned long place; _BitScanForward(&place, bits); return place; }
-static ALWAYS_INLINE unsigned highest_bit(unsigned bits) { unsigned long place; _BitScanReverse(&place, bits); return place; }
-#endif
-
 #if defined(__x86_64__) || defined(_M_X64)
 #define HAVE_X86_KERNELS
 #elif defined(__AARCH64EL__) || defined(_M_ARM64)

@@ -19,7 +19,7 @@ from e2par.puzzle.model import GREY
 NOISY_CELLS = 16  # the first. Their noise stays in a board's rank, so seeds differ at any width
 LAST_BREADTH: Curve = ((2, 0.1), (6, 1))  # by cells left
 SMALL = 30  # cells: few enough that a beam might hold every board, so it keeps its whole width
-EFFORT: Curve = ((-3, 4.5), (-1, 2), (-0.2, 1))  # the time for a placement, which grows as breaks come in
+EFFORT: Curve = ((-3, 2.8), (-1, 1.5), (-0.2, 1))  # the time for a placement, which grows as breaks come in
 
 
 class Stage(NamedTuple):
@@ -44,7 +44,7 @@ def schedule(tiles: Sequence[Sequence[int]], lines: Sequence[Line], tuning: Tuni
     chance = sum(count * (count - 1) for count in halves.values()) / max(total * (total - 1), 1)
     plenties = [log(max(total * left / cells * chance * chance, 1e-9)) for left in reversed(range(cells))]
     credits = tuning.frontier_credit, tuning.waiting_credit, tuning.rim_credit
-    others = EFFORT, tuning.shadow_weight, tuning.mismatch, tuning.no_fit, tuning.caution, tuning.optimism
+    others = tuning.shadow_weight, tuning.mismatch, tuning.no_fit, tuning.caution, tuning.optimism
 
     def fraction(value: float) -> int:
         return min(max(nats(value), 1), NAT) if cells > SMALL else NAT
@@ -64,6 +64,7 @@ def schedule(tiles: Sequence[Sequence[int]], lines: Sequence[Line], tuning: Tuni
             tuple([nats(tuning.noise) * (depth < NOISY_CELLS) for depth in line.depths]),
             fraction(_at(tuning.kept, plenty)),
             tuple([nats(_at(curve, plenty)) for curve in credits]),
+            nats(_at(EFFORT, plenty) * (1 + 1 / line.cells)),  # a root takes about as long as a placement
             *(nats(_at(curve, plenty)) for curve in others),
         )
         stages.append(stage)

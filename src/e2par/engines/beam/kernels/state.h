@@ -10,6 +10,7 @@
 #if defined(__GNUC__) || defined(__clang__)
 #define PREFETCH __builtin_prefetch
 #elif defined(HAVE_X86_KERNELS)
+#include <xmmintrin.h>
 #define PREFETCH(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
 #else
 #define PREFETCH (void)
