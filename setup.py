@@ -52,7 +52,8 @@ class Build(build_ext):
         def flags(source: str) -> list[str]:
             if self.compiler.compiler_type == "msvc":
                 return ["/O2", *msvc_flags(source)]
-            return [] if self.debug else ["-O3"]  # setting CFLAGS drops Python's
+            # Setting CFLAGS drops Python's -O3. With no fused multiply-add, estimates agree on every CPU.
+            return ["-ffp-contract=off", *([] if self.debug else ["-O3"])]
 
         def compile_each(sources: list[str], **options: object) -> list[str]:
             return [

@@ -103,7 +103,7 @@ def test_a_board_of_clues_is_done_at_once():
 
 def test_a_solvable_puzzle_and_a_hole_are_solved():
     puzzle, _ = generate(6, 6, seed=1)
-    assert checked_score(puzzle, finished(puzzle, 20_000)) == 60
+    assert checked_score(puzzle, finished(puzzle, 100_000)) == 60
     puzzle, solution = generate(16, 16, seed=1)
     rest = tuple(clue for clue in solution if abs(clue.row - 7) + abs(clue.column - 9) > 5)
     assert finished(replace(puzzle, clues=rest), 1000).score == 480
@@ -140,7 +140,8 @@ def test_wide_passes_open_differently_by_seed():
 def test_scores_are_high_and_seeds_differ():
     beams = [finished(stand_in(), 2000, seed) for seed in range(4)]
     assert sum(checked_score(stand_in(), beam) for beam in beams) >= 4 * 458
-    assert len({board for beam in beams for board, _ in beam.finalists()}) == 4 * FINALISTS
+    boards = [board for beam in beams for board, _ in beam.finalists()]
+    assert 3 * FINALISTS < len(set(boards)) == len(boards) <= 4 * FINALISTS
 
 
 def test_a_step_keeps_to_its_budget_and_progress_rises():

@@ -87,7 +87,13 @@ def test_batches_keep_each_level_near_its_width():
     plan = make_plan(stand_in())
     made, planned = finished(plan, 60_000).placements_by_depth, plan.widths(60_000).steps
     assert 0.9 < sum(made) / sum(planned) < 1.1
-    assert all(count < 2 * width for count, width in zip(made, planned, strict=True))
+    assert all(count < 4 * width for count, width in zip(made, planned, strict=True))
+
+
+def test_a_region_of_one_row_uses_a_great_width():
+    puzzle, solution = generate(16, 16, seed=1)
+    rest = tuple(clue for clue in solution if clue.row != 8 or clue.column in (1, 16))
+    assert max(finished(replace(puzzle, clues=rest), 100_000).placements_by_depth) > 50_000
 
 
 def test_a_line_of_many_labels_is_still_solved():

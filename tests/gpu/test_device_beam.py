@@ -1,6 +1,7 @@
 """The beam's OpenCL kernel, against a simple exact search and against the beam of a core."""
 
 import random
+from dataclasses import replace
 
 import pytest
 from beam.test_beam import checked_score, finished, optimum, scrambled
@@ -115,6 +116,15 @@ def test_a_false_board_blames_the_device(device, monkeypatch):
     monkeypatch.setattr(search.History, "moves", lambda *_: [0] * 100)
     with pytest.raises(DeviceError, match="fails its recheck"):
         on_device(device, HARD, 10)
+
+
+def test_a_survey_stays_within_the_tallies_of_a_label_that_only_a_clue_has():
+    puzzle, solution = e2par.generate(8, 8, seed=1)
+    clue = next(clue for clue in solution if (clue.column, clue.row) == (1, 1))
+    tiles = [tuple(c and 60 for c in t) if n == clue.tile else t for n, t in enumerate(puzzle.tiles, 1)]
+    plan = make_plan(replace(puzzle, tiles=tuple(tiles), clues=(clue,)))
+    tables = tables_of(plan)
+    assert (tables.root["tallies"] + tables.arrays["changes"]).min() >= 0
 
 
 def test_the_coordinator_knows_a_boards_size():

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, cast
 from e2par.bench.classic import classic_search
 from e2par.engines import engine_named
 from e2par.engines.batch.kernel_names import choose_kernel
+from e2par.engines.beam.search import beam_kernel
 from e2par.engines.protocol import Course, Processor, Walker, WideEngine
 from e2par.errors import InputError
 from e2par.methods.planning import method_for
@@ -45,7 +46,9 @@ class Entry(NamedTuple):
 
     @property
     def runs_on(self) -> str:
-        return self.device.name if self.device else self.kernel
+        if self.device:
+            return self.device.name
+        return self.kernel if self.backtracks else beam_kernel(self.kernel)
 
     @property
     def backtracks(self) -> bool:

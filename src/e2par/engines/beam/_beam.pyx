@@ -37,6 +37,7 @@ cdef extern from "beam.h" nogil:
         BeamLine *lines
         BeamTile *tiles
         uint16_t *tallies
+        uint8_t *rim
         const int32_t *ways
         const int32_t **credits
 
@@ -98,7 +99,7 @@ cdef int copy_plan(BeamPlan *to, plan, widths) except -1:
     for index, tile in enumerate(plan.tiles):
         to.tiles[index].labels, to.tiles[index].twin = tile.labels, tile.twin
     for label, tally in enumerate(plan.tallies):
-        to.tallies[label] = tally
+        to.tallies[label], to.rim[label] = tally, plan.on_rim[label]
     to.price, to.shown, to.joined, to.ways = plan.price, plan.shown, plan.joined, start_of(plan.odds.ways)
     for index, credit in enumerate(plan.odds.credits):
         to.credits[index] = start_of(credit)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from e2par.puzzle.model import NORTH, WEST
 
 MAX_LINE = 16
+FIRST_LINE = 3  # cells. A batch has only so much room for one root's family, and this line has one root
 
 Across = Sequence[Sequence[int]]
 """For each step and side, the step that fills the cell across it; or -1 for a clue or the outside."""
@@ -42,7 +43,7 @@ def _length(across: Across, places: Sequence[tuple[int, ...]], first: int, side:
     axis, along = (0, WEST) if side == NORTH else (1, NORTH)
     depth = first + 1
     while (
-        depth < min(len(across) - 1, first + MAX_LINE)
+        depth < min(len(across) - 1, first + MAX_LINE if first else FIRST_LINE)
         and places[depth][axis] == places[first][axis]
         and across[depth][along] in (-1, depth - 1)
     ):

@@ -81,7 +81,7 @@ class Step(NamedTuple):
 
 
 class Widths(NamedTuple):
-    """The most boards that a beam keeps."""
+    """The boards that a beam aims to keep."""
 
     steps: list[int]
     lines: list[int]  # of those at the line's last step, to go on to the next line
@@ -97,6 +97,7 @@ class Plan:
     stages: tuple[Stage, ...]  # by line
     slots: int
     tallies: tuple[int, ...]  # of the empty board, by label
+    on_rim: tuple[bool, ...]  # by label
     odds: Odds
     full_score: int  # of a board with no breaks but those between clues
     price: int  # `Tuning`'s, in units of NAT
@@ -148,7 +149,8 @@ def make_plan(puzzle: Puzzle, tuning: Tuning = TUNED) -> Plan:
     loose, rim_loose = units[Kind(False, False)], units[Kind(True, False)]
     shown = units[Kind(False, True, True)] - loose, units[Kind(True, False, True)] - rim_loose
     joined = -2 * loose, -rim_loose - units[Kind(True, True)]
-    rest = tuple(tallies), odds, layout.full_score(), nats(tuning.price), shown, joined
+    on_rim = False, *(rim for _, rim in census.labels)
+    rest = tuple(tallies), on_rim, odds, layout.full_score(), nats(tuning.price), shown, joined
     return Plan(puzzle, turn, tiles, steps, lines, stages, n_slots, *rest)
 
 

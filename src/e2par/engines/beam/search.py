@@ -23,12 +23,11 @@ class Beam:
     ) -> None:
         self.plan = _planned(puzzle)
         self._widths = self.plan.widths(_checked(width))
-        kernel = kernel if kernel in KERNELS else KERNELS[-1]  # the backtracker has some that the beam lacks
         cells = len(self.plan.steps)
         filled = cells - (min(GAUGE_AT, cells // 2) if gauge_at < 0 else gauge_at)
         gauged_line = max(sum(line.depths.stop <= filled for line in self.plan.lines) - 1, 0)
         try:
-            self._pass = NativeBeam(self.plan, self._widths, seed % 2**64, kernel, gauged_line)
+            self._pass = NativeBeam(self.plan, self._widths, seed % 2**64, beam_kernel(kernel), gauged_line)
         except MemoryError:
             raise RunError(f"there is not enough memory for a beam of width {width:,}") from None
 
@@ -105,6 +104,11 @@ class Beam:
         if not self.done:
             raise RuntimeError("the beam has no board until it is done")
         return self._pass
+
+
+def beam_kernel(wanted: str) -> str:
+    """The backtracker has some that the beam lacks. For those it takes its fastest."""
+    return wanted if wanted in KERNELS else KERNELS[-1]
 
 
 def bytes_needed(puzzle: Puzzle | Plan, width: int) -> int:

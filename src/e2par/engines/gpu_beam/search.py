@@ -25,7 +25,7 @@ STEP_SECONDS = 0.03
 SURVEYED = 64  # boards whose tallies stand for a line's, in its sweeps
 PROBES = 24  # boards whose every single break is ranked, to learn what one can gain
 OPTIMISM = 3 * NAT // 2  # a board's breaks are tried if a usual best one, with this added, would be kept
-HEADROOM = 40 * NAT  # of the histogram, over the last level's best
+HEADROOM = 200 * NAT  # of the histogram, over the last level's best: a new line's sweeps can shift every rank
 MAX_TRIES = 64  # at a level's bar
 _ALL, _NO_FLOOR, _ALWAYS = 2**32 - 1, -(2**31), 2**28
 

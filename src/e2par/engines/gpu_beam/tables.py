@@ -12,7 +12,7 @@ from e2par.engines.gpu_beam.sizes import TRAIL, labels_of, slots_of
 from e2par.puzzle.model import EAST, GREY, NORTH, SOUTH, WEST, turned
 
 BINS = 8192
-BIN_SHIFT = NAT.bit_length() - 7  # 64 bins to a nat
+BIN_SHIFT = NAT.bit_length() - 5  # 16 bins to a nat
 CHAINED = -1
 NO_SHAPE = 16  # of a rotation that repeats an earlier one
 MOST_SAMPLES = 1 << 20
@@ -73,10 +73,9 @@ def tables_of(plan: Plan) -> Tables:
             row[name] = getattr(step, name)
         row["fitting"] = sets.start(step, (NORTH, WEST))
         row["by_north"], row["by_west"] = (sets.start(step, (side,), clues=()) for side in (NORTH, WEST))
-    on_rim = np.zeros(labels, bool)
-    on_rim[moves["labels"][moves["labels"][:, EAST] == GREY][:, (NORTH, SOUTH)]] = True
+    on_rim = np.pad(plan.on_rim, (0, labels - len(plan.on_rim)))
     changes = np.array([plan.shown, plan.joined])[:, on_rim.astype(int)]
-    changes[:, len(plan.tallies) :] = 0
+    changes[:, 0] = changes[:, len(plan.tallies) :] = 0
 
     board = [("free", "u4", 8), ("promise", "i4"), ("rank", "i4"), ("hash", "u4"), ("breaks", "u4")]
     fields: list[Any] = [*board, ("trail", TRAILS), ("tallies", "u2", labels), ("frontier", "u1", slots)]

@@ -30,6 +30,7 @@ typedef struct {
     BeamLine lines[MAX_TILES];
     BeamTile tiles[MAX_TILES];
     uint16_t tallies[MAX_LABELS];
+    uint8_t rim[MAX_LABELS];
     const int32_t *ways, *credits[CREDITS]; /* n_tallies of each */
 } BeamPlan;
 

@@ -1,7 +1,7 @@
 /* Keeping each level to its width, though its nodes are made a batch at a time. */
 #include "state.h"
 
-enum { BINS = 1024, FINE = 256, LEAST_SPREAD = 2 * FINE, MOST_SPREAD = 16 * FINE };
+enum { BINS = 1024, EARLY = 3, FINE = 256, LEAST_SPREAD = 2 * FINE, MOST_SPREAD = 16 * FINE };
 
 static uint32_t bin_of(uint32_t entry, uint32_t least) { return (entry >> 16) - least < BINS ? (entry >> 16) - least : BINS - 1; }
 
@@ -35,6 +35,10 @@ void settle_cut(Cut *cut, const Offers *offers, int greatest) {
 
 /* Robbins and Monro's method, with steps that shrink slowly, since the cuts before this one are moving too. */
 void steer_cut(Cut *cut, uint32_t made, uint32_t quota, uint32_t batches) {
+    if (batches < EARLY && made < quota / 16) { /* one outstanding root set the cut, so the next batch sets it afresh */
+        *cut = (Cut){0};
+        return;
+    }
     int64_t root = 1;
     while (root * root < batches) root += 1 + root / 8;
     const int64_t miss = (int64_t)quota - (made < 8 * (uint64_t)quota ? made : 8 * (int64_t)quota);

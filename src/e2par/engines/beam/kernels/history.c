@@ -1,5 +1,5 @@
 /* The moves that led to each board. Most boards leave no descendants, so the tree is marked and compacted
- * before each line, and stays smaller than the pool. */
+ * before each line, and stays about as small as the pool. */
 #include <string.h>
 
 #include "state.h"

@@ -51,7 +51,7 @@ TARGET static void sweep_backward(Beam *beam, uint32_t count) {
 TARGET static void open_batch(Beam *beam, uint32_t count) {
     open_roots(beam, count);
     sweep_backward(beam, count);
-    if (!beam->base) { /* an odd one is never taken for none */
+    if (!beam->base) { /* `| 1` keeps it from being 0, which means unset */
         beam->base = INT32_MIN;
         for (uint32_t i = 0; i < count; i++) beam->base = larger(beam->base, (USUAL_COST - node_at(beam, i)->cost) | 1);
     }
@@ -125,10 +125,10 @@ TARGET static ALWAYS_INLINE void offer_breaks(Beam *beam, int place, int broken,
         int cost = (int)(entries[i] >> 16) + optimism;
         if (broken & KNOWN_BROKEN)
             cost += cost_of(costs, node->tallies[root_of(beam, node)->known[place]], known_met) + cost_of(costs, node->tallies[sides.known], known_spent)
-                  - beam->usual_match[beam->rim[sides.known]];
+                  - beam->usual_match[beam->plan->rim[sides.known]];
         if (broken & CARRIED_BROKEN)
             cost += cost_of(costs, node->tallies[node->carried], carried_met) + cost_of(costs, node->tallies[sides.carried_in], carried_spent)
-                  - beam->usual_match[beam->rim[sides.carried_in]];
+                  - beam->usual_match[beam->plan->rim[sides.carried_in]];
         cost = within(cost, MOST_COST);
         entries[kept] = (uint32_t)cost << 16 | (uint32_t)broken * MAX_MOVES | move;
         kept += cost <= cut;

@@ -74,7 +74,7 @@ static void lay_out(Beam *beam, Block *block) {
     beam->kept.places = take(block, beam->pool_room, sizeof(uint32_t));
     beam->pool = take(block, beam->pool_room, beam->stride);
     History *history = &beam->history;
-    history->room = (uint32_t)(kept + smaller(kept * MAX_TILES, 4 * ROOMY) + 2 * MAX_TILES);
+    history->room = (uint32_t)(2 * kept + smaller(kept * MAX_TILES, 4 * ROOMY) + 2 * MAX_TILES);
     history->trails = take(block, history->room, sizeof *history->trails);
     history->before = take(block, history->room, sizeof *history->before);
     history->live = take(block, history->room / 64 + 1, sizeof *history->live);

@@ -189,7 +189,7 @@ struct Beam {
     int16_t *costs;               /* likewise, modulo 2^16 */
     int16_t *change_costs;        /* such a table for each of `changes` */
     int changes[MAX_CHANGES], n_changes, price;
-    uint8_t rim[MAX_LABELS], lanes[MAX_LABELS];
+    uint8_t lanes[MAX_LABELS];
     int usual_match[2];           /* inside, and along the rim */
     Vector none, only[MAX_LABELS]; /* where a sweep starts: from any label, or from one */
     Sides sides[MAX_MOVES];

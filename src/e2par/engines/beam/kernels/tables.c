@@ -34,10 +34,7 @@ static Source source_of(const BeamStep *step, int side) { return (Source){step->
 void prepare_tables(Beam *beam) {
     const BeamPlan *plan = beam->plan;
     beam->price = plan->price / UNIT;
-    for (int move = 0; move < 4 * plan->n_steps; move++) {
-        beam->shapes[move] = (int8_t)shape_of(plan->tiles + move / 4, move % 4);
-        beam->rim[label_of(plan, move, NORTH)] = !label_of(plan, move, EAST) || !label_of(plan, move, WEST);
-    }
+    for (int move = 0; move < 4 * plan->n_steps; move++) beam->shapes[move] = (int8_t)shape_of(plan->tiles + move / 4, move % 4);
     for (int tile = 0; tile < plan->n_steps; tile++) {
         flip_tile(beam->flips + tile, tile);
         if (plan->tiles[tile].twin) flip_tile(beam->flips + tile, plan->tiles[tile].twin);
@@ -82,7 +79,7 @@ static void take_survey(const Beam *beam, Survey *survey) {
         const Board *board = board_at(beam, pool->places[(uint64_t)i * pool->count / size]);
         for (int tile = 0; tile < plan->n_steps; tile++) survey->free[tile] += has_tile(&board->free, tile);
         for (int label = 1; label < plan->n_labels; label++) {
-            const int rim = beam->rim[label], tally = board->tallies[label], joined = cost_of(beam->costs, tally, plan->joined[rim]);
+            const int rim = beam->plan->rim[label], tally = board->tallies[label], joined = cost_of(beam->costs, tally, plan->joined[rim]);
             if (joined > DEAD / 2) continue;
             const int shown = cost_of(beam->costs, tally, plan->shown[rim]);
             survey->costs[SHOWING][label] += shown, survey->costs[MATCHING][label] += joined - shown, survey->counted[label]++;
@@ -102,13 +99,13 @@ static void take_survey(const Beam *beam, Survey *survey) {
                 for (int move = 4 * tile; move < 4 * tile + 4; move++) survey->moves[survey->n_moves++] = (uint16_t)move;
 }
 
-static int mean_cost(const Survey *survey, int joined, int label) { return survey->costs[joined][label] / larger(survey->counted[label], 1); }
+static int mean_cost(const Survey *survey, int use, int label) { return survey->costs[use][label] / larger(survey->counted[label], 1); }
 
 /* The commonest labels of a kind each lead a lane. Any others join the least common, where false fits are fewest. */
 static void assign_lanes(Beam *beam, const Survey *survey, int rim) {
     int labels[MAX_LABELS], count = 0;
     for (int label = 1; label < beam->plan->n_labels; label++) {
-        if (beam->rim[label] != rim) continue;
+        if (beam->plan->rim[label] != rim) continue;
         int at = count++;
         for (; at && survey->halves[labels[at - 1]] < survey->halves[label]; at--) labels[at] = labels[at - 1];
         labels[at] = label;
@@ -116,17 +113,17 @@ static void assign_lanes(Beam *beam, const Survey *survey, int rim) {
     for (int at = 0; at < count; at++) beam->lanes[labels[at]] = (uint8_t)(at < LANES ? at : LANES - 1 - at % LANES);
 }
 
-/* A label that no board could join counts as usual, since no path can use it. */
+/* A label that is out of reach of every board counts as usual. Its cost matters little, since hardly a path can use it. */
 static void weigh_labels(Beam *beam, Survey *survey, int rim) {
     const int labels = beam->plan->n_labels;
     for (int use = SHOWING; use <= MATCHING; use++) {
         int sum = 0, halves = 0;
         for (int label = 1; label < labels; label++)
-            if (beam->rim[label] == rim && survey->counted[label])
+            if (beam->plan->rim[label] == rim && survey->counted[label])
                 sum += mean_cost(survey, use, label) * survey->halves[label], halves += survey->halves[label];
         const int usual = beam->usual_match[rim] = sum / larger(halves, 1);
         for (int label = 1; label < labels; label++)
-            if (beam->rim[label] == rim && survey->counted[label]) survey->excess[use][label] = mean_cost(survey, use, label) - usual;
+            if (beam->plan->rim[label] == rim && survey->counted[label]) survey->excess[use][label] = mean_cost(survey, use, label) - usual;
     }
 }
 
@@ -228,7 +225,7 @@ static void prepare_level(Beam *beam, const Survey *survey, int place) {
         level->can_break[broken] = !(broken & KNOWN_BROKEN && step->shape >> known & 1) && !(broken & CARRIED_BROKEN && step->shape >> in & 1);
     const int changes[4] = {step->met[known] + step->spent[known], step->met[in] + step->spent[in], step->spent[in ^ 2], step->spent[known ^ 2]};
     level->plain = !step->fixed[EAST] && !step->fixed[SOUTH] && !step->noise && beam->node_stride == USUAL_NODE;
-    for (int side = 0; level->plain && side < 4; side++) level->changes[side] = change_by(beam, changes[side]);
+    for (int i = 0; level->plain && i < 4; i++) level->changes[i] = change_by(beam, changes[i]);
 
     const uint64_t salt = mix(mix(beam->seed) + (uint64_t)depth);
     const int clues[4] = {[EAST] = step->fixed[EAST], [SOUTH] = step->fixed[SOUTH]};
