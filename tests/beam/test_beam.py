@@ -137,6 +137,11 @@ def test_wide_passes_open_differently_by_seed():
     assert len(openings) >= 6
 
 
+def test_a_small_puzzles_seeds_find_different_boards():
+    plan = make_plan(generate(10, 10, seed=1)[0])
+    assert len({finished(plan, 30_000, seed).board() for seed in range(20)}) >= 17
+
+
 def test_scores_are_high_and_seeds_differ():
     beams = [finished(stand_in(), 2000, seed) for seed in range(4)]
     assert sum(checked_score(stand_in(), beam) for beam in beams) >= 4 * 458

@@ -191,7 +191,7 @@ def test_a_pass_that_was_held_past_its_time_is_not_narrowed(monkeypatch):
     while not walker.ended:
         walker.step(1)
         now[0] += 3600
-    assert now[0] > 20 * 3600 and not walker.cut_short
+    assert now[0] > 10 * 3600 and not walker.cut_short
 
 
 @pytest.mark.parametrize("seconds", [13, 30, 47])

@@ -28,7 +28,7 @@ def test_the_first_tiles_are_those_that_the_search_placed_first(order):
 
 
 def test_a_rectangle_and_the_tiles_beside_breaks_are_left_free():
-    run = e2par.solve(ENDLESS, goal="score", width=50, passes=1, seed=1)
+    run = e2par.solve(ENDLESS, goal="score", width=1000, passes=1, seed=1)
     beside = {tile for join in e2par.check_board(ENDLESS, run.best).mismatches for tile in join[:2]}
     clues, told = started(run.run)
     assert set(clues) == set(run.best) - beside and f"the {len(beside)} tiles beside" in told

@@ -45,6 +45,7 @@ def schedule(tiles: Sequence[Sequence[int]], lines: Sequence[Line], tuning: Tuni
     plenties = [log(max(total * left / cells * chance * chance, 1e-9)) for left in reversed(range(cells))]
     credits = tuning.frontier_credit, tuning.waiting_credit, tuning.rim_credit
     others = tuning.shadow_weight, tuning.mismatch, tuning.no_fit, tuning.caution, tuning.optimism
+    noise = nats(tuning.noise * 256 / max(cells, SMALL))  # a small puzzle has fewer good boards to tell apart
 
     def fraction(value: float) -> int:
         return min(max(nats(value), 1), NAT) if cells > SMALL else NAT
@@ -61,7 +62,7 @@ def schedule(tiles: Sequence[Sequence[int]], lines: Sequence[Line], tuning: Tuni
         ]
         stage = Stage(
             tuple(map(fraction, breadths)),
-            tuple([nats(tuning.noise) * (depth < NOISY_CELLS) for depth in line.depths]),
+            tuple([noise * (depth < NOISY_CELLS) for depth in line.depths]),
             fraction(_at(tuning.kept, plenty)),
             tuple([nats(_at(curve, plenty)) for curve in credits]),
             nats(_at(EFFORT, plenty) * (1 + 1 / line.cells)),  # a root takes about as long as a placement

@@ -20,7 +20,7 @@ class Tuning(NamedTuple):
     no_fit: Curve  # and for one with the frontier, beyond a usual move's cost
     caution: Curve  # a core tries a board's breaks if a usual move with one, plus this, would be kept
     optimism: Curve  # and prices those that would be kept with this much off
-    noise: float  # the most that a seed adds to the cost of one of the first moves
+    noise: float  # the most that a seed adds to the cost of one of the first moves, with 256 cells to fill
     price: float  # of a break
     head: float  # of the board's width: the rows that go column by column at the start
     tail: float  # and those that end in Ls
