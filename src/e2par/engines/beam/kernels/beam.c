@@ -63,7 +63,7 @@ static void list_hopeful(Beam *beam, int broken, int cut) {
         const int32_t *RESTRICT bests = beam->bests, needed = cut + beam->line->optimism / UNIT;
         for (uint32_t i = 0; i < count; i++) hopeful[listed] = i, listed += bests[i] <= needed;
     } else {
-        const int needed = cut - (broken - broken / 2) * beam->price - USUAL_MOVE - beam->line->caution / UNIT;
+        const int needed = cut - breaks_in(broken) * beam->price - USUAL_MOVE - beam->line->caution / UNIT;
         for (uint32_t i = 0; i < count; i++) listed += node_at(beam, hopeful[listed] = hopeful[i])->hope <= needed;
     }
     beam->n_hopeful = listed;

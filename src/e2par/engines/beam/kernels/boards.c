@@ -90,7 +90,7 @@ static uint64_t hash_bytes(uint64_t hash, const char *bytes, size_t count) {
     return hash;
 }
 
-static Seen *seen_for(const Beam *beam, uint64_t hash) { return beam->seen + ((hash >> 32) * beam->n_seen >> 32); }
+static Seen *seen_for(const Beam *beam, uint64_t hash) { return beam->seen + ((hash >> 32) * beam->pool_room >> 32); }
 
 /* Near the end, most boards have the same free tiles and frontier as an earlier one. They are dropped unless they have
  * fewer breaks. The table is never cleared, since boards of other lines have other free tiles. */

@@ -103,7 +103,7 @@ TARGET static ALWAYS_INLINE void offer_breaks(Beam *beam, int place, int broken,
     const size_t labels = (size_t)beam->plan->n_labels;
     const int side = beam->line->side, in = NORTH + WEST - side, optimism = beam->line->optimism / UNIT;
     const int known_met = step->met[side], known_spent = step->spent[side], carried_met = step->met[in], carried_spent = step->spent[in];
-    const int least = (broken - broken / 2) * beam->price - optimism;
+    const int least = breaks_in(broken) * beam->price - optimism;
     const int16_t *costs = beam->costs;
     uint32_t *parents = level->offers.parents, *entries = level->offers.entries, listed = level->offers.count, at = *next;
     for (; at < beam->n_hopeful && listed <= most; at++) {
@@ -190,7 +190,7 @@ TARGET static NEVER_INLINE void build_others(Beam *beam, int place, size_t first
         const Node *parent = (const Node *)(nodes + parents[i] * stride);
         Node *child = (Node *)at;
         const size_t move = entries[i] % MAX_MOVES;
-        const int broken = (int)(entries[i] / MAX_MOVES % 4), breaks = broken - broken / 2 + level->clue_breaks[move];
+        const int broken = (int)(entries[i] / MAX_MOVES % 4), breaks = breaks_in(broken) + level->clue_breaks[move];
         const Sides *sides = beam->sides + move;
         uint16_t *tallies = child->tallies;
         if (stride == USUAL_NODE) copy_node(child, parent, beam->flips + move / 4, USUAL_NODE);

@@ -64,11 +64,11 @@ static void lay_out(Beam *beam, Block *block) {
     beam->children = take(block, beam->room, beam->node_stride);
     beam->bests = take(block, beam->room, sizeof *beam->bests);
     beam->hashes = take(block, beam->room, sizeof *beam->hashes);
-    beam->hopeful = take(block, beam->room + SLACK, sizeof *beam->hopeful);
+    beam->hopeful = take(block, beam->room, sizeof *beam->hopeful);
     beam->finished = take_offers(block, beam->room);
 
-    beam->n_seen = beam->pool_room = (uint32_t)(kept + kept / 8 + smaller(kept, ROOMY) + BATCH_ROOTS + 1);
-    beam->seen = take(block, beam->n_seen, sizeof *beam->seen);
+    beam->pool_room = (uint32_t)(kept + kept / 8 + smaller(kept, ROOMY) + BATCH_ROOTS + 1);
+    beam->seen = take(block, beam->pool_room, sizeof *beam->seen);
     beam->spare = take(block, beam->pool_room, sizeof *beam->spare);
     beam->parents.places = take(block, beam->pool_room, sizeof(uint32_t));
     beam->kept.places = take(block, beam->pool_room, sizeof(uint32_t));

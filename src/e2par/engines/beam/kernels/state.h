@@ -163,8 +163,7 @@ struct Beam {
     uint32_t pool_room, fresh;  /* the places from `fresh` on were never used */
     uint32_t *spare, n_spare;
     Boards parents, kept;
-    Seen *seen;
-    uint32_t n_seen;
+    Seen *seen;                 /* `pool_room` of them */
     History history;
 
     /* The line at hand's parents are dealt into batches */
@@ -234,6 +233,7 @@ extern const Kernel avx2_kernel;
 
 static inline int32_t larger(int32_t one, int32_t other) { return one > other ? one : other; }
 static inline int32_t within(int32_t value, int32_t most) { return value < 0 ? 0 : value < most ? value : most; }
+static inline int breaks_in(int broken) { return broken - broken / 2; }
 static inline int label_of(const BeamPlan *plan, int move, int side) { return plan->tiles[move / 4].labels[(move + side) & 3]; }
 static inline int has_tile(const TileSet *set, int tile) { return set->bytes[tile / 8] >> tile % 8 & 1; }
 static inline void flip_tile(TileSet *set, int tile) { set->bytes[tile / 8] ^= (uint8_t)(1 << tile % 8); }

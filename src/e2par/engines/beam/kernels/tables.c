@@ -121,7 +121,8 @@ static void weigh_labels(Beam *beam, Survey *survey, int rim) {
         for (int label = 1; label < labels; label++)
             if (beam->plan->rim[label] == rim && survey->counted[label])
                 sum += mean_cost(survey, use, label) * survey->halves[label], halves += survey->halves[label];
-        const int usual = beam->usual_match[rim] = sum / larger(halves, 1);
+        const int usual = sum / larger(halves, 1);
+        if (use == MATCHING) beam->usual_match[rim] = usual;
         for (int label = 1; label < labels; label++)
             if (beam->plan->rim[label] == rim && survey->counted[label]) survey->excess[use][label] = mean_cost(survey, use, label) - usual;
     }
