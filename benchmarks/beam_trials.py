@@ -13,7 +13,7 @@ from e2par.puzzle.model import Board, Puzzle
 from e2par.puzzle.score import check_board
 
 SCORE_WEIGHT = 0.3  # the outlook is less noisy, but it cannot see the last cells
-POINTS_FOR_TIME = 0.5  # what e times the width gains, at a width of about 1e6
+POINTS_FOR_TIME = 0.4  # what e times the width gains, at a width of about 1e6
 
 
 class Trial(NamedTuple):

@@ -1,11 +1,12 @@
 """Tune the table in engines/beam/tuning.py, starting from the values that it holds.
 
-    python benchmarks/tune_beam.py FOLDER [--puzzle FILE CLUES]... [--minutes 15] [--jobs 2] [--write]
+    python benchmarks/tune_beam.py FOLDER [--puzzle FILE CLUES]... [--minutes 30] [--jobs 2] [--write]
 
 A pass's merit is a smooth score, less a charge for its CPU time (see beam_trials.py), so use a quiet machine.
 Passes are too noisy to compare one by one. So an evolution strategy from `cma` moves all the values at once,
 by mirrored pairs of passes that share a puzzle and a seed. The result is the mean of its distribution,
-averaged over the later generations, and never its best sample.
+averaged over the later generations, and never its best sample. The best values change with the width, so passes
+are wide, and therefore few. That is why a coordinate moves a stretch of a curve, and not one of its points.
 
 Named puzzles get two thirds of the passes, and generated ones the rest. Seeds are below 1000. The same
 command goes on from FOLDER. The result is printed, and saved there as table.json for `scores.py --table`.
@@ -43,45 +44,48 @@ class Scale(NamedTuple):
     """The spread of a field's samples. It should cost a few hundredths of a point: less is lost in noise."""
 
     spread: float
+    knots: tuple[float, ...] = (0,)  # plenties. Each has a coordinate, and a curve's shift is interpolated
     relative: bool = False  # the spread is that of the value's log
 
+
+LATE_AND_EARLY, THIRDS = (-1.2, 0.4), (-1.2, -0.2, 0.65)
 
 # `clue_join` acts only by choosing among four turns, so it is compared with scores.py instead.
 # `noise` would go to 0, and the seeds would then all find the same boards.
 SCALES = {
-    "breadth": Scale(0.35, relative=True),
+    "breadth": Scale(0.5, (-1.8, -0.7, 0.2, 0.9), relative=True),
     "taper": Scale(0.6),
-    "kept": Scale(0.4, relative=True),
-    "frontier_credit": Scale(0.15),
-    "waiting_credit": Scale(0.25),
-    "rim_credit": Scale(0.3),
-    "shadow_weight": Scale(0.2, relative=True),
-    "mismatch": Scale(0.25, relative=True),
-    "no_fit": Scale(0.25, relative=True),
+    "kept": Scale(0.35, LATE_AND_EARLY, relative=True),
+    "frontier_credit": Scale(0.17, THIRDS),
+    "waiting_credit": Scale(0.25, LATE_AND_EARLY),
+    "rim_credit": Scale(0.3, LATE_AND_EARLY),
+    "shadow_weight": Scale(0.25, THIRDS, relative=True),
+    "mismatch": Scale(0.2, relative=True),
+    "no_fit": Scale(0.2, relative=True),
     "caution": Scale(0.5),
     "optimism": Scale(0.4),
     "price": Scale(0.07, relative=True),
-    "head": Scale(0.25, relative=True),
-    "tail": Scale(0.12, relative=True),  # two rows more or fewer cost a 16x16 0.7 of a point
+    "head": Scale(0.15, relative=True),
+    "tail": Scale(0.1, relative=True),  # two rows more or fewer cost a 16x16 0.7 of a point
 }
-
-
-def dimensions(start: Tuning) -> int:
-    return sum(len(field) if isinstance(field := getattr(start, name), list) else 1 for name in SCALES)
+DIMENSIONS = sum(len(scale.knots) for scale in SCALES.values())
 
 
 def moved(start: Tuning, point: np.ndarray) -> Tuning:
     """The table at a point, whose coordinates are in spreads from `start`."""
-    steps = iter(point.tolist())
 
-    def move(value: float, scale: Scale) -> float:
-        step = next(steps) * scale.spread
+    def move(value: float, plenty: float, scale: Scale, shifts: list[float]) -> float:
+        step = float(np.interp(plenty, scale.knots, shifts)) * scale.spread
         return value * exp(step) if scale.relative else value + step
 
+    coordinates = iter(point.tolist())
     fields: dict[str, Any] = {}
     for name, scale in SCALES.items():
-        old = getattr(start, name)
-        fields[name] = [(x, move(y, scale)) for x, y in old] if isinstance(old, list) else move(old, scale)
+        old, shifts = getattr(start, name), [next(coordinates) for _ in scale.knots]
+        if isinstance(old, list):
+            fields[name] = [(x, move(y, x, scale, shifts)) for x, y in old]
+        else:
+            fields[name] = move(old, 0, scale, shifts)
     widest = max(y for _, y in fields["breadth"])
     fields["breadth"] = [(x, y / widest) for x, y in fields["breadth"]]
     return start._replace(**fields)
@@ -136,8 +140,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--puzzle", nargs=2, action="append", default=[], metavar=("FILE", "CLUES"))
-    parser.add_argument("--width", type=lambda text: int(float(text)), default=40_000)
-    parser.add_argument("--minutes", type=float, default=15)
+    parser.add_argument("--width", type=lambda text: int(float(text)), default=400_000)
+    parser.add_argument("--minutes", type=float, default=30)
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--write", action="store_true")
     options = parser.parse_args()
@@ -155,7 +159,7 @@ def main() -> None:
     random.Random(0).shuffle(puzzles)
     with ProcessPoolExecutor(options.jobs) as pool:
         while time.monotonic() < deadline:
-            mean = generations[-1]["mean"] if generations else [0.0] * dimensions(start)
+            mean = generations[-1]["mean"] if generations else [0.0] * DIMENSIONS
             generations.append(generation(start, mean, len(generations), puzzles, options.width, pool))
             save(saved, state)
             recent = np.mean([each["merit"] for each in generations[-6:]])
