@@ -10,11 +10,11 @@ from beam.test_beam import finished, scrambled
 from beam.test_rank import PLAIN, moves_for, prefixes
 
 from e2par.engines.beam._beam import KERNELS
-from e2par.engines.beam.lines import MAX_LINE
+from e2par.engines.beam.lines import MAX_LINE, along
 from e2par.engines.beam.plan import make_plan
 from e2par.engines.beam.tuning import TUNED
 from e2par.puzzle.generate import generate, stand_in
-from e2par.puzzle.model import NORTH, SIDES, WEST
+from e2par.puzzle.model import SIDES
 
 # A break costs more than a line's labels can make up for.
 STRICT = PLAIN._replace(price=11, mismatch=((0, 11),), no_fit=((0, 11),))
@@ -27,10 +27,21 @@ def test_a_line_is_met_on_one_side_by_what_came_before_it(seed):
     plan = make_plan(scrambled(columns, rows, 5, dice.randint(1, columns * rows), seed))
     assert [depth for line in plan.lines for depth in line.depths] == list(range(len(plan.steps)))
     assert plan.lines[-1].cells == 1 and max(line.cells for line in plan.lines) <= MAX_LINE
+    depths = {step.cell: depth for depth, step in enumerate(plan.steps)}
+
+    def across(depth, side):
+        return depths.get(plan.puzzle.neighbour(plan.steps[depth].cell, (side + plan.turn) % 4), -1)
+
     for line in plan.lines:
-        assert all(plan.steps[depth].across[line.side] < line.first for depth in line.depths)
-        along = NORTH + WEST - line.side
-        assert all(plan.steps[depth].across[along] in (-1, depth - 1) for depth in line.depths[1:])
+        back, shadows = along(line.side), range(line.first)
+        for depth, link in zip(line.depths, line.links, strict=True):
+            assert across(depth, line.side) < line.first
+            if depth > line.first:
+                assert across(depth, back) == (depth - 1 if link.chained else -1)
+            assert link.shadow == across(depth, line.side ^ 2)
+            assert link.shadow_chained == (link.shadow >= 0 and across(link.shadow, back) in shadows)
+            shadows = {link.shadow} - {-1}
+        assert not line.links[0].chained
 
 
 def can_fill(puzzle, laid, cells, free):

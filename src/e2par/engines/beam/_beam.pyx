@@ -19,8 +19,7 @@ cdef extern from "beam.h" nogil:
         int slots[4]
         int spent[4]
         int met[4]
-        int across[4]
-        int noise
+        int chained, shadow, shadow_chained, noise
         uint32_t width
 
     ctypedef struct BeamLine:
@@ -79,11 +78,14 @@ cdef int copy_sizes(BeamPlan *to, plan, widths) except -1:
 
 
 cdef int copy_line(BeamPlan *to, BeamLine *row, line, stage) except -1:
+    cdef BeamStep *step
     row.first, row.count, row.side = line.first, line.cells, line.side
     row.credits, row.shadow_weight, row.caution = stage.credits, stage.shadow_weight, stage.caution
     row.mismatch, row.no_fit, row.optimism = stage.mismatch, stage.no_fit, stage.optimism
-    for depth, noise in enumerate(stage.noises, line.first):
-        to.steps[depth].noise = noise
+    for depth, link, noise in zip(line.depths, line.links, stage.noises):
+        step = &to.steps[depth]
+        step.chained, step.shadow, step.shadow_chained = link
+        step.noise = noise
     return 0
 
 
@@ -92,7 +94,7 @@ cdef int copy_plan(BeamPlan *to, plan, widths) except -1:
     copy_sizes(to, plan, widths)
     for depth, step in enumerate(plan.steps):
         row = &to.steps[depth]
-        row.shape, row.fixed, row.slots, row.across = step.shape, step.fixed, step.slots, step.across
+        row.shape, row.fixed, row.slots = step.shape, step.fixed, step.slots
         row.spent, row.met = step.spent, step.met
     for index, (line, stage) in enumerate(zip(plan.lines, plan.stages)):
         copy_line(to, &to.lines[index], line, stage)

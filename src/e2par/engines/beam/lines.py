@@ -17,10 +17,22 @@ Across = Sequence[Sequence[int]]
 """For each step and side, the step that fills the cell across it; or -1 for a clue or the outside."""
 
 
+class Link(NamedTuple):
+    """A step's part in its line's sweeps. A clue cuts a path in two, and each part starts from any label."""
+
+    chained: bool  # it meets the step before it in the line
+    shadow: int  # the step that fills the cell beside it, or -1
+    shadow_chained: bool  # that cell meets the shadow before it; or, for the first, a corner of the frontier
+
+
 class Line(NamedTuple):
     first: int  # step
-    cells: int
     side: int  # that the frontier meets: north for a row, and west for a column
+    links: tuple[Link, ...]
+
+    @property
+    def cells(self) -> int:
+        return len(self.links)
 
     @property
     def depths(self) -> range:
@@ -32,20 +44,34 @@ def cut_into_lines(across: Across, places: Sequence[tuple[int, ...]]) -> tuple[L
     lines: list[Line] = []
     first = 0
     while first < len(across):
-        options = [Line(first, _length(across, places, first, side), side) for side in (NORTH, WEST)]
+        lengths = {side: _length(across, places, first, side) for side in (NORTH, WEST)}
         # A lone cell's shadow should be the one that comes next.
-        lines.append(max(options, key=lambda line: (line.cells, across[first][line.side ^ 2] == first + 1)))
-        first += lines[-1].cells
+        side = max(lengths, key=lambda side: (lengths[side], across[first][side ^ 2] == first + 1))
+        depths = range(first, first + lengths[side])
+        lines.append(Line(first, side, tuple([_link(across, first, side, depth) for depth in depths])))
+        first = depths.stop
     return tuple(lines)
 
 
+def along(side: int) -> int:
+    """The side by which a line's cells take a label over, if the frontier meets them on `side`."""
+    return NORTH + WEST - side
+
+
+def _link(across: Across, first: int, side: int, depth: int) -> Link:
+    shadow = across[depth][side ^ 2]
+    before = across[shadow][along(side)] if shadow >= 0 else -1
+    if depth == first:
+        return Link(False, shadow, 0 <= before < first)
+    return Link(across[depth][along(side)] == depth - 1, shadow, 0 <= before == across[depth - 1][side ^ 2])
+
+
 def _length(across: Across, places: Sequence[tuple[int, ...]], first: int, side: int) -> int:
-    axis, along = (0, WEST) if side == NORTH else (1, NORTH)
-    depth = first + 1
+    axis, depth = int(side == WEST), first + 1
     while (
         depth < min(len(across) - 1, first + MAX_LINE if first else FIRST_LINE)
         and places[depth][axis] == places[first][axis]
-        and across[depth][along] in (-1, depth - 1)
+        and across[depth][along(side)] in (-1, depth - 1)
     ):
         depth += 1
     return depth - first

@@ -77,7 +77,6 @@ class Step(NamedTuple):
     slots: Sides
     spent: Sides
     met: Sides
-    across: Sides  # the step that fills the cell across each side, or -1
 
 
 class Widths(NamedTuple):
@@ -141,8 +140,8 @@ def make_plan(puzzle: Puzzle, tuning: Tuning = TUNED) -> Plan:
     depths: dict[int | None, int] = {cell: depth for depth, cell in enumerate(cells)}
     across = [tuple([depths.get(other, -1) for other in layout.around[cell]]) for cell in cells]
     steps = tuple(
-        Step(cell, layout.shape(cell), fixed[cell], tuple(slots[cell]), *layout.changes(cell, units), sides)
-        for cell, sides in zip(cells, across, strict=True)
+        Step(cell, layout.shape(cell), fixed[cell], tuple(slots[cell]), *layout.changes(cell, units))
+        for cell in cells
     )
     lines = cut_into_lines(across, [divmod(cell, puzzle.columns)[:: -1 if turn % 2 else 1] for cell in cells])
     stages = tuple(schedule([tile.labels for tile in tiles], lines, tuning))

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from e2par.engines.beam.lines import Line
+from e2par.engines.beam.lines import Line, along
 from e2par.engines.beam.odds import NAT
 from e2par.engines.beam.plan import Plan, Step
 from e2par.engines.gpu_beam.sizes import TRAIL, labels_of, slots_of
@@ -67,7 +67,7 @@ def tables_of(plan: Plan) -> Tables:
         for name in ("shadow_weight", "mismatch", "no_fit"):
             rows[name] = getattr(stage, name)
         rows["values"], rows["noise"] = weights.index(stage.credits) * len(plan.odds.ways), stage.noises
-        rows["sweeps"], rows["carried"] = looks.sweeps(line), (NORTH + WEST - line.side) ^ 2
+        rows["sweeps"], rows["carried"] = looks.sweeps(line), along(line.side) ^ 2
     for row, step in zip(steps, plan.steps, strict=True):
         for name in ("shape", "fixed", "slots", "spent", "met"):
             row[name] = getattr(step, name)
@@ -118,19 +118,19 @@ class _Looks:
 
     def sweeps(self, line: Line) -> list[tuple[int, int, int, int]]:
         """For each of its steps: where the looks start and end, for the shadow so far and for the rest."""
-        along, shadows, earlier = NORTH + WEST - line.side, [len(self.rows)], -1
-        for depth in line.depths[:-1]:
-            if (shadow := self._steps[depth].across[line.side ^ 2]) >= 0:
-                beside = self._steps[shadow]
-                in_corner = depth == line.first and beside.across[along] < depth
-                self._add(beside, line.side, along ^ 2, earlier, beside.slots[along] * in_corner)
-            earlier = shadow
+        back, shadows = along(line.side), [len(self.rows)]
+        for place, link in enumerate(line.links[:-1]):
+            if link.shadow >= 0:
+                beside = self._steps[link.shadow]
+                source = CHAINED if place else beside.slots[back]
+                self._add(beside, line.side, back ^ 2, source * link.shadow_chained)
             shadows.append(len(self.rows))
-        for depth in line.depths[:0:-1]:
-            self._add(self._steps[depth], line.side, along, depth + 1 if depth + 1 in line.depths else -1, 0)
+        for place in range(line.cells - 1, 0, -1):
+            chained = place + 1 < line.cells and line.links[place + 1].chained
+            self._add(self._steps[line.first + place], line.side, back, CHAINED * chained)
         return [(shadows[0], end, shadows[-1], len(self.rows) - at) for at, end in enumerate(shadows)]
 
-    def _add(self, step: Step, known: int, onward: int, earlier: int, slot: int) -> None:
+    def _add(self, step: Step, known: int, onward: int, source: int) -> None:
         if (kind := (step.shape, known)) not in self._starts:
             fitting = np.flatnonzero(self._moves["shape"] == step.shape)
             shown = self._moves["labels"][fitting, known]
@@ -138,7 +138,6 @@ class _Looks:
             starts = np.cumsum([start + self._labels + 1, *np.bincount(shown, minlength=self._labels)])
             self.lists += [*starts.tolist(), *fitting[np.argsort(shown, kind="stable")].tolist()]
         clues = tuple(0 if side == known else label for side, label in enumerate(step.fixed))
-        source = CHAINED if 0 <= earlier == step.across[onward ^ 2] else slot
         self.rows.append((step.slots[known], step.fixed[known], self._starts[kind], onward, clues, source))
 
 

@@ -12,8 +12,8 @@ enum { FRONTIER_CREDIT, WAITING_CREDIT, RIM_CREDIT, CREDITS };
 /* These mirror the classes of plan.py and lines.py, which describe their fields. */
 typedef struct { uint8_t labels[4]; int twin; } BeamTile;
 typedef struct {
-    int shape, fixed[4], slots[4], spent[4], met[4], across[4];
-    int noise;
+    int shape, fixed[4], slots[4], spent[4], met[4];
+    int chained, shadow, shadow_chained, noise;
     uint32_t width;
 } BeamStep;
 typedef struct {

@@ -137,6 +137,17 @@ typedef struct {
     uint32_t unmarked, packed, words; /* how far a collection has got, in words of `live` */
 } History;
 
+enum { SHOWING, MATCHING };
+
+/* Sums over some of the roots. */
+typedef struct {
+    int free[MAX_TILES], halves[MAX_LABELS];
+    int costs[2][MAX_LABELS], counted[MAX_LABELS]; /* to show a label and then to match it, over the boards that can */
+    uint16_t moves[MAX_MOVES];                     /* whose tiles some root may place */
+    int n_moves;
+    int excess[2][MAX_LABELS];                     /* of those costs over the usual ones */
+} Survey;
+
 /* Boards, by their places in the pool. */
 typedef struct { uint32_t *places, count; TileSet free; /* in any of them */ } Boards;
 typedef struct { uint32_t tag, breaks; } Seen;
@@ -204,6 +215,9 @@ struct Beam {
 
 /* memory.c */
 Beam *allocate_beam(const BeamPlan *plan);
+
+/* survey.c */
+void take_survey(Beam *beam, Survey *survey);
 
 /* tables.c */
 void prepare_tables(Beam *beam);

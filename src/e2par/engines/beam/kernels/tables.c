@@ -3,17 +3,6 @@
 
 #include "state.h"
 
-enum { SURVEYED = 64, SHOWING = 0, MATCHING = 1 };
-
-/* Sums over some of the roots. */
-typedef struct {
-    int free[MAX_TILES], halves[MAX_LABELS];
-    int costs[2][MAX_LABELS], counted[MAX_LABELS]; /* to show a label and then to match it, over the boards that can */
-    uint16_t moves[MAX_MOVES];                     /* whose tiles some root may place */
-    int n_moves;
-    int excess[2][MAX_LABELS];                     /* of those costs over the usual ones */
-} Survey;
-
 static uint64_t mix(uint64_t bits) { /* SplitMix64's finaliser */
     bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9u;
     bits = (bits ^ bits >> 27) * 0x94d049bb133111ebu;
@@ -70,64 +59,6 @@ static Change change_by(Beam *beam, int by) {
     return (Change){by, costs};
 }
 
-static void take_survey(const Beam *beam, Survey *survey) {
-    const BeamPlan *plan = beam->plan;
-    const Boards *pool = &beam->parents;
-    const uint32_t size = pool->count < SURVEYED ? pool->count : SURVEYED;
-    memset(survey, 0, sizeof *survey);
-    for (uint32_t i = 0; i < size; i++) {
-        const Board *board = board_at(beam, pool->places[(uint64_t)i * pool->count / size]);
-        for (int tile = 0; tile < plan->n_steps; tile++) survey->free[tile] += has_tile(&board->free, tile);
-        for (int label = 1; label < plan->n_labels; label++) {
-            const int rim = beam->plan->rim[label], tally = board->tallies[label], joined = cost_of(beam->costs, tally, plan->joined[rim]);
-            if (joined > DEAD / 2) continue;
-            const int shown = cost_of(beam->costs, tally, plan->shown[rim]);
-            survey->costs[SHOWING][label] += shown, survey->costs[MATCHING][label] += joined - shown, survey->counted[label]++;
-        }
-    }
-    TileSet placeable = pool->free;
-    for (int tile = 0; tile < plan->n_steps; tile++) { /* a twin comes after the tile that frees it */
-        const int twin = plan->tiles[tile].twin;
-        if (!has_tile(&placeable, tile)) continue;
-        if (twin && !has_tile(&placeable, twin)) flip_tile(&placeable, twin);
-        for (int side = 0; side < 4; side++) survey->halves[plan->tiles[tile].labels[side]] += 1 + 4 * survey->free[tile];
-    }
-    /* Those that are seldom free come last, so they are the ones that a sorting may leave out. */
-    for (int quarter = 4; quarter >= 0; quarter--)
-        for (int tile = 0; tile < plan->n_steps; tile++)
-            if (has_tile(&placeable, tile) && (4 * survey->free[tile] + (int)size - 1) / (int)size == quarter)
-                for (int move = 4 * tile; move < 4 * tile + 4; move++) survey->moves[survey->n_moves++] = (uint16_t)move;
-}
-
-static int mean_cost(const Survey *survey, int use, int label) { return survey->costs[use][label] / larger(survey->counted[label], 1); }
-
-/* The commonest labels of a kind each lead a lane. Any others join the least common, where false fits are fewest. */
-static void assign_lanes(Beam *beam, const Survey *survey, int rim) {
-    int labels[MAX_LABELS], count = 0;
-    for (int label = 1; label < beam->plan->n_labels; label++) {
-        if (beam->plan->rim[label] != rim) continue;
-        int at = count++;
-        for (; at && survey->halves[labels[at - 1]] < survey->halves[label]; at--) labels[at] = labels[at - 1];
-        labels[at] = label;
-    }
-    for (int at = 0; at < count; at++) beam->lanes[labels[at]] = (uint8_t)(at < LANES ? at : LANES - 1 - at % LANES);
-}
-
-/* A label that is out of reach of every board counts as usual. Its cost matters little, since hardly a path can use it. */
-static void weigh_labels(Beam *beam, Survey *survey, int rim) {
-    const int labels = beam->plan->n_labels;
-    for (int use = SHOWING; use <= MATCHING; use++) {
-        int sum = 0, halves = 0;
-        for (int label = 1; label < labels; label++)
-            if (beam->plan->rim[label] == rim && survey->counted[label])
-                sum += mean_cost(survey, use, label) * survey->halves[label], halves += survey->halves[label];
-        const int usual = sum / larger(halves, 1);
-        if (use == MATCHING) beam->usual_match[rim] = usual;
-        for (int label = 1; label < labels; label++)
-            if (beam->plan->rim[label] == rim && survey->counted[label]) survey->excess[use][label] = mean_cost(survey, use, label) - usual;
-    }
-}
-
 static int clue_breaks(const BeamPlan *plan, int move, const int *clues) {
     int breaks = 0;
     for (int side = 0; side < 4; side++) breaks += clues[side] && clues[side] != label_of(plan, move, side);
@@ -174,12 +105,11 @@ static const Sorting *sorting_for(Beam *beam, const Survey *survey, CellKind kin
     return sorting;
 }
 
-/* A cell that comes after step `earlier` in a sweep, which may be -1. */
-static Look look_at(Beam *beam, const Survey *survey, int depth, int known, int onward, int earlier) {
+static Look look_at(Beam *beam, const Survey *survey, int depth, int known, int onward, int chained) {
     const BeamStep *step = beam->plan->steps + depth;
     CellKind kind = {step->shape, known, onward, {0}};
     for (int side = 0; side < 4; side++) kind.clues[side] = side == known ? 0 : step->fixed[side];
-    return (Look){sorting_for(beam, survey, kind), earlier >= 0 && step->across[onward ^ 2] == earlier};
+    return (Look){sorting_for(beam, survey, kind), chained};
 }
 
 static void sort_moves(const Beam *beam, const uint16_t *moves, const int *costs, int count, int by_known, Buckets *to) {
@@ -204,15 +134,12 @@ static void prepare_looks(Beam *beam, const Survey *survey, int place) {
     const BeamLine *line = beam->line;
     const int depth = line->first + place, known = line->side, in = NORTH + WEST - known;
     const BeamStep *step = beam->plan->steps + depth;
-    const int shadow = step->across[known ^ 2];
     Level *level = beam->levels + place;
     level->backward = level->forward = (Look){0};
-    if (place) level->backward = look_at(beam, survey, depth, known, in, place + 1 < line->count ? depth + 1 : -1);
-    if (shadow < 0) return;
-    level->forward = look_at(beam, survey, shadow, known, in ^ 2, place ? step[-1].across[known ^ 2] : -1);
-    const BeamStep *beside = beam->plan->steps + shadow;
-    if (!place && beside->slots[in] && beside->across[in] < depth) /* it is in a corner of the frontier */
-        beam->shadow_start = source_of(beside, in), level->forward.chained = 1;
+    if (place) level->backward = look_at(beam, survey, depth, known, in, place + 1 < line->count && step[1].chained);
+    if (step->shadow < 0) return;
+    level->forward = look_at(beam, survey, step->shadow, known, in ^ 2, step->shadow_chained);
+    if (!place && step->shadow_chained) beam->shadow_start = source_of(beam->plan->steps + step->shadow, in);
 }
 
 static void prepare_level(Beam *beam, const Survey *survey, int place) {
@@ -221,7 +148,7 @@ static void prepare_level(Beam *beam, const Survey *survey, int place) {
     const BeamStep *step = plan->steps + depth;
     Level *level = beam->levels + place;
     level->known = source_of(step, known), level->carried = source_of(step, in);
-    level->chained = place && step->across[in] == depth - 1;
+    level->chained = step->chained;
     for (int broken = EXACT; broken <= BOTH_BROKEN; broken++)
         level->can_break[broken] = !(broken & KNOWN_BROKEN && step->shape >> known & 1) && !(broken & CARRIED_BROKEN && step->shape >> in & 1);
     const int changes[4] = {step->met[known] + step->spent[known], step->met[in] + step->spent[in], step->spent[in ^ 2], step->spent[known ^ 2]};
@@ -251,7 +178,6 @@ void prepare_line(Beam *beam) {
     if (line == plan->lines || memcmp(line->credits, line[-1].credits, sizeof line->credits)) revalue(beam);
     Survey survey;
     take_survey(beam, &survey);
-    for (int rim = 0; rim < 2; rim++) assign_lanes(beam, &survey, rim), weigh_labels(beam, &survey, rim);
     for (int label = 1; label < plan->n_labels; label++) {
         memset(beam->only + label, within(line->mismatch / UNIT, DEAD), sizeof(Vector));
         beam->only[label].costs[beam->lanes[label]] = 0;
