@@ -1,6 +1,7 @@
 """One pass of the beam search, and the memory that it takes."""
 
 from bisect import bisect_right
+from operator import mul
 
 from e2par.engines.beam._beam import KERNELS, NativeBeam, native_bytes
 from e2par.engines.beam.plan import MAX_WIDTH, Plan, Widths, make_plan
@@ -23,6 +24,8 @@ class Beam:
     ) -> None:
         self.plan = _planned(puzzle)
         self._widths = self.plan.widths(_checked(width))
+        stages = zip(self.plan.lines, self.plan.stages, strict=True)
+        self._efforts = [stage.effort for line, stage in stages for _ in line.depths]
         cells = len(self.plan.steps)
         filled = cells - (min(GAUGE_AT, cells // 2) if gauge_at < 0 else gauge_at)
         gauged_line = max(sum(line.depths.stop <= filled for line in self.plan.lines) - 1, 0)
@@ -61,13 +64,10 @@ class Beam:
         """The fraction of the pass's expected cost that is done."""
         if self.done:
             return 1.0
-        made, at = self.placements_by_depth, self._pass.lines
-        spent = to_come = 0.0
-        for index, (line, stage) in enumerate(zip(self.plan.lines, self.plan.stages, strict=True)):
-            cells, left = slice(line.first, line.depths.stop), 1 - self._pass.fraction * (index == at)
-            spent += stage.effort * sum(made[cells])
-            to_come += stage.effort * sum(self._widths.steps[cells]) * left * (index >= at)
-        return spent / (spent + to_come)
+        line, planned = self.plan.lines[self._pass.lines], list(map(mul, self._efforts, self._widths.steps))
+        at_hand, later = sum(planned[line.first : line.depths.stop]), sum(planned[line.depths.stop :])
+        spent: int = sum(map(mul, self._efforts, self.placements_by_depth))
+        return spent / (spent + at_hand * (1 - self._pass.fraction) + later)
 
     @property
     def done(self) -> bool:
