@@ -9,7 +9,7 @@ from e2par.engines.beam._beam import KERNELS
 from e2par.engines.beam.plan import FINALISTS, MAX_WIDTH, make_plan
 from e2par.engines.beam.search import Beam, bytes_needed, widest
 from e2par.errors import InputError
-from e2par.puzzle.generate import generate, stand_in
+from e2par.puzzle.generate import OFFICIAL_CELLS, generate, stand_in
 from e2par.puzzle.model import GREY, SIDES, Puzzle, turned
 from e2par.puzzle.score import check_board, full_score
 
@@ -135,6 +135,15 @@ def test_wide_passes_open_differently_by_seed():
         cells = {step.cell for step in plan.steps[:30]}
         openings.add(tuple(clue for clue in beam.board() if plan.puzzle.cell(clue) in cells))
     assert len(openings) >= 6
+
+
+def test_clues_near_the_start_do_not_lead_seeds_to_one_opening():
+    puzzle, solution = generate(16, 16, seed=0)
+    puzzle = replace(puzzle, clues=tuple(c for c in solution if (c.column, c.row) in OFFICIAL_CELLS))
+    plan = make_plan(puzzle)
+    cells = {step.cell for step in plan.steps[:64]}
+    boards = [finished(plan, 5000, seed).board() for seed in range(40)]
+    assert len({frozenset(c.tile for c in board if puzzle.cell(c) in cells) for board in boards}) >= 39
 
 
 def test_a_small_puzzles_seeds_find_different_boards():

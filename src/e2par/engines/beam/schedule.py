@@ -8,7 +8,7 @@ tiles and rotations that theory expects to fit an inner cell.
 
 from collections import Counter
 from collections.abc import Sequence
-from math import exp, log
+from math import exp, log, sqrt
 from typing import NamedTuple
 
 from e2par.engines.beam.lines import Line
@@ -16,7 +16,8 @@ from e2par.engines.beam.odds import NAT, nats
 from e2par.engines.beam.tuning import Curve, Tuning
 from e2par.puzzle.model import GREY
 
-NOISY_CELLS = 16  # the first. Their noise stays in a board's rank, so seeds differ at any width
+# The first cells' noise stays in a board's rank. It must reach well in, or many seeds find one fine opening.
+NOISY_SHARE, LEAST_NOISY = 3 / 16, 16  # of the cells, and in cells
 LAST_BREADTH: Curve = ((2, 0.1), (6, 1))  # by cells left
 SMALL = 30  # cells: few enough that a beam might hold every board, so it keeps its whole width
 EFFORT: Curve = ((-3, 2.8), (-1, 1.5), (-0.2, 1))  # the time for a placement, which grows as breaks come in
@@ -45,7 +46,8 @@ def schedule(tiles: Sequence[Sequence[int]], lines: Sequence[Line], tuning: Tuni
     plenties = [log(max(total * left / cells * chance * chance, 1e-9)) for left in reversed(range(cells))]
     credits = tuning.frontier_credit, tuning.waiting_credit, tuning.rim_credit
     others = tuning.shadow_weight, tuning.mismatch, tuning.no_fit, tuning.caution, tuning.optimism
-    noise = nats(tuning.noise * 256 / max(cells, SMALL))  # a small puzzle has fewer good boards to tell apart
+    noise = nats(tuning.noise * sqrt(256 / max(cells, SMALL)))  # a small puzzle has fewer good openings
+    noisy = max(NOISY_SHARE * cells, LEAST_NOISY)
 
     def fraction(value: float) -> int:
         return min(max(nats(value), 1), NAT) if cells > SMALL else NAT
@@ -62,7 +64,7 @@ def schedule(tiles: Sequence[Sequence[int]], lines: Sequence[Line], tuning: Tuni
         ]
         stage = Stage(
             tuple(map(fraction, breadths)),
-            tuple([noise * (depth < NOISY_CELLS) for depth in line.depths]),
+            tuple([noise * (depth < noisy) for depth in line.depths]),
             fraction(_at(tuning.kept, plenty)),
             tuple([nats(_at(curve, plenty)) for curve in credits]),
             nats(_at(EFFORT, plenty) * (1 + 1 / line.cells)),  # a root takes about as long as a placement
