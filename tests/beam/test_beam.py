@@ -152,10 +152,10 @@ def test_a_small_puzzles_seeds_find_different_boards():
 
 
 def test_scores_are_high_and_seeds_differ():
-    beams = [finished(stand_in(), 2000, seed) for seed in range(4)]
-    assert sum(checked_score(stand_in(), beam) for beam in beams) >= 4 * 458
+    beams = [finished(stand_in(), 2000, seed) for seed in range(20)]
+    assert sum(checked_score(stand_in(), beam) for beam in beams) / 20 > 457.3  # the mean less 3 errors
     boards = [board for beam in beams for board, _ in beam.finalists()]
-    assert 3 * FINALISTS < len(set(boards)) == len(boards) <= 4 * FINALISTS
+    assert 15 * FINALISTS < len(set(boards)) == len(boards) <= 20 * FINALISTS
 
 
 def test_a_step_keeps_to_its_budget_and_progress_rises():
