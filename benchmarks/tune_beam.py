@@ -5,8 +5,8 @@
 A pass's merit is a smooth score, less a charge for its CPU time (see beam_trials.py), so use a quiet machine.
 Passes are too noisy to compare one by one. So an evolution strategy from `cma` moves all the values at once,
 by mirrored pairs of passes that share a puzzle and a seed. The result is the mean of its distribution,
-averaged over the later generations, and never its best sample. The best values change with the width, so passes
-are wide, and therefore few. That is why a coordinate moves a stretch of a curve, and not one of its points.
+averaged over the later generations, and never its best sample. The best values change with the width, so
+passes are wide and few. That is why a coordinate moves a stretch of a curve, and not one of its points.
 
 Named puzzles get two thirds of the passes, and generated ones the rest. Seeds are below 1000. The same
 command goes on from FOLDER. The result is printed, and saved there as table.json for `scores.py --table`.
