@@ -12,6 +12,7 @@ from beam.test_rank import PLAIN, moves_for, prefixes
 from e2par.engines.beam._beam import KERNELS
 from e2par.engines.beam.lines import MAX_LINE, along
 from e2par.engines.beam.plan import make_plan
+from e2par.engines.beam.search import Beam
 from e2par.engines.beam.tuning import TUNED
 from e2par.puzzle.generate import generate, stand_in
 from e2par.puzzle.model import SIDES
@@ -92,6 +93,23 @@ def test_the_shadow_is_worth_half_a_point():
     plans = (make_plan(stand_in(), tuning) for tuning in (TUNED, TUNED._replace(shadow_weight=((0, 0),))))
     with_it, without = (mean(finished(plan, 1000, seed).outlook for seed in range(30)) for plan in plans)
     assert with_it > without + 0.5
+
+
+def test_the_handicap_keeps_poor_families_out_of_a_beam_that_starts_wide():
+    def promise_at_halfway(puzzle, tuning):
+        beam = Beam(make_plan(puzzle, tuning), 30_000, 0, gauge_at=110)
+        while not beam.placements_by_depth[146]:
+            beam.step(10**5)
+        beam.narrow(1)
+        beam.step(10**9)
+        return beam.gauged
+
+    wide, puzzles = TUNED._replace(breadth=((0, 1),)), [generate(16, 16, seed=seed)[0] for seed in range(16)]
+    with_it, without = (
+        mean(promise_at_halfway(puzzle, tuning) for puzzle in puzzles)
+        for tuning in (wide, wide._replace(handicap=((0, 0),)))
+    )
+    assert with_it > without + 0.3
 
 
 def test_batches_keep_each_level_near_its_width():

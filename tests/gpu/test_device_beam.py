@@ -11,6 +11,7 @@ from beam.test_sweeps import count_foreseen_lines
 import e2par
 from e2par.engines.beam.odds import NAT
 from e2par.engines.beam.plan import make_plan
+from e2par.engines.beam.tuning import TUNED
 from e2par.engines.gpu_beam import engine, launcher, search, sizes
 from e2par.engines.gpu_beam.search import DeviceBeam
 from e2par.engines.gpu_beam.tables import tables_of
@@ -21,8 +22,8 @@ from e2par.puzzle.generate import stand_in
 HARD = e2par.generate(10, 10, seed=1, clues=2)[0]
 
 
-def on_device(device, puzzle, width, seed=0, narrow_at=None):
-    beam = DeviceBeam(make_plan(puzzle), width, seed, device)
+def on_device(device, puzzle, width, seed=0, narrow_at=None, tuning=TUNED):
+    beam = DeviceBeam(make_plan(puzzle, tuning), width, seed, device)
     while not beam.done:
         beam.step(1)
         if narrow_at and beam.progress > narrow_at:
@@ -73,6 +74,19 @@ def test_it_scores_as_a_core_does_and_fills_its_width(device):
     assert sum(checked_score(stand_in(), beam) for beam in beams) >= sum(core.score for core in cores) - 7
     planned = sum(make_plan(stand_in()).widths(1500).steps)
     assert all(0.9 < sum(beam.placements_by_depth) / planned < 1.05 for beam in beams)
+
+
+def test_a_handicap_the_wrong_way_hurts_it_as_it_does_a_core(device):
+    """It then hoards scarce colours."""
+    right, wrong = (TUNED._replace(handicap=((0, weight),)) for weight in (2, -30))
+    losses = [
+        sum(run(right, seed).score - run(wrong, seed).score for seed in range(3)) / 3
+        for run in (
+            lambda tuning, seed: on_device(device, stand_in(), 400, seed, tuning=tuning),
+            lambda tuning, seed: finished(make_plan(stand_in(), tuning), 400, seed),
+        )
+    ]
+    assert min(losses) > 3
 
 
 def test_a_full_boards_promise_is_its_breaks_and_noise_however_the_credits_changed(device, monkeypatch):

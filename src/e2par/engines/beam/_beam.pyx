@@ -25,7 +25,7 @@ cdef extern from "beam.h" nogil:
     ctypedef struct BeamLine:
         int first, count, side
         int credits[3]
-        int shadow_weight, mismatch, no_fit, optimism, caution
+        int shadow_weight, handicap, mismatch, no_fit, optimism, caution
         uint32_t kept
 
     ctypedef struct BeamPlan:
@@ -81,6 +81,7 @@ cdef int copy_line(BeamPlan *to, BeamLine *row, line, stage) except -1:
     cdef BeamStep *step
     row.first, row.count, row.side = line.first, line.cells, line.side
     row.credits, row.shadow_weight, row.caution = stage.credits, stage.shadow_weight, stage.caution
+    row.handicap = stage.handicap
     row.mismatch, row.no_fit, row.optimism = stage.mismatch, stage.no_fit, stage.optimism
     for depth, link, noise in zip(line.depths, line.links, stage.noises):
         step = &to.steps[depth]

@@ -18,6 +18,7 @@ nearly a kernel works out the sweeps, that is:
 
     sum(ways[tally] + credit[tally] for tally in tallies) - price * breaks - the noise of its moves
     - the sweep of the rest of its line - shadow_weight * the sweep of its parent's shadow so far
+    + handicap * the line's cells * what a sweep charges, on average, for one of the board's free tiles
 
 A tally's credit is the sum of its credits in `odds.py`, each times the stage's weight for it, over NAT.
 
@@ -25,6 +26,9 @@ A sweep may use any of the parent's free tiles, even twice. It charges a move fo
 matches: as much more than usual as they would take off the promise, on average over the line's first boards.
 It charges `mismatch` for a break along its path, `no_fit` for one with the frontier, and the price for one
 with a clue.
+
+Those averages flatter a board that has kept what most have used up: its sweeps are cheap, and its moves will
+not be. The **handicap** takes that back. Without it, a poor family of such boards can take over a wide beam.
 
 A break is allowed at any step. Its price keeps it out of the beam for as long as there are better children.
 """
@@ -86,7 +90,7 @@ class Widths(NamedTuple):
     lines: list[int]  # of those at the line's last step, to go on to the next line
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # so it can key a cache
 class Plan:
     puzzle: Puzzle
     turn: int  # anticlockwise quarter turns of the board

@@ -32,6 +32,7 @@ class Stage(NamedTuple):
     credits: tuple[int, ...]
     effort: int
     shadow_weight: int
+    handicap: int
     mismatch: int
     no_fit: int
     caution: int
@@ -45,7 +46,14 @@ def schedule(tiles: Sequence[Sequence[int]], lines: Sequence[Line], tuning: Tuni
     chance = sum(count * (count - 1) for count in halves.values()) / max(total * (total - 1), 1)
     plenties = [log(max(total * left / cells * chance * chance, 1e-9)) for left in reversed(range(cells))]
     credits = tuning.frontier_credit, tuning.waiting_credit, tuning.rim_credit
-    others = tuning.shadow_weight, tuning.mismatch, tuning.no_fit, tuning.caution, tuning.optimism
+    others = (
+        tuning.shadow_weight,
+        tuning.handicap,
+        tuning.mismatch,
+        tuning.no_fit,
+        tuning.caution,
+        tuning.optimism,
+    )
     noise = nats(tuning.noise * sqrt(256 / max(cells, SMALL)))  # a small puzzle has fewer good openings
     noisy = max(NOISY_SHARE * cells, LEAST_NOISY)
 

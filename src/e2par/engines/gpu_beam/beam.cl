@@ -26,6 +26,7 @@ typedef struct {
     int fitting, by_north, by_west;  /* where its tile sets start: by both labels, and by each alone */
     int values;  /* where its table starts: each tally's ways and credit */
     int shadow_weight, mismatch, no_fit;
+    int handicap;  /* its weight, times the cells of its line */
     int shadows, shadows_end, ahead, ahead_end;  /* its two sweeps, among the looks */
     int carried;  /* the side by which a move leads into the second */
 } Step;
@@ -113,6 +114,22 @@ int sweep(__global const Look *look, __global const Look *end, __global const St
     return sum;
 }
 
+/* The mean excess of a board's free tiles, with their twins, in 16ths. */
+int stock_cost(const uint *free, __global const Move *moves, __global const short *excess)
+{
+    int sum = 0, tiles = 0;
+    for (int w = 0; w < 8; w++)
+        for (uint bits = free[w]; bits; bits &= bits - 1) {
+            int tile = lowest_tile(w, bits);
+            do {
+                __global const uchar *labels = moves[4 * tile].labels;
+                for (int side = 0; side < 4; side++) sum += excess[SHOWING * LABELS + labels[side]] + excess[MATCHING * LABELS + labels[side]];
+                tiles++;
+            } while ((tile = moves[4 * tile].twin));
+        }
+    return sum * 16 / (2 * tiles);
+}
+
 /* Over the boards whose hashes are within `probe_cut`, sum what it costs to show each label and then to match it, and count
  * those that could, and the free tiles' sides that have it. `changes` has those two changes to each label's tally. */
 __kernel void survey(const Launch launch, __global const Board *boards, __global const uint *samples, __global const Step *steps,
@@ -164,7 +181,7 @@ __kernel void expand(const Launch launch, __global const Board *boards, __global
     short ahead[LABELS];
     const int shadows = sweep(looks + step->shadows, looks + step->shadows_end, step, board, free, moves, lists, excess, price, ahead);
     const int rest = sweep(looks + step->ahead, looks + step->ahead_end, step, board, free, moves, lists, excess, price, ahead);
-    const int in_sight = shadows * step->shadow_weight / NAT + rest;
+    const int in_sight = shadows * step->shadow_weight / NAT + rest - (int)((long)stock_cost(free, moves, excess) * step->handicap / (16 * NAT));
     const int hope = revalued - in_sight + gain(values, board, labels, changes, 4);
     __global const TileSet *exact = sets + step->fitting + labels[NORTH] * LABELS + labels[WEST];
     __global const TileSet *north = sets + step->by_north + labels[NORTH], *west = sets + step->by_west + labels[WEST];

@@ -8,27 +8,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from e2par.engines.beam.engine import plan_of
 from e2par.engines.beam.plan import Plan
-from e2par.engines.gpu_beam.tables import BINS, MOST_SAMPLES, TRAILS, Tables, excess_of, tables_of
+from e2par.engines.gpu_beam.tables import BINS, MOST_SAMPLES, TRAILS, excess_of, tables_of
 from e2par.engines.opencl.context import context_for
-from e2par.puzzle.model import Puzzle
 
 LAUNCH_SECONDS = 0.04  # the aim, so that a desktop stays usable
 FIRST_LAUNCH = 4096  # work-items
 GROUP = 64
 
-
-@lru_cache(maxsize=32)
-def _tables(puzzle: Puzzle) -> Tables:
-    return tables_of(plan_of(puzzle))
+_tables = lru_cache(maxsize=32)(tables_of)
 
 
 class Launcher:
     """Its launches are generators, which yield between the pieces of a long one."""
 
     def __init__(self, plan: Plan, device: int, room: int, seed: int) -> None:
-        context, tables = context_for(device), _tables(plan.puzzle)
+        context, tables = context_for(device), _tables(plan)
         self.context, self.board = context, tables.root.dtype
         with context.faults():
             self._kernels, self._queue = (

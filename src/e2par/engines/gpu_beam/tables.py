@@ -24,7 +24,7 @@ STEP = np.dtype(
         ("shape", "i4"),
         *((name, "i4", 4) for name in ("fixed", "slots", "spent", "met")),
         *((name, "i4") for name in ("noise", "fitting", "by_north", "by_west", "values")),
-        *((name, "i4") for name in ("shadow_weight", "mismatch", "no_fit")),
+        *((name, "i4") for name in ("shadow_weight", "mismatch", "no_fit", "handicap")),
         ("sweeps", "i4", 4),
         ("carried", "i4"),
     ]
@@ -66,6 +66,7 @@ def tables_of(plan: Plan) -> Tables:
         rows = steps[line.first : line.depths.stop]
         for name in ("shadow_weight", "mismatch", "no_fit"):
             rows[name] = getattr(stage, name)
+        rows["handicap"] = stage.handicap * line.cells
         rows["values"], rows["noise"] = weights.index(stage.credits) * len(plan.odds.ways), stage.noises
         rows["sweeps"], rows["carried"] = looks.sweeps(line), along(line.side) ^ 2
     for row, step in zip(steps, plan.steps, strict=True):

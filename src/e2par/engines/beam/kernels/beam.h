@@ -18,7 +18,7 @@ typedef struct {
 } BeamStep;
 typedef struct {
     int first, count, side;
-    int credits[CREDITS], shadow_weight, mismatch, no_fit, optimism, caution;
+    int credits[CREDITS], shadow_weight, handicap, mismatch, no_fit, optimism, caution;
     uint32_t kept;
 } BeamLine;
 

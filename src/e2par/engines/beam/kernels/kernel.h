@@ -14,9 +14,16 @@ TARGET static ALWAYS_INLINE Limits limits_for(const BeamLine *line) {
     return limits_of(within(USUAL_MOVE + line->no_fit / UNIT, DEAD), within(line->mismatch / UNIT, DEAD));
 }
 
+static ALWAYS_INLINE int32_t stock_cost(const Beam *beam, const TileSet *free) {
+    int32_t sum = 0;
+    for (size_t byte = 0; byte < sizeof *free; byte++) sum += beam->stock_costs[byte][free->bytes[byte]];
+    return sum;
+}
+
 TARGET static void open_roots(Beam *beam, uint32_t count) {
     const int cells = beam->line->count, price = beam->plan->price;
     const size_t tally_bytes = beam->frontier_at - offsetof(Board, tallies);
+    const int64_t handicap = beam->line->handicap * cells * 128 / (beam->plan->n_steps - beam->line->first); /* in 2^-16ths */
     Source known[MAX_LINE];
     for (int place = 0; place < cells; place++) known[place] = beam->levels[place].known;
     for (uint32_t i = 0; i < count; i++) {
@@ -31,6 +38,7 @@ TARGET static void open_roots(Beam *beam, uint32_t count) {
         copy_blocks(node->tallies, board->tallies, tally_bytes);
         node->free = board->free, node->root = (uint32_t)(i * sizeof *root), node->breaks = board->breaks;
         node->cost = (board->breaks * price - sum_over_tallies(beam, board, beam->values)) / UNIT + board->noise;
+        node->cost -= (int32_t)(stock_cost(beam, &board->free) * handicap / 65536);
         node->carried = (uint8_t)label_at(beam, board, beam->levels->carried);
     }
 }

@@ -204,6 +204,7 @@ struct Beam {
     Vector none, only[MAX_LABELS]; /* where a sweep starts: from any label, or from one */
     Sides sides[MAX_MOVES];
     int8_t shapes[MAX_MOVES];
+    int32_t stock_costs[sizeof(TileSet)][256]; /* by the bytes of a tile set: the sum of its tiles' excesses, in half UNITs */
     TileSet flips[MAX_TILES];      /* what placing a tile does to a set */
     Sorting sortings[MAX_SORTINGS];
     int n_sortings;

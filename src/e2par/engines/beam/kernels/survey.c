@@ -61,7 +61,21 @@ static void weigh_labels(Beam *beam, Survey *survey, int rim) {
     }
 }
 
+/* A free tile stands for its later twins too. */
+static void weigh_stocks(Beam *beam, const Survey *survey) {
+    int costs[MAX_TILES] = {0};
+    for (int tile = beam->plan->n_steps; tile--;) {
+        const BeamTile *each = beam->plan->tiles + tile;
+        if (each->twin) costs[tile] = costs[each->twin];
+        for (int side = 0; side < 4; side++) costs[tile] += survey->excess[SHOWING][each->labels[side]] + survey->excess[MATCHING][each->labels[side]];
+    }
+    for (size_t byte = 0; byte < sizeof(TileSet); byte++)
+        for (int bit = 0; bit < 8; bit++)
+            for (int lower = 0; lower < 1 << bit; lower++) beam->stock_costs[byte][1 << bit | lower] = beam->stock_costs[byte][lower] + costs[8 * byte + (size_t)bit];
+}
+
 void take_survey(Beam *beam, Survey *survey) {
     sample_roots(beam, survey);
     for (int rim = 0; rim < 2; rim++) assign_lanes(beam, survey, rim), weigh_labels(beam, survey, rim);
+    weigh_stocks(beam, survey);
 }
