@@ -106,14 +106,13 @@ def moved(start: Tuning, stage: str, point: np.ndarray) -> Tuning:
 
 
 def puzzle_for(pair: int, named: list[Puzzle]) -> Puzzle:
-    dice = random.Random(pair)
+    dice, seed = random.Random(pair), 10**6 + pair
     if named and dice.random() < 1 / 3:
         return dice.choice(named)
     if dice.random() < 1 / 6:
-        return e2par.generate(*dice.choice([(14, 14), (16, 12)]), seed=10**6 + pair, clues=dice.randrange(9))[
-            0
-        ]
-    puzzle, solution = e2par.generate(16, 16, seed=10**6 + pair)
+        columns, rows = dice.choice([(14, 14), (16, 12)])
+        return e2par.generate(columns, rows, seed=seed, clues=dice.randrange(9))[0]
+    puzzle, solution = e2par.generate(16, 16, seed=seed)
     cells = dice.choice([OFFICIAL_CELLS, OFFICIAL_CELLS[2:3]])
     return replace(puzzle, clues=tuple(clue for clue in solution if (clue.column, clue.row) in cells))
 
