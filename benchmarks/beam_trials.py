@@ -21,6 +21,7 @@ class Trial(NamedTuple):
     score: int
     seconds: float  # of CPU
     smooth: float  # the score, with less noise and an offset that depends on the puzzle
+    board: Board
 
 
 def trial(puzzle: Puzzle, tuning: Tuning, width: int, seed: int) -> Trial:
@@ -33,7 +34,7 @@ def trial(puzzle: Puzzle, tuning: Tuning, width: int, seed: int) -> Trial:
         beam.step(10**7)
     seconds = max(time.process_time() - began, 1e-3)
     score = rescored(puzzle, beam.board())
-    return Trial(score, seconds, SCORE_WEIGHT * score + (1 - SCORE_WEIGHT) * beam.outlook)
+    return Trial(score, seconds, SCORE_WEIGHT * score + (1 - SCORE_WEIGHT) * beam.outlook, beam.board())
 
 
 def whole_merit(puzzle: Puzzle, tuning: Tuning, width: int, seed: int) -> float:

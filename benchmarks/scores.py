@@ -31,6 +31,7 @@ from beam_trials import Trial, read_tuning, rescored, trial
 
 import e2par
 from e2par.engines.beam.tuning import TUNED
+from e2par.formats.viewer import viewer_link
 from e2par.puzzle.model import Puzzle
 
 Rival = Callable[[int], Trial]
@@ -52,7 +53,7 @@ def timed_run(command: Sequence[str], puzzle: Puzzle, seconds: float, memory: st
         if done.returncode:
             raise RuntimeError(f"{shlex.join(command)} failed: {done.stderr}")
         board = e2par.load_board(puzzle, json.loads(done.stdout)["best_board"])
-        return Trial(rescored(puzzle, board), children_seconds() - before, nan)
+        return Trial(rescored(puzzle, board), children_seconds() - before, nan, board)
 
 
 def children_seconds() -> float:
@@ -82,7 +83,8 @@ def report(results: dict[str, list[Trial]], *, smooth: bool) -> None:
         print(f"{len(trials)} seeds: {line}: {name}", flush=True)
 
 
-def compare(rivals: dict[str, Rival], seeds: range, jobs: int, *, quick: bool) -> None:
+def compare(rivals: dict[str, Rival], seeds: range, jobs: int, *, quick: bool) -> Trial:
+    """Return the best run."""
     results: dict[str, list[Trial]] = {name: [] for name in rivals}
     pool = ProcessPoolExecutor(jobs)
     try:
@@ -96,6 +98,7 @@ def compare(rivals: dict[str, Rival], seeds: range, jobs: int, *, quick: bool) -
                 report(results, smooth=quick)
     finally:
         pool.shutdown(cancel_futures=True)
+    return max((each for trials in results.values() for each in trials), key=lambda each: each.score)
 
 
 def main() -> None:
@@ -127,7 +130,8 @@ def main() -> None:
             for name, command in commands.items()
         }
     seeds = range(options.first_seed, options.first_seed + options.seeds)
-    compare(rivals, seeds, options.jobs, quick=bool(options.width))
+    best = compare(rivals, seeds, options.jobs, quick=bool(options.width))
+    print(f"The best, {best.score}: {viewer_link(puzzle, best.board)}")
 
 
 if __name__ == "__main__":

@@ -43,7 +43,7 @@ class Card:
     block_bytes: int
     block_items: int  # that run at once
     host_unified_memory: bool = False
-    largest_group: int = 256
+    max_work_group_size: int = 256
     tick: float = 1.0  # what its events' timings give for a nanosecond
     builds: bool = True
     type: int = cl.device_type.GPU
@@ -135,7 +135,7 @@ def installed(cards, device):
     def launch(queue, kernel, items, group):
         card, given, groups = card_of[queue.context], arguments[kernel], items[0] // group[0]
         local_bytes = sum(each.size for each in given.values() if isinstance(each, cl.LocalMemory))
-        assert group[0] <= card.largest_group and local_bytes <= card.local_mem_size
+        assert group[0] <= card.max_work_group_size and local_bytes <= card.local_mem_size
         if kernel.function_name.startswith("search"):
             at_once = card.groups_at_once(group[0], local_bytes)
             if not given[_ROUNDS]:  # the trial that counts groups
@@ -153,7 +153,7 @@ def installed(cards, device):
             patch.multiple(cl, enqueue_copy=copy, enqueue_nd_range_kernel=launch),
             patch.object(cl.Program, "build", build),
             patch.object(cl.Kernel, "set_arg", set_arg),
-            patch.object(cl.Kernel, "get_work_group_info", lambda _, __, handle: handle.largest_group),
+            patch.object(cl.Kernel, "get_work_group_info", lambda _, __, handle: handle.max_work_group_size),
             patch.object(cl.CommandQueue, "finish", _spin),
             patch.object(context, "_opened", local()),
         ):

@@ -11,6 +11,7 @@ from e2par._core import KERNELS
 from e2par.engines import engine_named
 from e2par.engines.gpu import geometry
 from e2par.engines.gpu.sizes import Sizes
+from e2par.engines.gpu_beam import launcher
 from e2par.engines.opencl import context
 from e2par.engines.protocol import Course, Processor
 from e2par.methods import BACKTRACK
@@ -30,6 +31,7 @@ def main(name, *changes):
     # A simulator is slow: two groups of four work-items are enough for any race.
     context.HANG_SECONDS, geometry.MOST_GROUPS_PER_UNIT = 1000, 2
     context.Context.build, context.Context.largest_group = build_changed, lambda *_: 4
+    launcher.GROUP = 4
     opened = context.context_for(0)
     opened.device = opened.device._replace(units=2)
     Sizes.cut, Sizes.span, Sizes.outgrown = lambda *_: 2, lambda *_: (2, 11), lambda *_: False

@@ -65,7 +65,9 @@ def test_the_backtracker_is_exact_and_launches_the_groups_that_fit(install, make
     assert launches and all(launch.groups == launch.at_once for launch in launches)
 
 
-@pytest.mark.parametrize("card", [*CARDS.values(), replace(APPLE, largest_group=32)], ids=[*CARDS, "small"])
+@pytest.mark.parametrize(
+    "card", [*CARDS.values(), replace(APPLE, max_work_group_size=32)], ids=[*CARDS, "small"]
+)
 def test_the_beam_finds_the_same_board_without_spinning(device, install, card):
     expected = beam_board(device)
     install(card)

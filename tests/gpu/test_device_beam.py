@@ -1,6 +1,7 @@
 """The beam's OpenCL kernel, against a simple exact search and against the beam of a core."""
 
 import random
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -13,11 +14,14 @@ from e2par.engines.beam.odds import NAT
 from e2par.engines.beam.plan import make_plan
 from e2par.engines.beam.tuning import TUNED
 from e2par.engines.gpu_beam import engine, launcher, search, sizes
+from e2par.engines.gpu_beam.history import History
 from e2par.engines.gpu_beam.search import DeviceBeam
 from e2par.engines.gpu_beam.tables import tables_of
 from e2par.engines.opencl import DeviceError
 from e2par.puzzle.corners import corner_placements
 from e2par.puzzle.generate import stand_in
+from e2par.puzzle.model import GREY, SIDES, turned
+from e2par.puzzle.tiles import upright
 
 HARD = e2par.generate(10, 10, seed=1, clues=2)[0]
 
@@ -39,6 +43,23 @@ def test_an_unlimited_width_finds_the_optimum(device, columns, rows, holes):
     for colours in (2, 4, 9):
         puzzle = scrambled(columns, rows, colours, holes, seed=colours)
         assert checked_score(puzzle, on_device(device, puzzle, 200_000)) == optimum(puzzle)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_an_unlimited_width_makes_each_move_once(device, seed):
+    """Twins count as one tile. Nearly every move is a break, so the groups' lists of offers overflow."""
+    puzzle = scrambled(6, 5, [2, 3, 9][seed % 3], 5, seed)
+    plan = make_plan(puzzle)
+    stocks, counts = Counter([tuple(sorted(upright(puzzle.tiles[t.number - 1]) for t in plan.tiles))]), []
+    for step in plan.steps[:-1]:
+        outline, before, stocks = [puzzle.neighbour(step.cell, s) is None for s in SIDES], stocks, Counter()
+        for stock, boards in before.items():
+            for edges in {turned(tile, rotation) for tile in stock for rotation in range(4)}:
+                if [colour == GREY for colour in edges] == outline:
+                    at = stock.index(upright(edges))
+                    stocks[stock[:at] + stock[at + 1 :]] += boards
+        counts.append(stocks.total())
+    assert on_device(device, puzzle, 200_000).placements_by_depth[:-1] == counts
 
 
 def test_the_best_board_is_not_lost_at_the_last_cell(device, monkeypatch):
@@ -93,7 +114,7 @@ def test_a_full_boards_promise_is_its_breaks_and_noise_however_the_credits_chang
     plan, finish, boards = make_plan(HARD), DeviceBeam._finish, []
 
     def spy(beam):
-        boards.extend(beam._device.read(beam._device.boards, beam._count, beam._device.board))
+        boards.extend(beam._device.boards(beam._count))
         return finish(beam)
 
     monkeypatch.setattr(DeviceBeam, "_finish", spy)
@@ -117,6 +138,21 @@ def test_a_beam_of_one_sees_to_the_end_of_its_line(device, monkeypatch):
         return beam
 
     assert count_foreseen_lines(beam_of_one) > 15
+
+
+def test_a_line_of_many_labels_is_still_solved(device):
+    """More than a sweep has lanes for."""
+    puzzle, solution = e2par.generate(16, 16, frame_colours=20, inner_colours=40, seed=2)
+    assert on_device(device, replace(puzzle, clues=solution[:20]), 200).score == 480
+
+
+def test_thinning_the_history_changes_no_board(device, monkeypatch):
+    histories, boards = [History(0), History(10**9)], []
+    for history in histories:
+        monkeypatch.setattr(search, "History", lambda _, history=history: history)
+        boards.append(on_device(device, HARD, 2000).finalists())
+    thinned, whole = (sum(map(len, history._layers)) for history in histories)
+    assert boards[0] == boards[1] and 10 * thinned < whole
 
 
 def test_a_narrowed_pass_still_gives_a_full_board(device, monkeypatch):

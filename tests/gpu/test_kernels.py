@@ -15,7 +15,7 @@ from e2par.puzzle.generate import stand_in
 
 pytest.importorskip("pyopencl")
 from e2par.engines.gpu.structs import LAUNCHES, RECEIPTS
-from e2par.engines.gpu_beam.tables import tables_of
+from e2par.engines.gpu_beam import layout
 
 OCLGRIND = Path("/usr/lib/oclgrind/liboclgrind-rt-icd.so")
 LIBCLC = Path("/usr/lib/clc")
@@ -27,7 +27,7 @@ ENGINES = {"gpu": STALE_READ, "gpu_beam": ()}
 PROBE = re.compile(r"Oclgrind - .*\s+Function: clGetDeviceInfo\s+Error: +CL_INVALID_VALUE\s+.*'param_name'")
 RACES = {
     "gpu": ("atomic_add(&tally->made, made)", "tally->made += made"),
-    "gpu_beam": ("atomic_inc(histogram + bin)", "histogram[bin]++"),
+    "gpu_beam": ("atomic_inc(out->histogram + bin)", "out->histogram[bin]++"),
 }
 
 
@@ -76,13 +76,14 @@ def test_the_kernels_compile_for_gpus(target, library, program):
     if not (shutil.which("clang-15") and (LIBCLC / library).exists()):
         pytest.skip("clang-15 and libclc-15 are not installed")
     if program == "beam":
-        path, defines, kernel = "gpu_beam/beam.cl", tables_of(make_plan(stand_in())).defines, "expand"
+        paths, defines, kernel = layout.SOURCES, layout.defines(make_plan(stand_in()), 64), "expand"
     else:
         defines = dict.fromkeys(["SCAN", "LOCAL_TABLES"], int(program == "scan"))
-        path, kernel = "gpu/search.cl", "search_2_3"
+        paths, kernel = ["gpu/search.cl"], "search_2_3"
         defines |= {"LAUNCHES": LAUNCHES, "RECEIPTS": RECEIPTS}
     line = ["clang-15", "-target", *target, "-cl-std=CL1.2", "-O2", "-Werror", "-nogpulib", "-S", "-o", "-"]
     line += ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", str(LIBCLC / library)]
-    line += [*(f"-D{name}={value}" for name, value in defines.items()), str(files("e2par.engines") / path)]
-    done = subprocess.run(line, capture_output=True, text=True)
+    line += [*(f"-D{name}={value}" for name, value in defines.items()), "-x", "cl", "-"]
+    source = "".join((files("e2par.engines") / path).read_text() for path in paths)
+    done = subprocess.run(line, input=source, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "") and kernel in done.stdout

@@ -5,26 +5,29 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from e2par.engines.gpu_beam.sizes import TRAIL
+
 
 class History:
-    def __init__(self) -> None:
+    def __init__(self, room: int) -> None:
+        """Thinning takes longer than a card's search, so it waits until there are more trails than `room`."""
         self._layers: list[NDArray[Any]] = []
+        self._room = room
 
     def add(self, layer: NDArray[Any]) -> None:
-        """Older trails that none of these descends from are dropped."""
         layers = self._layers
         layers.append(layer)
-        for at in range(len(layers) - 1, 0, -1):
-            needed = np.zeros(len(layers[at - 1]), bool)
-            needed[layers[at]["before"]] = True
-            if needed.all():
-                return
-            layers[at]["before"] = (np.cumsum(needed, dtype=np.uint32) - 1)[layers[at]["before"]]
-            layers[at - 1] = layers[at - 1][needed]
+        if sum(map(len, layers)) > self._room:
+            for at in range(len(layers) - 1, 0, -1):
+                needed = np.zeros(len(layers[at - 1]), bool)
+                needed[layers[at]["before"]] = True
+                layers[at]["before"] = (np.cumsum(needed, dtype=np.uint32) - 1)[layers[at]["before"]]
+                layers[at - 1] = layers[at - 1][needed]
 
     def moves(self, trail: np.void) -> list[int]:
-        """From the empty board to the end of a trail that follows the last layer. Layer 0 is a stub."""
+        """To the end of a trail that follows the last layer. Layer 0 is a stub. Zeros pad the start."""
         path = [trail]
         for layer in self._layers[:0:-1]:
             path.append(layer[path[-1]["before"]])
-        return [move for each in reversed(path) for move in each["moves"].tolist()]
+        packed = [int(each["older"]) << 64 | int(each["moves"]) for each in reversed(path)]
+        return [bits >> 10 * age & 1023 for bits in packed for age in reversed(range(TRAIL))]

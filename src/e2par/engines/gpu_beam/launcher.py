@@ -1,15 +1,25 @@
 """One pass's buffers on a device, and the launches over them."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from e2par.engines.beam.plan import Plan
-from e2par.engines.gpu_beam.tables import BINS, MOST_SAMPLES, TRAILS, excess_of, tables_of
+from e2par.engines.gpu_beam.layout import (
+    BINS,
+    FREE_COPIES,
+    MOST_SAMPLES,
+    PLANE_BYTES,
+    SOURCES,
+    TRAILS,
+    defines,
+)
+from e2par.engines.gpu_beam.sortings import line_tables
+from e2par.engines.gpu_beam.tables import tables_of
 from e2par.engines.opencl.context import context_for
 
 LAUNCH_SECONDS = 0.04  # the aim, so that a desktop stays usable
@@ -19,68 +29,91 @@ GROUP = 64
 _tables = lru_cache(maxsize=32)(tables_of)
 
 
+class _Level(NamedTuple):
+    """Buffers."""
+
+    boards: Any
+    trails: Any
+    samples: Any
+
+
 class Launcher:
     """Its launches are generators, which yield between the pieces of a long one."""
 
     def __init__(self, plan: Plan, device: int, room: int, seed: int) -> None:
         context, tables = context_for(device), _tables(plan)
-        self.context, self.board = context, tables.root.dtype
+        self.context, self._plan, self._tables, self._room = context, plan, tables, room
+        board = tables.root.itemsize
         with context.faults():
-            self._kernels, self._queue = (
-                context.program("gpu_beam/beam.cl", **tables.defines),
-                context.queue(),
-            )
-            self._group_size = min(GROUP, context.largest_group(self._kernels.values()))
+            self._group_size = min(GROUP, context.handle.max_work_group_size)
+            self._kernels = context.program(*SOURCES, **defines(plan, self._group_size))
+            self._queue = context.queue()
             self.read = partial(context.read, self._queue)
-            given = {name: context.constant(array) for name, array in tables.arrays.items()}
-            self._excess = context.buffer(2 * 2 * len(tables.on_rim))
-            self._for_survey = [given[name] for name in ("steps", "moves", "values", "changes")]
-            names = "steps", "moves", "sets", "values", "looks", "lists"
-            self._fixed = [*(given[name] for name in names), plan.price, self._excess]
-            self.boards, self.children = (context.buffer(room * self.board.itemsize) for _ in range(2))
-            self._samples, self._next_samples = map(context.buffer, [4 * min(room, MOST_SAMPLES)] * 2)
-            self.trails, self._moved_to = context.buffer(room * TRAILS.itemsize), context.buffer(4 * room)
+            self._given = {name: context.constant(array) for name, array in tables.arrays.items()}
+            sizes = room * board, room * TRAILS.itemsize, 4 * min(room, MOST_SAMPLES)
+            self._level, self._next = (_Level(*map(context.buffer, sizes)) for _ in range(2))
+            self.earlier, self._moved_to = context.buffer(room * TRAILS.itemsize), context.buffer(4 * room)
             self.histogram, self.counters = context.buffer(4 * BINS), context.buffer(16)
             root = tables.root.copy()
             root["hash"] = self.seed = (seed ^ seed >> 32) % 2**32
-            context.copy(self._queue, self.boards, root)
-            self.fill(self.trails, 0, TRAILS.itemsize)
-        self._on_rim = tables.on_rim
+            for at, plane in enumerate(root.view("u1").reshape(-1, PLANE_BYTES)):
+                context.copy(self._queue, self._level.boards, plane, dst_offset=at * room * PLANE_BYTES)
+            for trails in (self._level.trails, self.earlier):
+                self.fill(trails, 0, TRAILS.itemsize)
         self._pieces: dict[object, int] = {}
 
     def fill(self, buffer: Any, value: int, size: int | None = None) -> None:
         self.context.cl.enqueue_fill_buffer(self._queue, buffer, np.uint32(value), 0, size or buffer.size)
 
-    def survey(self, launch: NDArray[Any], count: int) -> Iterator[None]:
-        """Set what the sweeps charge for each label."""
+    def boards(self, count: int) -> NDArray[Any]:
+        kind, plane = self._tables.root.dtype, f"V{PLANE_BYTES}"
+        starts = range(0, self._room * kind.itemsize // PLANE_BYTES, self._room)
+        return np.stack([self.read(self._level.boards, count, plane, at) for at in starts], axis=1).view(
+            kind
+        )[:, 0]
+
+    def open_line(self, launch: NDArray[Any], samples: int, count: int) -> Iterator[None]:
+        """Make the line's tables, from a survey of the samples and the free tiles of all `count` boards."""
+        given, tables, depth = self._given, self._tables, int(launch["depth"])
+        values = given["values"], int(tables.arrays["steps"][depth]["values"])
         self.fill(self.histogram, 0)
-        yield from self._over_boards("survey", launch, count, *self._for_survey, self.histogram)
-        sums = self.read(self.histogram, 4 * len(self._on_rim), "i4").reshape(4, -1)
-        self.context.copy(self._queue, self._excess, excess_of(sums, self._on_rim))
+        yield from self._over_boards(
+            "survey", launch, samples, given["moves"], *values, given["changes"], self.histogram
+        )
+        survey = self.read(self.histogram, 4 * len(tables.on_rim), "i4").reshape(4, -1)
+        everyone = launch.copy()
+        everyone["listed"] = False
+        self.fill(self.histogram, 0)
+        yield from self._over_boards("gather_free", everyone, count, self.histogram)
+        free = np.bitwise_or.reduce(self.read(self.histogram, 8 * FREE_COPIES).reshape(-1, 8))
+        for name, array in line_tables(self._plan, tables, depth, survey, free).items():
+            given[name] = self.context.constant(array)
 
     def expand(self, launch: NDArray[Any], count: int) -> Iterator[None]:
-        outputs = self.histogram, self.counters, self.children, self._next_samples
-        yield from self._over_boards("expand", launch, count, *self._fixed, *outputs)
+        of_pass = [self._given[name] for name in ("steps", "looks", "moves", "values")]
+        of_line = [self._given[name] for name in ("starts", "entries", "lanes", "prices")]
+        outputs = self.histogram, self.counters, *self._next
+        yield from self._over_boards("expand", launch, count, *of_pass, self._plan.price, *of_line, *outputs)
 
     def next_level(self) -> None:
-        self.boards, self.children = self.children, self.boards
-        self._samples, self._next_samples = self._next_samples, self._samples
+        self._level, self._next = self._next, self._level
 
-    def flush_trails(self, count: int, trails: int) -> Iterator[None]:
-        """Of so many `trails`, those with descendants are packed into `children`, and counted as made."""
-        self.fill(self._moved_to, 2**32 - 1, 4 * trails)
+    def flush_trails(self, count: int, earlier: int) -> Generator[None, None, NDArray[Any]]:
+        """Of so many `earlier` trails, return those with descendants. The boards' own take their place."""
+        self.fill(self._moved_to, 2**32 - 1, 4 * earlier)
         self.fill(self.counters, 0)
-        buffers = self.boards, self.trails, self._moved_to
-        for name, more in (("keep_trails", (self.children, self.counters)), ("start_trails", ())):
+        buffers = self._level.trails, self.earlier, self._moved_to
+        for name, more in (("keep_trails", (self._next.trails, self.counters)), ("start_trails", ())):
             for first, end in self._in_pieces(name, count):
                 self._launch(name, end - first, first, end, *buffers, *more)
                 yield
+        return self.read(self._next.trails, min(int(self.read(self.counters, 1)[0]), earlier), TRAILS)
 
     def _over_boards(self, name: str, launch: NDArray[Any], count: int, *arguments: Any) -> Iterator[None]:
         kind = name, launch[["mode", "breaks", "listed"]].item()
         for first, end in self._in_pieces(kind, count):
             launch["first"], launch["end"] = first, end
-            self._launch(name, end - first, launch[()], self.boards, self._samples, *arguments)
+            self._launch(name, end - first, launch[()], *self._level, *arguments)
             yield
 
     def _launch(self, name: str, items: int, *arguments: Any) -> None:

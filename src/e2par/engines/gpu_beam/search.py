@@ -11,23 +11,23 @@ from e2par.engines.beam.odds import NAT
 from e2par.engines.beam.plan import FINALISTS, Plan
 from e2par.engines.gpu_beam.history import History
 from e2par.engines.gpu_beam.launcher import Launcher
+from e2par.engines.gpu_beam.layout import BIN_SHIFT, BINS, LAUNCH, MOST_SAMPLES, TRAILS
 from e2par.engines.gpu_beam.sizes import TRAIL, room_for
-from e2par.engines.gpu_beam.tables import BIN_SHIFT, BINS, LAUNCH, MOST_SAMPLES, TRAILS
 from e2par.puzzle.model import Board
 from e2par.search.goal import SCORE, Claim
 from e2par.system.clocks import monotonic
 
-EXACT, ONE_BREAK, MORE_BREAKS = range(3)
+EXACT, ONE_BREAK, TWO_BREAKS = range(3)
 PROBE, SAMPLE, BUILD = range(3)
 MADE, SAMPLED, PROBED, GAINS = range(4)
 
 STEP_SECONDS = 0.03
 SURVEYED = 64  # boards whose tallies stand for a line's, in its sweeps
-PROBES = 24  # boards whose every single break is ranked, to learn what one can gain
-OPTIMISM = 3 * NAT // 2  # a board's breaks are tried if a usual best one, with this added, would be kept
+PROBES = 24  # boards whose every single break is ranked, to learn what one costs
+OPTIMISM = 3 * NAT // 4  # a break is ranked if its estimate, with this added, would be kept
 HEADROOM = 200 * NAT  # of the histogram, over the last level's best: a new line's sweeps can shift every rank
 MAX_TRIES = 64  # at a level's bar
-_ALL, _NO_FLOOR, _ALWAYS = 2**32 - 1, -(2**31), 2**28
+_ALL, _NO_FLOOR, _ALWAYS = 2**32 - 1, 0, 2**28
 
 
 class _Ranks(NamedTuple):
@@ -64,7 +64,7 @@ class DeviceBeam:
         self._made = [0] * len(plan.steps)
         self.done, self.score = False, 0
         self._finalists: list[Claim] = []
-        self._history, self._trails = History(), 1
+        self._history, self._trails = History(self._room), 1
         self._depth, self._count, self._samples = 0, 1, 0  # of the boards; no samples means all of them
         self._ranks, self._floor = _Ranks(np.ones(BINS), 0), _NO_FLOOR  # those that the boards came from
         self._top = 0
@@ -91,7 +91,7 @@ class DeviceBeam:
     def narrow(self, width: int) -> None:
         self._widths = [min(planned, width) for planned in self._widths]
         if self._count > 8 * width:  # start the level again, from its best boards
-            self._floor, self._samples = self._ranks.rank(self._ranks.bar(4 * width)[0]), 0
+            self._floor, self._samples = self._ranks.bar(4 * width)[0], 0
             self._level = None
 
     def board(self) -> Board:
@@ -108,7 +108,7 @@ class DeviceBeam:
                 next(self._level, None)
                 yield
             self._level = None
-            if self._depth % TRAIL == 0 and self._depth < len(self._widths):
+            if (left := len(self._widths) - self._depth) and left % TRAIL == 0:
                 yield from self._flush_trails()
         yield from self._finish()
 
@@ -150,21 +150,21 @@ class DeviceBeam:
         living = boards if self._floor == _NO_FLOOR else 4 * self._widths[self._depth]
         if self._depth in self._line_starts:
             launch["probe_cut"] = int(_ALL * min(SURVEYED / living, 1))
-            yield from device.survey(launch, boards)
+            yield from device.open_line(launch, boards, self._count)
         launch["probe_cut"] = int(_ALL * min(PROBES / living, 1))
         device.fill(device.counters, 0)
         yield from device.expand(launch, boards)
         probed, gains = device.read(device.counters, 4, "i4")[[PROBED, GAINS]].tolist()
         last = self._depth + 1 == len(self._widths)  # only the best full boards are kept, so all are ranked
         reach = gains // probed + OPTIMISM if probed and not last else _ALWAYS
-        launch["reach"] = 0, reach, reach - self._plan.price + OPTIMISM
+        launch["reach"] = reach, reach - self._plan.price + OPTIMISM
 
     def _sample(self, launch: NDArray[Any], wanted: float) -> Generator[None, None, _Ranks]:
         """Each class of move is ranked only where it could clear the bar that those before it set."""
         device, boards = self._device, self._samples or self._count
         launch["mode"], launch["listed"], launch["bar"] = SAMPLE, bool(self._samples), 0
         device.fill(device.histogram, 0)
-        for breaks in (EXACT, ONE_BREAK, MORE_BREAKS):
+        for breaks in (EXACT, ONE_BREAK, TWO_BREAKS):
             launch["breaks"] = breaks
             yield from device.expand(launch, boards)
             ranks = _Ranks(device.read(device.histogram, BINS) * (self._count / boards), int(launch["base"]))
@@ -172,22 +172,19 @@ class DeviceBeam:
         return ranks
 
     def _flush_trails(self) -> Iterator[None]:
-        device = self._device
-        yield from device.flush_trails(self._count, self._trails)
-        kept = int(device.read(device.counters, 4)[MADE])
-        self._history.add(device.read(device.children, min(kept, self._trails), TRAILS))
+        self._history.add((yield from self._device.flush_trails(self._count, self._trails)))
         self._trails = self._count
 
     def _finish(self) -> Iterator[None]:
         """The boards are rechecked here too, so that a false one costs the device and not the run."""
         device, plan = self._device, self._plan
-        boards = device.read(device.boards, self._count, device.board)
+        boards = device.boards(self._count)
         try:
             yield from self._flush_trails()
             for at in np.lexsort((boards["hash"], boards["breaks"]))[:FINALISTS].tolist():
-                moves = self._history.moves(device.read(device.trails, 1, TRAILS, at)[0])
+                moves = self._history.moves(device.read(device.earlier, 1, TRAILS, at)[0])
                 score = plan.full_score - int(boards["breaks"][at])
-                self._finalists.append(Claim(plan.board(moves[: len(plan.steps)]), score))
+                self._finalists.append(Claim(plan.board(moves[-len(plan.steps) :]), score))
             sound = all(SCORE.appraise(plan.puzzle, board).worth == score for board, score in self._finalists)
         except IndexError:
             sound = False

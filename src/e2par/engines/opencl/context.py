@@ -119,8 +119,9 @@ class Context:
             self.watch(queue, event, compiling=True).wait()
         return event
 
-    def _program(self, path: str, **defines: int) -> dict[str, Any]:
-        return self.build(files("e2par.engines").joinpath(path).read_text("utf-8"), **defines)
+    def _program(self, *paths: str, **defines: int) -> dict[str, Any]:
+        sources = [files("e2par.engines").joinpath(path).read_text("utf-8") for path in paths]
+        return self.build("".join(sources), **defines)
 
     def build(self, source: str, **defines: int) -> dict[str, Any]:
         """The kernels of an OpenCL 1.2 program, by name."""
