@@ -1,7 +1,6 @@
 """The beam's OpenCL kernel, against a simple exact search and against the beam of a core."""
 
 import random
-from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -46,19 +45,25 @@ def test_an_unlimited_width_finds_the_optimum(device, columns, rows, holes):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_an_unlimited_width_makes_each_move_once(device, seed):
+def test_an_unlimited_width_makes_each_move_once_and_drops_each_repeat(device, seed):
     """Twins count as one tile. Nearly every move is a break, so the groups' lists of offers overflow."""
-    puzzle = scrambled(6, 5, [2, 3, 9][seed % 3], 5, seed)
-    plan = make_plan(puzzle)
-    stocks, counts = Counter([tuple(sorted(upright(puzzle.tiles[t.number - 1]) for t in plan.tiles))]), []
-    for step in plan.steps[:-1]:
-        outline, before, stocks = [puzzle.neighbour(step.cell, s) is None for s in SIDES], stocks, Counter()
-        for stock, boards in before.items():
+    puzzle = scrambled(5, 4, [2, 3, 9][seed % 3], 7, seed)
+    plan, counts = make_plan(puzzle), []
+    stock = tuple(sorted(upright(puzzle.tiles[tile.number - 1]) for tile in plan.tiles))
+    boards, empty = [(stock, frozenset())], {step.cell for step in plan.steps}
+    for depth, step in enumerate(plan.steps[:-1]):
+        parents = set(boards) if any(line.first == depth for line in plan.lines) else boards
+        around, boards = [puzzle.neighbour(step.cell, side) for side in SIDES], []
+        empty.remove(step.cell)
+        for stock, frontier in parents:
             for edges in {turned(tile, rotation) for tile in stock for rotation in range(4)}:
-                if [colour == GREY for colour in edges] == outline:
-                    at = stock.index(upright(edges))
-                    stocks[stock[:at] + stock[at + 1 :]] += boards
-        counts.append(stocks.total())
+                if [colour == GREY for colour in edges] == [cell is None for cell in around]:
+                    shown = {(around[side], side, edges[side]) for side in SIDES}
+                    at, joins = stock.index(upright(edges)), frontier | shown
+                    boards.append(
+                        (stock[:at] + stock[at + 1 :], frozenset(j for j in joins if j[0] in empty))
+                    )
+        counts.append(len(boards))
     assert on_device(device, puzzle, 200_000).placements_by_depth[:-1] == counts
 
 

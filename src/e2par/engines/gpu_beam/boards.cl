@@ -20,11 +20,13 @@ typedef struct {
 } Board;
 
 /* A level is stored in planes, each with 16 bytes of every board, so that neighbours' accesses merge. */
-enum { PLANES = sizeof(Board) / 16 };
+enum { PLANES = sizeof(Board) / 16, FRONTIER = (sizeof(Board) - SLOTS) / 4 /* its first word */ };
 typedef union { Board board; uint words[4 * PLANES]; } Words;
 
 /* Where a board's earlier moves are, the bin of its rank, and its last TRAIL moves: ten bits each, the newest lowest. */
-typedef struct { uint before; ushort bin, older; ulong moves; } Trail;
+typedef struct { uint before; short bin; ushort older; ulong moves; } Trail;
+enum { DROPPED = -1 }; /* a bin */
+#define EMPTY (~0u)    /* in a table of indexes */
 
 typedef struct { uchar labels[4]; uint twin; } Move;
 
@@ -59,10 +61,38 @@ int chosen(const Launch *launch, __global const uint *samples, __global const Tr
     const uint place = launch->first + get_global_id(0);
     if (place >= launch->end) return -1;
     const uint index = launch->listed ? samples[place] : place;
-    return launch->floor && trails[index].bin < launch->floor ? -1 : index;
+    return trails[index].bin < launch->floor ? -1 : index;
 }
 
-#define LEVEL const Launch launch, __global const uint4 *boards, __global const Trail *trails, __global const uint *samples
+#define LEVEL const Launch launch, __global const uint4 *boards, __global Trail *trails, __global const uint *samples
+
+/* Of boards with the same free tiles and frontier, drop all but the most promising. Each seat of the table ends up with the best
+ * of one such class, whatever the order of arrival. There are more seats than boards. */
+__kernel void drop_repeats(LEVEL, volatile __global uint *table, uint seats)
+{
+    const uint index = launch.first + get_global_id(0);
+    if (index >= launch.end) return;
+    Words own, rival;
+    LOAD(own, boards, launch.room, index);
+    uint key = 0;
+    for (int w = 0; w < 8; w++) key = stir(key, own.board.free[w]);
+    for (int w = FRONTIER; w < 4 * PLANES; w++) key = stir(key, own.words[w]);
+    uint seat = mul_hi(key, seats), holder = EMPTY, found;
+    while ((found = atomic_cmpxchg(table + seat, holder, index)) != holder) {
+        holder = found;
+        LOAD(rival, boards, launch.room, holder);
+        uint unlike = 0;
+        for (int w = 0; w < 8; w++) unlike |= own.board.free[w] ^ rival.board.free[w];
+        for (int w = FRONTIER; w < 4 * PLANES; w++) unlike |= own.words[w] ^ rival.words[w];
+        if (unlike) {
+            seat = (seat + 1) % seats, holder = EMPTY;
+        } else if (upsample(rival.board.promise, rival.board.hash) > upsample(own.board.promise, own.board.hash)) {
+            holder = index;
+            break;
+        }
+    }
+    if (holder != EMPTY) trails[holder].bin = DROPPED;
+}
 
 /* Gather the tiles that any board has free. */
 __kernel void gather_free(LEVEL, volatile __global uint *tiles)
@@ -110,7 +140,7 @@ __kernel void keep_trails(uint first, uint end, __global const Trail *trails, __
     if (index >= end) return;
     const uint before = trails[index].before;
     /* Relatives are mostly neighbours, and one claim is enough. */
-    if ((index && trails[index - 1].before == before) || atomic_cmpxchg(moved_to + before, ~0u, 0) != ~0u) return;
+    if ((index && trails[index - 1].before == before) || atomic_cmpxchg(moved_to + before, EMPTY, 0) != EMPTY) return;
     const uint place = atomic_inc(counters + MADE);
     kept[place] = earlier[before];
     atomic_xchg(moved_to + before, place);

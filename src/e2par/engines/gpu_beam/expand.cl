@@ -189,6 +189,8 @@ INLINE void consider(const Launch *launch, const Tables *tables, const Outputs *
     if (breaks) CHILD(ushort, breaks) = board->breaks + breaks;
     if (made.twin) CHILD(uint, free[made.twin >> 5]) |= 1u << (made.twin & 31);
     for (int side = 0; side < 4; side++) CHILD(ushort, tallies[made.labels[side]]) = tallies[side];
+    for (int side = NORTH; side <= WEST; side += WEST - NORTH) /* so that equal frontiers have equal bytes */
+        if (step->slots[side] != step->slots[EAST] && step->slots[side] != step->slots[SOUTH]) CHILD(uchar, frontier[step->slots[side]]) = 0;
     for (int side = EAST; side <= SOUTH; side++)
         if (step->slots[side]) CHILD(uchar, frontier[step->slots[side]]) = made.labels[side];
 }

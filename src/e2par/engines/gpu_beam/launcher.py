@@ -25,6 +25,7 @@ from e2par.engines.opencl.context import context_for
 LAUNCH_SECONDS = 0.04  # the aim, so that a desktop stays usable
 FIRST_LAUNCH = 4096  # work-items
 GROUP = 64
+_EMPTY = 2**32 - 1
 
 _tables = lru_cache(maxsize=32)(tables_of)
 
@@ -73,7 +74,7 @@ class Launcher:
         )[:, 0]
 
     def open_line(self, launch: NDArray[Any], samples: int, count: int) -> Iterator[None]:
-        """Make the line's tables, from a survey of the samples and the free tiles of all `count` boards."""
+        """Drop repeats, and make the line's tables from a survey of the samples and all the free tiles."""
         given, tables, depth = self._given, self._tables, int(launch["depth"])
         values = given["values"], int(tables.arrays["steps"][depth]["values"])
         self.fill(self.histogram, 0)
@@ -81,8 +82,11 @@ class Launcher:
             "survey", launch, samples, given["moves"], *values, given["changes"], self.histogram
         )
         survey = self.read(self.histogram, 4 * len(tables.on_rim), "i4").reshape(4, -1)
-        everyone = launch.copy()
+        everyone, seats = launch.copy(), min(4 * count, 2**31)
         everyone["listed"] = False
+        if not launch["floor"]:  # else the pass is in a hurry
+            self.fill(self._next.boards, _EMPTY, 4 * seats)
+            yield from self._over_boards("drop_repeats", everyone, count, self._next.boards, seats)
         self.fill(self.histogram, 0)
         yield from self._over_boards("gather_free", everyone, count, self.histogram)
         free = np.bitwise_or.reduce(self.read(self.histogram, 8 * FREE_COPIES).reshape(-1, 8))
@@ -100,7 +104,7 @@ class Launcher:
 
     def flush_trails(self, count: int, earlier: int) -> Generator[None, None, NDArray[Any]]:
         """Of so many `earlier` trails, return those with descendants. The boards' own take their place."""
-        self.fill(self._moved_to, 2**32 - 1, 4 * earlier)
+        self.fill(self._moved_to, _EMPTY, 4 * earlier)
         self.fill(self.counters, 0)
         buffers = self._level.trails, self.earlier, self._moved_to
         for name, more in (("keep_trails", (self._next.trails, self.counters)), ("start_trails", ())):

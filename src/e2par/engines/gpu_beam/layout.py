@@ -25,7 +25,7 @@ def _ints(names: str, kind: str = "i4") -> list[Any]:
     return [(name, kind) for name in names.split()]
 
 
-TRAILS = np.dtype([("before", "u4"), *_ints("bin older", "u2"), ("moves", "u8")])
+TRAILS = np.dtype([("before", "u4"), ("bin", "i2"), ("older", "u2"), ("moves", "u8")])
 MOVE = np.dtype([("labels", "u1", 4), ("twin", "u4")])
 LOOK = np.dtype(_ints("slot fixed sorting from"))
 STEP = np.dtype(
