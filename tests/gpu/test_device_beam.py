@@ -89,6 +89,7 @@ def test_the_board_depends_on_the_seed_and_not_on_the_order_of_work(device, monk
     whole = on_device(device, HARD, 6000, seed=1)
     monkeypatch.setattr(launcher, "FIRST_LAUNCH", 700)
     monkeypatch.setattr(launcher, "GROUP", 8)
+    monkeypatch.setattr(launcher, "LARGEST_FILL", 1000)
     pieces = on_device(device, HARD, 6000, seed=1)
     assert (pieces.board(), pieces.placements_by_depth) == (whole.board(), whole.placements_by_depth)
     assert on_device(device, HARD, 100, seed=1).board() != on_device(device, HARD, 100, seed=2).board()
@@ -100,6 +101,22 @@ def test_it_scores_as_a_core_does_and_fills_its_width(device):
     assert sum(checked_score(stand_in(), beam) for beam in beams) >= sum(core.score for core in cores) - 7
     planned = sum(make_plan(stand_in()).widths(1500).steps)
     assert all(0.9 < sum(beam.placements_by_depth) / planned < 1.05 for beam in beams)
+
+
+@pytest.mark.parametrize(("columns", "rows", "colours"), [(2, 40, 40), (10, 10, 30)])
+def test_it_fills_its_width_where_breaks_are_common(device, monkeypatch, columns, rows, colours):
+    monkeypatch.setattr(search, "OPTIMISM", 0)  # however poorly their ranks are estimated
+    puzzle = scrambled(columns, rows, colours, columns * rows, seed=1)
+    made = on_device(device, puzzle, 300).placements_by_depth
+    assert 0.95 < sum(made) / sum(make_plan(puzzle).widths(300).steps) < 1.05
+
+
+def test_narrowing_scales_every_level(device):
+    beam = DeviceBeam(plan := make_plan(HARD), 2000, 0, device)
+    beam.narrow(1000)
+    while not beam.done:
+        beam.step(1)
+    assert 0.95 < sum(beam.placements_by_depth) / sum(plan.widths(1000).steps) < 1.05
 
 
 def test_a_handicap_the_wrong_way_hurts_it_as_it_does_a_core(device):

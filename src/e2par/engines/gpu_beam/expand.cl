@@ -23,6 +23,7 @@ typedef struct {
     int known;               /* the side that the frontier meets; the line comes in by the other of north and west */
     int by_known, by_carried; /* its sortings */
     int carries;             /* whether the next cell of its line meets it */
+    int last;                /* whether it fills the board, so that only breaks count */
     int noise, values;       /* where its table starts: each tally's ways and credit */
     int opens, handicap;     /* whether it is its line's first; the weight, in 2^-16ths, of its free tiles' prices */
     int shadow_weight, mismatch, no_fit;
@@ -110,6 +111,8 @@ INLINE int bin_of(int rank, int base) { return clamp((rank - base) >> BIN_SHIFT,
 /* What a move is expected to cost, in UNITs, if it breaks nothing. */
 INLINE int estimate_of(__local const Desk *desk, uint entry) { return COST(entry) + desk->near.lanes[FROM(entry)]; }
 
+INLINE int hope_with(const Launch *launch, __local const Desk *desk, int breaks) { return desk->hope + (breaks == ONE_BREAK ? launch->reach[0] : launch->reach[1]); }
+
 /* The label that a step meets on a side, or 0. */
 INLINE int met_by(__global const Step *step, __local const Board *board, int side)
 {
@@ -153,17 +156,20 @@ INLINE void consider(const Launch *launch, const Tables *tables, const Outputs *
     __local const Board *board = &desk->own.board;
     const uint entry = tables->entries[offer / GROUP], move = MOVE(entry), hash = stir(board->hash, move);
     const Move made = tables->moves[move];
-    int tallies[4], breaks = 0, promise = board->promise;
+    int tallies[4], breaks = 0, kind = EXACT, promise = board->promise;
     for (int side = 0; side < 4; side++) {
         const int label = made.labels[side], met = met_by(step, board, side);
         int tally = board->tallies[label];
         for (int other = 0; other < side; other++) tally = made.labels[other] == label ? tallies[other] : tally;
         tallies[side] = tally + step->spent[side];
         promise += tables->values[tallies[side]] - tables->values[tally];
-        breaks += met && met != label;
+        breaks += met && met != label, kind += met && met != label && (side == NORTH || side == WEST);
     }
     promise -= out->price * breaks + (int)mul_hi(stir(stir(launch->seed, launch->depth), move), (uint)step->noise);
-    const int rank = promise - desk->in_sight - UNIT * desk->near.lanes[FROM(entry)], bin = bin_of(rank, launch->base);
+    const int rank = promise - desk->in_sight - UNIT * desk->near.lanes[FROM(entry)];
+    /* A break ranks no higher than the bar at which it would be offered, so a sample counts what a build makes. */
+    const int hoped = kind ? hope_with(launch, desk, kind) - UNIT * max(estimate_of(desk, entry), USUAL_MOVE) : INT_MAX;
+    const int bin = step->last ? BINS - 1 - board->breaks - breaks : bin_of(min(rank, hoped), launch->base);
 
     if (launch->mode == PROBE) atomic_inc(out->counters + PROBED), atomic_add(out->counters + GAINS, rank - desk->hope + UNIT * estimate_of(desk, entry));
     if (launch->mode == SAMPLE && bin >= launch->bar) atomic_inc(out->histogram + bin);
@@ -207,11 +213,11 @@ void expand(LEVEL, __global const Step *steps, __global const Look *looks, __glo
     const Outputs out = {trails, histogram, counters, next_samples, children, next_trails, price};
     __local Desk *desk = desks + get_local_id(0);
     __local Board *board = &desk->own.board;
+    const int index = chosen(&launch, samples, trails);
+    if (index >= 0) LOAD(desk->own, boards, launch.room, index);
     if (!get_local_id(0)) offered = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    const int index = chosen(&launch, samples, trails);
-    if (index >= 0) LOAD(desk->own, boards, launch.room, index);
     if (index >= 0 && (launch.mode != PROBE || stir(board->hash, 2) <= launch.probe_cut)) {
         desk->index = index;
         if (step->opens) open_line(&tables, values + step[launch.depth ? -1 : 0].values, prices, board);
@@ -220,7 +226,7 @@ void expand(LEVEL, __global const Step *steps, __global const Look *looks, __glo
         const int carried = board->frontier[step->slots[NORTH + WEST - step->known]] | step->fixed[NORTH + WEST - step->known];
         for (int breaks = EXACT; breaks <= TWO_BREAKS; breaks++) {
             /* Breaks are tried only if a usual move with so many would be kept. */
-            const int most = breaks && launch.bar ? (desk->hope + launch.reach[breaks - 1] - launch.base - (launch.bar << BIN_SHIFT)) / UNIT : INT_MAX;
+            const int most = breaks && launch.bar ? (hope_with(&launch, desk, breaks) - launch.base - (launch.bar << BIN_SHIFT)) / UNIT : INT_MAX;
             if (most < USUAL_MOVE || (launch.mode != BUILD && breaks != launch.breaks)) continue;
             for (int i = 0; i < (breaks == TWO_BREAKS ? LABELS : breaks + 1); i++) {
                 const bool crossed = breaks == ONE_BREAK && i;

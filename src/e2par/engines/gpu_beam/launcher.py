@@ -25,6 +25,7 @@ from e2par.engines.opencl.context import context_for
 LAUNCH_SECONDS = 0.04  # the aim, so that a desktop stays usable
 FIRST_LAUNCH = 4096  # work-items
 GROUP = 64
+LARGEST_FILL = 1 << 30  # bytes. pyopencl reports that NVIDIA's driver fails at twice that
 _EMPTY = 2**32 - 1
 
 _tables = lru_cache(maxsize=32)(tables_of)
@@ -64,7 +65,10 @@ class Launcher:
         self._pieces: dict[object, int] = {}
 
     def fill(self, buffer: Any, value: int, size: int | None = None) -> None:
-        self.context.cl.enqueue_fill_buffer(self._queue, buffer, np.uint32(value), 0, size or buffer.size)
+        size = size or buffer.size
+        for at in range(0, size, LARGEST_FILL):
+            span = at, min(size - at, LARGEST_FILL)
+            self.context.cl.enqueue_fill_buffer(self._queue, buffer, np.uint32(value), *span)
 
     def boards(self, count: int) -> NDArray[Any]:
         kind, plane = self._tables.root.dtype, f"V{PLANE_BYTES}"

@@ -31,7 +31,8 @@ LOOK = np.dtype(_ints("slot fixed sorting from"))
 STEP = np.dtype(
     [
         *_ints("fixed slots spent met", "4i4"),
-        *_ints("known by_known by_carried carries noise values opens handicap shadow_weight mismatch no_fit"),
+        *_ints("known by_known by_carried carries last noise values opens handicap"),
+        *_ints("shadow_weight mismatch no_fit"),
         *_ints("shadow far near", "2i4"),
     ]
 )

@@ -24,7 +24,7 @@ MADE, SAMPLED, PROBED, GAINS = range(4)
 STEP_SECONDS = 0.03
 SURVEYED = 64  # boards whose tallies stand for a line's, in its sweeps
 PROBES = 24  # boards whose every single break is ranked, to learn what one costs
-OPTIMISM = 3 * NAT // 4  # a break is ranked if its estimate, with this added, would be kept
+OPTIMISM = 2 * NAT  # a break is ranked if its estimate, with this added, would be kept
 HEADROOM = 200 * NAT  # of the histogram, over the last level's best: a new line's sweeps can shift every rank
 MAX_TRIES = 64  # at a level's bar
 _ALL, _NO_FLOOR, _ALWAYS = 2**32 - 1, 0, 2**28
@@ -55,8 +55,7 @@ class DeviceBeam:
     outlook = nan  # a sum over a level would depend on the order of its boards
 
     def __init__(self, plan: Plan, width: int, seed: int, device: int) -> None:
-        widths = plan.widths(width)
-        self._plan, self._widths = plan, [*widths.steps[:-1], widths.lines[-1]]
+        self._plan, self._widths = plan, _widths_of(plan, width)
         self._room = room_for(max(self._widths))
         self._device = Launcher(plan, device, self._room, seed)
         self._line_starts = {line.first for line in plan.lines}
@@ -89,7 +88,7 @@ class DeviceBeam:
         return sum(self._made) - before
 
     def narrow(self, width: int) -> None:
-        self._widths = [min(planned, width) for planned in self._widths]
+        self._widths = list(map(min, self._widths, _widths_of(self._plan, width)))
         if self._count > 8 * width:  # start the level again, from its best boards
             self._floor, self._samples = self._ranks.bar(4 * width)[0], 0
             self._level = None
@@ -155,7 +154,7 @@ class DeviceBeam:
         device.fill(device.counters, 0)
         yield from device.expand(launch, boards)
         probed, gains = device.read(device.counters, 4, "i4")[[PROBED, GAINS]].tolist()
-        last = self._depth + 1 == len(self._widths)  # only the best full boards are kept, so all are ranked
+        last = self._depth + 1 == len(self._widths)  # only the best full boards are kept, so all are offered
         reach = gains // probed + OPTIMISM if probed and not last else _ALWAYS
         launch["reach"] = reach, reach - self._plan.price + OPTIMISM
 
@@ -193,6 +192,11 @@ class DeviceBeam:
         self.score = self._finalists[0].worth
         del self._device, self._history
         self.done = True
+
+
+def _widths_of(plan: Plan, width: int) -> list[int]:
+    widths = plan.widths(width)
+    return [*widths.steps[:-1], widths.lines[-1]]
 
 
 def _samples_of(boards: float) -> float:

@@ -49,6 +49,7 @@ def tables_of(plan: Plan) -> Tables:
     looks = [(0, 0, 0, 0)]  # a buffer cannot be empty
     for name in ("fixed", "slots", "spent", "met"):
         steps[name] = [getattr(step, name) for step in plan.steps]
+    steps["last"][-1] = True
     for line, stage in zip(plan.lines, plan.stages, strict=True):
         rows = steps[line.first : line.depths.stop]
         rows["opens"][0], rows["known"], rows["noise"] = True, line.side, stage.noises
