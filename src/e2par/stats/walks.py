@@ -1,7 +1,7 @@
 """Which of a run's walks to compare the corners on. Passes of unequal walks are never pooled."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,14 +42,18 @@ def _place(walk: Walk) -> tuple[int, int, str]:
     return walk.length or 0, walk.width or 0, repr(walk)
 
 
+def engine_text(walk: Walk, among: Iterable[Walk]) -> str:
+    dated = any(other.engine == walk.engine and other.version != walk.version for other in among)
+    return f"{walk.engine} version {walk.version}" if dated else walk.engine
+
+
 def numbered(totals: Mapping[Walk, Mapping[int, PassTotals]]) -> tuple[Evidence, ...]:
     """Shorter and narrower passes first."""
     walks = sorted(totals, key=_place)
 
     def name(walk: Walk) -> str:
-        dated = any(other.engine == walk.engine and other.version != walk.version for other in walks)
         kind = f"passes of width {width:,}" if (width := walk.width) else walk.restart or "passes"
-        engine = f"{walk.engine} version {walk.version}" if dated else walk.engine
+        engine = engine_text(walk, walks)
         return f"{engine} {kind}" if walk.length or not walk.restart else f"{engine} passes that {kind}"
 
     return tuple(Evidence(number, name(walk), walk, totals[walk]) for number, walk in enumerate(walks, 1))

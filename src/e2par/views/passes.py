@@ -3,7 +3,7 @@
 from e2par.runs.summary import Summary
 from e2par.search.walk import Walk
 from e2par.stats.means import Mean, pooled_means
-from e2par.stats.walks import weightiest
+from e2par.stats.walks import engine_text, weightiest
 
 
 def main_walk(summary: Summary) -> Walk | None:
@@ -33,5 +33,8 @@ def scores_by_walk(summary: Summary, most: int = 8) -> list[str]:
         scores = [f"{worth} x{n:,}" if n > 1 else str(worth) for worth, n in reversed(passes.items())]
         if lower := sum(passes[score] for score in sorted(passes)[:-most]):
             scores[most:] = [f"{lower:,} lower"]
-        lines.append(f"{width_text(walk.width) or walk.engine}: {', '.join(scores)}")
+        name, alike = width_text(walk.width), [other for other in walks if other.width == walk.width]
+        if not name or len(alike) > 1:
+            name = f"{name} {engine_text(walk, alike)}".strip()
+        lines.append(f"{name}: {', '.join(scores)}")
     return lines
