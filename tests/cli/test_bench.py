@@ -10,6 +10,7 @@ from e2par._core import KERNELS
 from e2par.bench import measure
 from e2par.bench.result import Bench, Speed, Spread, read_saved
 from e2par.bench.workload import Entry, tree_to_time
+from e2par.engines.beam._beam import KERNELS as BEAM_KERNELS
 from e2par.errors import InputError, RunError
 from e2par.formats.e2rs import tiles_text
 from e2par.puzzle.generate import generate, stand_in
@@ -60,7 +61,7 @@ def test_a_result_can_be_saved_and_compared(tmp_path):
     assert tuple(entry["kernel"] for entry in result["kernels"]) == KERNELS
     assert [entry["workers"] for entry in result["scaling"]] == [1, 2, 3]
     lines = [(entry["engine"], entry["on"], bool(entry["ratio"])) for entry in result["engines"]]
-    assert lines == [*(("batch", kernel, True) for kernel in KERNELS), ("beam", KERNELS[0], False)]
+    assert lines == [*(("batch", kernel, True) for kernel in KERNELS), ("beam", BEAM_KERNELS[-1], False)]
     for entry in (result["classic"], *result["kernels"], *result["engines"], *result["scaling"]):
         assert 0 < entry["rate"]["low"] <= entry["rate"]["median"] <= entry["rate"]["high"]
 

@@ -11,7 +11,7 @@ from e2par.engines.beam.plan import make_plan
 from e2par.engines.beam.tuning import TUNED, Tuning
 from e2par.puzzle.generate import stand_in
 
-TUNER = Path(__file__).parents[2] / "benchmarks" / "tune_beam.py"
+TUNER = Path(__file__).parents[1] / "benchmarks" / "tune_beam.py"
 
 
 def test_it_moves_its_stages_values_and_goes_on_from_its_folder(tmp_path):
