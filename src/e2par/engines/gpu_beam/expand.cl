@@ -8,7 +8,6 @@
  */
 enum { EXACT, ONE_BREAK, TWO_BREAKS }; /* with the frontier: the classes of move, which are tried in turn */
 enum { PROBE, SAMPLE, BUILD };
-enum { CHAINED = -1 };
 enum { OFFERS = 4 * GROUP };
 
 /* One cell of a sweep. Its sorting is by the label that the frontier shows it. */
@@ -222,8 +221,7 @@ void expand(LEVEL, __global const Step *steps, __global const Look *looks, __glo
         desk->index = index;
         if (step->opens) open_line(&tables, values + step[launch.depth ? -1 : 0].values, prices, board);
         prepare(&tables, looks, desk);
-        const int known = board->frontier[step->slots[step->known]] | step->fixed[step->known];
-        const int carried = board->frontier[step->slots[NORTH + WEST - step->known]] | step->fixed[NORTH + WEST - step->known];
+        const int known = met_by(step, board, step->known), carried = met_by(step, board, NORTH + WEST - step->known);
         for (int breaks = EXACT; breaks <= TWO_BREAKS; breaks++) {
             /* Breaks are tried only if a usual move with so many would be kept. */
             const int most = breaks && launch.bar ? (hope_with(&launch, desk, breaks) - launch.base - (launch.bar << BIN_SHIFT)) / UNIT : INT_MAX;

@@ -73,9 +73,8 @@ class Launcher:
     def boards(self, count: int) -> NDArray[Any]:
         kind, plane = self._tables.root.dtype, f"V{PLANE_BYTES}"
         starts = range(0, self._room * kind.itemsize // PLANE_BYTES, self._room)
-        return np.stack([self.read(self._level.boards, count, plane, at) for at in starts], axis=1).view(
-            kind
-        )[:, 0]
+        planes = [self.read(self._level.boards, count, plane, at) for at in starts]
+        return np.stack(planes, axis=1).view(kind)[:, 0]
 
     def open_line(self, launch: NDArray[Any], samples: int, count: int) -> Iterator[None]:
         """Drop repeats, and make the line's tables from a survey of the samples and all the free tiles."""

@@ -64,5 +64,5 @@ def board_type(plan: Plan) -> np.dtype[Any]:
 
 def defines(plan: Plan, group_size: int) -> dict[str, int]:
     sizes = {"LABELS": labels_of(plan), "SLOTS": slots_of(plan), "GROUP": group_size, "LANES": LANES}
-    sizes |= {"BINS": BINS, "MOST_SAMPLES": MOST_SAMPLES, "FREE_COPIES": FREE_COPIES}
+    sizes |= {"BINS": BINS, "MOST_SAMPLES": MOST_SAMPLES, "FREE_COPIES": FREE_COPIES, "CHAINED": CHAINED}
     return sizes | {"NAT": NAT, "UNIT": UNIT, "USUAL_MOVE": USUAL_MOVE, "BIN_SHIFT": BIN_SHIFT}
