@@ -24,8 +24,11 @@ cdef extern from "beam.h" nogil:
 
     ctypedef struct BeamLine:
         int first, count, side
+        int n_flank, flank_joined
+        int *flank
+        int *flank_chained
         int credits[3]
-        int shadow_weight, handicap, mismatch, no_fit, optimism, caution
+        int shadow_weight, flank_weight, handicap, mismatch, no_fit, optimism, caution
         uint32_t kept
 
     ctypedef struct BeamPlan:
@@ -81,7 +84,10 @@ cdef int copy_line(BeamPlan *to, BeamLine *row, line, stage) except -1:
     cdef BeamStep *step
     row.first, row.count, row.side = line.first, line.cells, line.side
     row.credits, row.shadow_weight, row.caution = stage.credits, stage.shadow_weight, stage.caution
-    row.handicap = stage.handicap
+    row.flank_weight, row.handicap = stage.flank_weight, stage.handicap
+    row.n_flank, row.flank_joined = len(line.flank.depths), line.flank.joined
+    for place, (depth, chained) in enumerate(zip(line.flank.depths, line.flank.chained)):
+        row.flank[place], row.flank_chained[place] = depth, chained
     row.mismatch, row.no_fit, row.optimism = stage.mismatch, stage.no_fit, stage.optimism
     for depth, link, noise in zip(line.depths, line.links, stage.noises):
         step = &to.steps[depth]

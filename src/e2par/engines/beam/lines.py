@@ -2,7 +2,8 @@
 
 The frontier meets each cell of a line on the same side, so the ways to fill it are paths through the labels
 that its cells carry on. A **sweep** finds the cheapest by dynamic programming. The cells across the line's
-other side are its **shadow**.
+other side are its **shadow**. Where the frontier turns a corner, the cells along its other arm are the line's
+**flank**.
 """
 
 from collections.abc import Sequence
@@ -25,10 +26,19 @@ class Link(NamedTuple):
     shadow_chained: bool  # that cell meets the shadow before it; or, for the first, a corner of the frontier
 
 
+class Flank(NamedTuple):
+    """Its cells are in the order of their sweep, which runs towards the line."""
+
+    depths: tuple[int, ...]
+    chained: tuple[bool, ...]  # whether each meets the one before
+    joined: bool  # whether the last is the shadow of the line's first cell
+
+
 class Line(NamedTuple):
     first: int  # step
     side: int  # that the frontier meets: north for a row, and west for a column
     links: tuple[Link, ...]
+    flank: Flank
 
     @property
     def cells(self) -> int:
@@ -48,7 +58,8 @@ def cut_into_lines(across: Across, places: Sequence[tuple[int, ...]]) -> tuple[L
         # A lone cell's shadow should be the one that comes next.
         side = max(lengths, key=lambda side: (lengths[side], across[first][side ^ 2] == first + 1))
         depths = range(first, first + lengths[side])
-        lines.append(Line(first, side, tuple([_link(across, first, side, depth) for depth in depths])))
+        links = tuple([_link(across, first, side, depth) for depth in depths])
+        lines.append(Line(first, side, links, _flank(across, side, depths)))
         first = depths.stop
     return tuple(lines)
 
@@ -64,6 +75,15 @@ def _link(across: Across, first: int, side: int, depth: int) -> Link:
     if depth == first:
         return Link(False, shadow, 0 <= before < first)
     return Link(across[depth][along(side)] == depth - 1, shadow, 0 <= before == across[depth - 1][side ^ 2])
+
+
+def _flank(across: Across, side: int, line: range) -> Flank:
+    """The frontier meets them on the side by which the line's cells take a label over."""
+    met = along(side)
+    depths = [depth for depth in range(line.stop, len(across)) if 0 <= across[depth][met] < line.start]
+    depths = depths[:MAX_LINE][::-1]
+    chained = [place > 0 and across[depths[place - 1]][side] == depth for place, depth in enumerate(depths)]
+    return Flank(tuple(depths), tuple(chained), depths[-1:] == [across[line.start][side ^ 2]])
 
 
 def _length(across: Across, places: Sequence[tuple[int, ...]], first: int, side: int) -> int:

@@ -18,6 +18,7 @@ nearly a kernel works out the sweeps, that is:
 
     sum(ways[tally] + credit[tally] for tally in tallies) - price * breaks - the noise of its moves
     - the sweep of the rest of its line - shadow_weight * the sweep of its parent's shadow so far
+    - flank_weight * the sweep of its line's flank
     + handicap * the line's cells * what a sweep charges, on average, for one of the board's free tiles
 
 A tally's credit is the sum of its credits in `odds.py`, each times the stage's weight for it, over NAT.
@@ -25,7 +26,8 @@ A tally's credit is the sum of its credits in `odds.py`, each times the stage's 
 A sweep may use any of the parent's free tiles, even twice. It charges a move for the labels that it shows and
 matches: as much more than usual as they would take off the promise, on average over the line's first boards.
 It charges `mismatch` for a break along its path, `no_fit` for one with the frontier, and the price for one
-with a clue.
+with a clue. The flank is swept once, with the tiles that were free as the line began. If it is joined to the
+line, its path starts from the label that the line's first move shows.
 
 Those averages flatter a board that has kept what most have used up: its sweeps are cheap, and its moves will
 not be. The **handicap** takes that back. Without it, a poor family of such boards can take over a wide beam.
@@ -106,6 +108,7 @@ class Plan:
     price: int  # `Tuning`'s, in units of NAT
     shown: tuple[int, int]  # the usual change to a tally when a tile shows its label: inside, and on the rim
     joined: tuple[int, int]  # and when another tile has matched it too
+    finalists: int = FINALISTS
 
     def widths(self, width: int) -> Widths:
         free = Counter(tile.labels.count(GREY) for tile in self.tiles)
@@ -118,7 +121,7 @@ class Plan:
                 widths.steps.append(min(possible, planned := max(-(-width * breadth // NAT), FINALISTS)))
             widths.lines.append(min(possible, max(-(-planned * stage.kept // NAT), FINALISTS)))
         if self.lines:
-            widths.lines[-1] = min(FINALISTS, width)
+            widths.lines[-1] = min(self.finalists, width)
         return widths
 
     def board(self, moves: list[int]) -> Board:

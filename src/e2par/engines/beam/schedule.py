@@ -32,6 +32,7 @@ class Stage(NamedTuple):
     credits: tuple[int, ...]
     effort: int
     shadow_weight: int
+    flank_weight: int
     handicap: int
     mismatch: int
     no_fit: int
@@ -48,6 +49,7 @@ def schedule(tiles: Sequence[Sequence[int]], lines: Sequence[Line], tuning: Tuni
     credits = tuning.frontier_credit, tuning.waiting_credit, tuning.rim_credit
     others = (
         tuning.shadow_weight,
+        tuning.flank_weight,
         tuning.handicap,
         tuning.mismatch,
         tuning.no_fit,

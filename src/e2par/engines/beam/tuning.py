@@ -16,6 +16,7 @@ class Tuning(NamedTuple):
     waiting_credit: Curve
     rim_credit: Curve
     shadow_weight: Curve
+    flank_weight: Curve
     handicap: Curve  # its weight: see `plan.py`
     mismatch: Curve  # what a sweep charges for a break along its path
     no_fit: Curve  # and for one with the frontier, beyond a usual move's cost
@@ -43,7 +44,7 @@ TUNED = Tuning(
     kept=((-2, 0.9), (-1.2, 0.376), (-0.5, 0.559), (-0.1, 0.408), (0.5, 0.609), (0.9, 0.488)),
     frontier_credit=(
         (-1.6, 0.185),
-        (-0.8, 0.027),
+        (-0.8, 0.2),
         (-0.3, 0.042),
         (0.05, 0.603),
         (0.4, 0.3),
@@ -51,11 +52,12 @@ TUNED = Tuning(
         (0.9, 0.819),
     ),
     waiting_credit=((-0.8, -0.163), (0.05, -0.086), (0.65, -0.464)),
-    rim_credit=((-0.8, -0.444), (0.4, 0.618), (0.9, 0.567)),
-    shadow_weight=((-1.2, 0.813), (-0.3, 0.522), (0.1, 0.468), (0.5, 0.273), (0.9, 0.338)),
+    rim_credit=((-1.6, 0.1), (-0.5, 0.0), (0.4, 0.618), (0.9, 0.567)),
+    shadow_weight=((-2, 0.85), (-0.9, 0.8), (-0.3, 0.522), (0.1, 0.468), (0.5, 0.273), (0.9, 0.338)),
+    flank_weight=((-2, 0.5), (-1.2, 0.5), (-0.5, 0.5), (0.7, 0.15)),
     handicap=((-1.2, 1.0), (0, 1.914), (0.7, 2.787)),
-    mismatch=((-1.2, 5.623), (-0.5, 4.675), (0.3, 6.27)),
-    no_fit=((-1.2, 5.462), (-0.5, 5.084), (0.3, 9.559)),
+    mismatch=((-1.2, 6.0), (-0.5, 5.5), (0.3, 6.27)),
+    no_fit=((-2, 7.5), (-1.2, 7.5), (-0.5, 7.5), (0.3, 9.559)),
     caution=((-1.2, 0.244), (-0.3, 0.552)),
     optimism=((-0.8, 0.218), (0.3, 0.724)),
     noise=0.2,

@@ -14,7 +14,7 @@ typedef struct {
     Costs shadow, far;     /* its shadow so far; the cells of its line beyond its stretch */
     int promise;
     uint hash;
-    short sight, far_cost; /* in UNITs: its shadow and handicap; the least that those far cells cost */
+    short sight, far_cost; /* in UNITs: its shadow, flank and handicap; the least that those far cells cost */
     ushort breaks, tallies[LABELS];
     uchar frontier[SLOTS];
 } Board;

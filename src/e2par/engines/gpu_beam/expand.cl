@@ -25,8 +25,10 @@ typedef struct {
     int last;                /* whether it fills the board, so that only breaks count */
     int noise, values;       /* where its table starts: each tally's ways and credit */
     int opens, handicap;     /* whether it is its line's first; the weight, in 2^-16ths, of its free tiles' prices */
-    int shadow_weight, mismatch, no_fit;
-    int shadow, shadow_end, far, far_end, near, near_end; /* its sweeps, among the looks. `far` is -1 within a stretch */
+    int shadow_weight, flank_weight;
+    int joins_flank;         /* the slot of the label by which the move before has met the flank, or 0 */
+    int mismatch, no_fit;
+    int shadow, shadow_end, flank, flank_end, far, far_end, near, near_end; /* its sweeps, among the looks. `far` is -1 within a stretch */
 } Step;
 
 /* An entry of a sorting: see sortings.py. */
@@ -123,6 +125,10 @@ INLINE void prepare(const Tables *tables, __global const Look *looks, __local De
 {
     __global const Step *step = tables->step;
     __local Board *board = &desk->own.board;
+    /* The flank's costs wait in the shadow's place, which is free until the line's second step. */
+    const int flank = step->joins_flank ? board->shadow.lanes[tables->lanes[board->frontier[step->joins_flank]]]
+                                        : sweep(tables, looks + step->flank, looks + step->flank_end, desk, &board->shadow);
+    board->sight += flank * step->flank_weight / NAT;
     board->sight += sweep(tables, looks + step->shadow, looks + step->shadow_end, desk, &board->shadow) * step->shadow_weight / NAT;
     if (step->far >= 0) board->far_cost = sweep(tables, looks + step->far, looks + step->far_end, desk, &board->far);
     desk->near = board->far;

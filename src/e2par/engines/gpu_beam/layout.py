@@ -32,8 +32,8 @@ STEP = np.dtype(
     [
         *_ints("fixed slots spent met", "4i4"),
         *_ints("known by_known by_carried carries last noise values opens handicap"),
-        *_ints("shadow_weight mismatch no_fit"),
-        *_ints("shadow far near", "2i4"),
+        *_ints("shadow_weight flank_weight joins_flank mismatch no_fit"),
+        *_ints("shadow flank far near", "2i4"),
     ]
 )
 LAUNCH = np.dtype(

@@ -55,7 +55,8 @@ def tables_of(plan: Plan) -> Tables:
         rows["opens"][0], rows["known"], rows["noise"] = True, line.side, stage.noises
         rows["values"] = weights.index(stage.credits) * len(plan.odds.ways)
         rows["handicap"] = stage.handicap * line.cells * 128 // (len(steps) - line.first)
-        rows["shadow_weight"], rows["mismatch"] = stage.shadow_weight, min(stage.mismatch // UNIT, 255)
+        rows["shadow_weight"], rows["flank_weight"] = stage.shadow_weight, stage.flank_weight
+        rows["mismatch"] = min(stage.mismatch // UNIT, 255)
         rows["no_fit"] = min(USUAL_MOVE + stage.no_fit // UNIT, 255)
         sortings[line.first] = _add_sweeps(plan, line, rows, looks)
 
@@ -87,10 +88,14 @@ def _add_sweeps(
         clues = tuple(step.fixed[side] * (side in priced) for side in SIDES)
         return sortings.setdefault(Sorting(step.shape, first, second, onward, clues), len(sortings))
 
-    def look(step: Step, towards: int, source: int) -> None:
-        number = sorting(step, known, towards, towards ^ 2, (back, EAST, SOUTH))
-        looks.append((step.slots[known], step.fixed[known], number, source))
+    def look(step: Step, towards: int, source: int, met: int = known) -> None:
+        number = sorting(step, met, towards, towards ^ 2, (along(met), EAST, SOUTH))
+        looks.append((step.slots[met], step.fixed[met], number, source))
 
+    rows["flank"][0] = len(looks), len(looks) + len(line.flank.depths)
+    for depth, chained in zip(line.flank.depths, line.flank.chained, strict=True):
+        look(plan.steps[depth], known, CHAINED * chained, met=back)
+    rows["joins_flank"][1:2] = plan.steps[line.first].slots[known ^ 2] * line.flank.joined
     for place, link in enumerate(line.links[:-1]):
         start = len(looks)
         if link.shadow >= 0:

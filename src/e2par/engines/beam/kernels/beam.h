@@ -18,7 +18,8 @@ typedef struct {
 } BeamStep;
 typedef struct {
     int first, count, side;
-    int credits[CREDITS], shadow_weight, handicap, mismatch, no_fit, optimism, caution;
+    int n_flank, flank[MAX_LINE], flank_chained[MAX_LINE], flank_joined;
+    int credits[CREDITS], shadow_weight, flank_weight, handicap, mismatch, no_fit, optimism, caution;
     uint32_t kept;
 } BeamLine;
 

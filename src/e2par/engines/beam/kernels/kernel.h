@@ -56,8 +56,25 @@ TARGET static void sweep_backward(Beam *beam, uint32_t count) {
     }
 }
 
+TARGET static void sweep_flank(Beam *beam, uint32_t count) {
+    const BeamLine *line = beam->line;
+    const Limits limits = limits_for(line);
+    const size_t stride = beam->node_stride;
+    const int weight = line->flank_weight;
+    for (int place = 0; place < line->n_flank; place++) {
+        const Look cell = beam->flank[place];
+        const Source source = source_of(beam->plan->steps + line->flank[place], NORTH + WEST - line->side);
+        char *at = beam->nodes;
+        for (Root *root = beam->roots, *end = root + count; root < end; root++, at += stride) {
+            Node *node = (Node *)at;
+            node->cost += look(cell.sorting, &limits, node, label_at(beam, root->board, source), cell.chained ? &root->flank : &beam->none, &root->flank) * weight >> 8;
+        }
+    }
+}
+
 TARGET static void open_batch(Beam *beam, uint32_t count) {
     open_roots(beam, count);
+    sweep_flank(beam, count);
     sweep_backward(beam, count);
     if (!beam->base) { /* `| 1` keeps it from being 0, which means unset */
         beam->base = INT32_MIN;
@@ -239,6 +256,15 @@ TARGET static NEVER_INLINE void look_on(Beam *beam, int place) {
     else sweep_forward(beam, place, shaded, last);
 }
 
+static void join_flank(Beam *beam) {
+    const int weight = beam->line->flank_weight;
+    const size_t stride = beam->node_stride;
+    for (char *at = beam->children, *end = at + beam->levels->offers.count * stride; at < end; at += stride) {
+        Node *node = (Node *)at;
+        node->cost += root_of(beam, node)->flank.costs[beam->lanes[node->shown]] * weight >> 8;
+    }
+}
+
 TARGET static void build(Beam *beam, int place) {
     const Level *level = beam->levels + place;
     size_t plain = 0; /* exact moves come first */
@@ -249,6 +275,7 @@ TARGET static void build(Beam *beam, int place) {
     }
     build_plain(beam, level, plain);
     build_others(beam, place, plain);
+    if (!place && beam->line->flank_joined) join_flank(beam);
     look_on(beam, place);
     if (place + 1 < beam->line->count && !level[1].chained)
         for (uint32_t i = 0; i < level->offers.count; i++) ((Node *)(beam->children + i * beam->node_stride))->carried = level[1].carried.fixed;

@@ -20,7 +20,7 @@ enum {
     UNIT = NAT / 16,        /* of a cost, so that those of one cell fit in a byte */
     LANES = 16, HALVES = 2, /* labels that a sweep tells apart; and the parts of a tile set that it reads side by side */
     MAX_LAYERS = 8,         /* for a label. Only a puzzle with very few colours has more moves than fit */
-    MAX_SORTINGS = 2 * MAX_LINE,
+    MAX_SORTINGS = 3 * MAX_LINE,
     USUAL_MOVE = 64,        /* what a sweep charges for a move whose labels are as scarce as usual */
     MAX_CHANGES = 20,       /* amounts by which an exact move can change a tally. The kinds of half-edge allow 15 */
     DEAD = 255,             /* the cost of a move whose tile is not free */
@@ -57,6 +57,7 @@ typedef struct {
     uint16_t rest[MAX_LINE];   /* the least that the cells after each one will cost */
     uint8_t known[MAX_LINE];   /* the label that meets each cell from the frontier */
     Vector ahead[MAX_LINE];    /* by the label that a move carries on: what those cells will cost beyond `rest` */
+    Vector flank;              /* likewise, by the label that the line's first move shows: beyond what the flank has been charged */
 } Root;
 
 /* A root and the moves so far along the line. */
@@ -209,6 +210,7 @@ struct Beam {
     Sorting sortings[MAX_SORTINGS];
     int n_sortings;
     Level *levels;
+    Look flank[MAX_LINE];
     Source shadow_start;           /* the label that meets the first cell of the shadow, if one does */
 
     double gauged;
@@ -250,6 +252,7 @@ static inline int32_t larger(int32_t one, int32_t other) { return one > other ? 
 static inline int32_t within(int32_t value, int32_t most) { return value < 0 ? 0 : value < most ? value : most; }
 static inline int breaks_in(int broken) { return broken - broken / 2; }
 static inline int label_of(const BeamPlan *plan, int move, int side) { return plan->tiles[move / 4].labels[(move + side) & 3]; }
+static inline Source source_of(const BeamStep *step, int side) { return (Source){step->slots[side], (uint8_t)step->fixed[side]}; }
 static inline int has_tile(const TileSet *set, int tile) { return set->bytes[tile / 8] >> tile % 8 & 1; }
 static inline void flip_tile(TileSet *set, int tile) { set->bytes[tile / 8] ^= (uint8_t)(1 << tile % 8); }
 static inline Board *board_at(const Beam *beam, size_t place) { return (Board *)(beam->pool + place * beam->stride); }

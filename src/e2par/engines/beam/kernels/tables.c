@@ -18,8 +18,6 @@ static int shape_of(const BeamTile *tile, int rotation) {
     return shape;
 }
 
-static Source source_of(const BeamStep *step, int side) { return (Source){step->slots[side], (uint8_t)step->fixed[side]}; }
-
 void prepare_tables(Beam *beam) {
     const BeamPlan *plan = beam->plan;
     beam->price = plan->price / UNIT;
@@ -187,4 +185,5 @@ void prepare_line(Beam *beam) {
                                     (uint8_t)label_of(plan, move, in ^ 2), (uint8_t)label_of(plan, move, known ^ 2)};
     beam->n_sortings = 0, beam->shadow_start = (Source){0};
     for (int place = 0; place < line->count; place++) prepare_level(beam, &survey, place), prepare_looks(beam, &survey, place);
+    for (int place = 0; place < line->n_flank; place++) beam->flank[place] = look_at(beam, &survey, line->flank[place], in, known, line->flank_chained[place]);
 }
