@@ -2,49 +2,60 @@
 
 import json
 import time
+from dataclasses import replace
 from math import log
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
-from e2par.engines.beam.plan import make_plan
+from e2par.engines.beam.plan import Plan, make_plan
 from e2par.engines.beam.search import Beam
 from e2par.engines.beam.tuning import TUNED, Tuning
 from e2par.puzzle.model import Board, Puzzle
 from e2par.puzzle.score import check_board
 
-SCORE_WEIGHT = 0.3  # the outlook is less noisy, but it cannot see the last cells
-POINTS_FOR_TIME = 0.4  # what e times the width gains, at a width of about 1e6
+# The smooth score is a weighted mean over so many full boards. The outlook would not do: it ignores how
+# well the frontier fits, so it marks down a rank that looks further ahead.
+FINALISTS = 24
+HEADROOM = 2  # for a breadth over 1
+POINTS_FOR_TIME = 0.36  # what e times the width gains, at a width of about 1e6
 EARLY_CELLS, EARLY_TIME = 0.8, 0.55  # the shares of a pass that `early_merit` runs
 
 
 class Trial(NamedTuple):
     score: int
     seconds: float  # of CPU
-    smooth: float  # the score, with less noise and an offset that depends on the puzzle
+    smooth: float  # a little under the score, with less noise
     board: Board
 
 
 def trial(puzzle: Puzzle, tuning: Tuning, width: int, seed: int) -> Trial:
     """Every tuning gets the same placements: those of a beam whose levels average half of `width`."""
     plan = make_plan(puzzle, tuning)
-    scaled = max(round(width * width * len(plan.steps) / 2 / sum(plan.widths(width).steps)), 1)
+    return whole_pass(plan, round(width * width * len(plan.steps) / 2 / sum(plan.widths(width).steps)), seed)
+
+
+def whole_pass(plan: Plan, width: int, seed: int) -> Trial:
     began = time.process_time()
-    beam = Beam(plan, scaled, seed)
+    beam = Beam(replace(plan, finalists=FINALISTS), max(width, 1), seed)
     while not beam.done:
         beam.step(10**7)
     seconds = max(time.process_time() - began, 1e-3)
-    score = rescored(puzzle, beam.board())
-    return Trial(score, seconds, SCORE_WEIGHT * score + (1 - SCORE_WEIGHT) * beam.outlook, beam.board())
+    scores = [claim.worth for claim in beam.finalists()]
+    smooth = fmean(scores, [place**-0.5 for place in range(1, len(scores) + 1)])
+    return Trial(rescored(plan.puzzle, beam.board()), seconds, smooth, beam.board())
 
 
-def whole_merit(puzzle: Puzzle, tuning: Tuning, width: int, seed: int) -> float:
-    made = trial(puzzle, tuning, width, seed)
+def late_merit(puzzle: Puzzle, tuning: Tuning, width: int, seed: int) -> float:
+    """Tables that agree on the early levels make the same boards there, so that luck cancels in a pair."""
+    scaled = tuning._replace(breadth=tuple((x, y / HEADROOM) for x, y in tuning.breadth))
+    made = whole_pass(make_plan(puzzle, scaled), HEADROOM * width, seed)
     return made.smooth - POINTS_FOR_TIME * log(made.seconds)
 
 
 def early_merit(puzzle: Puzzle, tuning: Tuning, width: int, seed: int) -> float:
     """By the outlook as the breaks begin. That leaves out the luck of the last cells, which is most of it."""
-    plan = make_plan(puzzle, tuning)
+    plan = make_plan(puzzle, full_breadth(tuning))
     filled, began = int(EARLY_CELLS * len(plan.steps)), time.process_time()
     beam = Beam(plan, width, seed, gauge_at=len(plan.steps) - filled)
     while not beam.placements_by_depth[filled]:
@@ -54,6 +65,12 @@ def early_merit(puzzle: Puzzle, tuning: Tuning, width: int, seed: int) -> float:
     while not beam.done:
         beam.step(10**7)
     return beam.outlook - EARLY_TIME * POINTS_FOR_TIME * log(seconds)
+
+
+def full_breadth(tuning: Tuning) -> Tuning:
+    """With its widest level at the whole width."""
+    widest = max(y for _, y in tuning.breadth)
+    return tuning._replace(breadth=tuple((x, y / widest) for x, y in tuning.breadth))
 
 
 def rescored(puzzle: Puzzle, board: Board) -> int:

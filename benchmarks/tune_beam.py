@@ -2,8 +2,8 @@
 
     python benchmarks/tune_beam.py FOLDER early|late [--puzzle FILE CLUES]... [--minutes 15] [--write]
 
-`early` tunes the curves where fits are plentiful, on part of a pass. `late` tunes the rest, and the order,
-on whole passes, which are far noisier.
+`early` tunes the curves where fits are plentiful, and the order's head, on part of a pass. `late` tunes the
+rest, on whole passes.
 
 A pass's merit is a smooth score, less a charge for its CPU time (see beam_trials.py), so use a quiet machine.
 Passes are too noisy to compare one by one. So an evolution strategy from `cma` moves many values at once,
@@ -32,7 +32,7 @@ from typing import Any, NamedTuple
 
 import cma
 import numpy as np
-from beam_trials import early_merit, whole_merit
+from beam_trials import early_merit, full_breadth, late_merit
 
 import e2par
 from e2par.engines.beam import tuning
@@ -43,7 +43,7 @@ from e2par.puzzle.model import Puzzle
 PAIRS = 72  # in a generation. Fewer let the mean wander, and more leave it too few steps
 SETTLING = 1 / 3  # of the generations, which the average leaves out
 PLENTIFUL = -0.2  # the plenty that parts the stages. The early gauge must come well after it
-MERITS = {"early": early_merit, "late": whole_merit}
+MERITS = {"early": early_merit, "late": late_merit}
 
 
 class Scale(NamedTuple):
@@ -63,6 +63,7 @@ SCALES = {
     "waiting_credit": Scale(0.25),
     "rim_credit": Scale(0.3),
     "shadow_weight": Scale(0.35, relative=True),
+    "flank_weight": Scale(0.35, relative=True),
     "handicap": Scale(0.5, relative=True),
     "mismatch": Scale(0.25, relative=True),
     "no_fit": Scale(0.25, relative=True),
@@ -70,7 +71,7 @@ SCALES = {
     "optimism": Scale(0.4),
     "price": Scale(0.07, relative=True),
     "head": Scale(0.25, relative=True),
-    "tail": Scale(0.12, relative=True),  # two rows more or fewer cost a 16x16 0.7 of a point
+    "tail": Scale(0.12, relative=True),
 }
 
 
@@ -81,10 +82,8 @@ def changed(start: Tuning, stage: str, change: Callable[[float, Scale], float]) 
     for name, scale in SCALES.items():
         if isinstance(old := getattr(start, name), list):
             fields[name] = [(x, change(y, scale) if (x > PLENTIFUL) == early else y) for x, y in old]
-        elif not early:
+        elif (name == "head") == early:
             fields[name] = change(old, scale)
-    widest = max(y for _, y in fields["breadth"])
-    fields["breadth"] = [(x, y / widest) for x, y in fields["breadth"]]
     return start._replace(**fields)
 
 
@@ -139,7 +138,7 @@ def generation(
 def result(start: Tuning, stage: str, generations: list[dict[str, Any]]) -> Tuning:
     means = [each["mean"] for each in generations[int(SETTLING * len(generations)) :]]
     table = moved(start, stage, np.mean(means, 0)) if means else start
-    return Tuning(*json.loads(json.dumps(table), parse_float=lambda text: round(float(text), 3)))
+    return Tuning(*json.loads(json.dumps(full_breadth(table)), parse_float=lambda text: round(float(text), 3)))
 
 
 def source_of(table: Tuning) -> str:

@@ -25,15 +25,12 @@ static void deal_batches(Beam *beam, double share) {
 }
 
 static void start_line(Beam *beam) {
-    beam->kept = (Boards){.places = beam->kept.places};
     beam->phase = FILLING, beam->base = 0;
     deal_batches(beam, 1);
     prepare_line(beam);
 }
 
 static void end_line(Beam *beam) {
-    const Boards spent = beam->parents;
-    beam->parents = beam->kept, beam->kept = spent;
     beam->phase = COLLECTING;
     if (++beam->line < beam->plan->lines + beam->plan->n_lines) start_collection(&beam->history);
 }
@@ -129,7 +126,7 @@ static uint64_t fill_batch(Beam *beam, uint64_t *by_depth) {
 void beam_step(Beam *beam, uint64_t budget, uint64_t *by_depth) {
     for (uint64_t work = 0; work < budget && beam_lines(beam) < beam->plan->n_lines;) {
         if (beam->phase == FILLING) work += fill_batch(beam, by_depth);
-        else if (collect_history(&beam->history, BATCH / 16)) start_line(beam);
+        else if (collect_history(&beam->history, BATCH / 16) && list_parents(beam, BATCH / 16)) start_line(beam);
         else work += BATCH;
     }
 }
@@ -167,8 +164,8 @@ int beam_lines(const Beam *beam) { return (int)(beam->line - beam->plan->lines);
 double beam_fraction(const Beam *beam) { return beam->phase == FILLING ? beam->fraction + (1 - beam->fraction) * beam->batch / beam->batches : 0; }
 
 int beam_finalist(const Beam *beam, int place, uint16_t *moves) {
-    if ((uint32_t)place >= beam->parents.count) return -1;
-    const Board *board = board_at(beam, beam->parents.places[place]);
+    if ((uint32_t)place >= beam->kept.count) return -1;
+    const Board *board = board_at(beam, beam->finalists[place]);
     read_history(beam, board, moves);
     return board->breaks;
 }

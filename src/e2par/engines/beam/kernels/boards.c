@@ -19,7 +19,8 @@ void plant_board(Beam *beam) {
         flip_tile(&board->free, tile);
         if (plan->tiles[tile].twin) flip_tile(&board->free, plan->tiles[tile].twin);
     }
-    beam->parents.count = beam->history.count = 1, beam->parents.free = board->free;
+    set_bit(beam->kept.marks, 0);
+    beam->history.count = 1, beam->kept.free = board->free;
     beam->history.trails[0] = board->trail, beam->history.before[0] = 0;
 }
 
@@ -122,18 +123,17 @@ static void gauge(Beam *beam, const Board *board) {
 
 /* Full boards stay in order, and only a few stay. */
 static void rank_finalist(Beam *beam, uint32_t place) {
-    Boards *kept = &beam->kept;
-    uint32_t at = kept->count++;
-    for (; at && board_at(beam, kept->places[at - 1])->breaks > board_at(beam, place)->breaks; at--) kept->places[at] = kept->places[at - 1];
-    kept->places[at] = place;
-    if (kept->count > beam->line->kept) beam->spare[beam->n_spare++] = kept->places[--kept->count];
+    uint32_t *places = beam->finalists, at = beam->kept.count++;
+    for (; at && board_at(beam, places[at - 1])->breaks > board_at(beam, place)->breaks; at--) places[at] = places[at - 1];
+    places[at] = place;
+    if (beam->kept.count > beam->line->kept) beam->spare[beam->n_spare++] = places[--beam->kept.count];
 }
 
 /* Make boards of the `finished` nodes, and return how many were kept. */
 uint32_t keep_boards(Beam *beam) {
     const BeamPlan *plan = beam->plan;
     const BeamLine *line = beam->line;
-    Boards *kept = &beam->kept;
+    Kept *kept = &beam->kept;
     start_boards(beam);
     trace_moves(beam);
     if (!is_last(beam) && plan->n_steps - line->first - line->count < ENDGAME) drop_repeats(beam);
@@ -142,9 +142,23 @@ uint32_t keep_boards(Beam *beam) {
         add_tiles(&kept->free, &board_at(beam, place)->free);
         if (line == plan->lines + plan->gauged_line) gauge(beam, board_at(beam, place));
         if (is_last(beam)) rank_finalist(beam, place);
-        else kept->places[kept->count++] = place;
+        else set_bit(kept->marks, place), kept->count++;
     }
     return beam->finished.count;
+}
+
+/* Go through up to `words` words of marks, and say whether all are listed. In this order a batch's roots lie beside
+ * the last one's, in pages that the CPU has just looked up. */
+int list_parents(Beam *beam, uint32_t words) {
+    Kept *kept = &beam->kept;
+    Boards *parents = &beam->parents;
+    if (!kept->listed) parents->count = 0, parents->free = kept->free;
+    for (const uint32_t end = beam->fresh / 64 + 1; kept->listed < end; kept->marks[kept->listed++] = 0) {
+        if (!words--) return 0;
+        for (uint64_t bits = kept->marks[kept->listed]; bits; bits &= bits - 1) parents->places[parents->count++] = lowest_bit(kept->listed, bits);
+    }
+    *kept = (Kept){.marks = kept->marks};
+    return 1;
 }
 
 /* Keep about so many of the parents, and at least one. A sample sets the cut. */

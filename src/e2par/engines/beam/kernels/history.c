@@ -4,13 +4,11 @@
 
 #include "state.h"
 
-static void mark_node(History *history, uint32_t node) { history->live[node / 64] |= (uint64_t)1 << node % 64; }
-
 /* The last line's nodes are those that boards hang from. */
 void start_collection(History *history) {
     history->unmarked = history->words = (history->count + 63) / 64;
     memset(history->live, 0, history->words * sizeof *history->live);
-    for (uint32_t node = history->newest; node < history->count; node++) mark_node(history, node);
+    for (uint32_t node = history->newest; node < history->count; node++) set_bit(history->live, node);
     history->packed = history->count = 0;
 }
 
@@ -19,17 +17,15 @@ static uint32_t new_name(const History *history, uint32_t node) {
     return history->renamed[node / 64] + (uint32_t)count_ones(earlier);
 }
 
-static uint32_t lowest_node(uint32_t word, uint64_t bits) { return 64 * word + (uint32_t)count_ones(~bits & (bits - 1)); }
-
 static void mark_ancestors(History *history, uint32_t word) {
     for (uint64_t seen = 0, bits; (bits = history->live[word] & ~seen) != 0;)
-        for (seen |= bits; bits; bits &= bits - 1) mark_node(history, history->before[lowest_node(word, bits)]);
+        for (seen |= bits; bits; bits &= bits - 1) set_bit(history->live, history->before[lowest_bit(word, bits)]);
 }
 
 static void pack(History *history, uint32_t word) {
     history->renamed[word] = history->count;
     for (uint64_t bits = history->live[word]; bits; bits &= bits - 1) {
-        const uint32_t node = lowest_node(word, bits);
+        const uint32_t node = lowest_bit(word, bits);
         history->trails[history->count] = history->trails[node];
         history->before[history->count++] = new_name(history, history->before[node]);
     }

@@ -29,6 +29,8 @@ TARGET static void open_roots(Beam *beam, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
         const char *coming = (const char *)beam->roots[i + 8 < count ? i + 8 : i].board;
         PREFETCH(coming), PREFETCH(coming + 64), PREFETCH(coming + 128);
+        const char *beside = (const char *)beam->roots[i].board + beam->stride; /* most likely in the next batch */
+        PREFETCH(beside + 48), PREFETCH(beside + 112);
         Root *RESTRICT root = beam->roots + i;
         Node *RESTRICT node = node_at(beam, i);
         const Board *board = root->board;

@@ -71,7 +71,8 @@ static void lay_out(Beam *beam, Block *block) {
     beam->seen = take(block, beam->pool_room, sizeof *beam->seen);
     beam->spare = take(block, beam->pool_room, sizeof *beam->spare);
     beam->parents.places = take(block, beam->pool_room, sizeof(uint32_t));
-    beam->kept.places = take(block, beam->pool_room, sizeof(uint32_t));
+    beam->kept.marks = take(block, beam->pool_room / 64 + 1, sizeof *beam->kept.marks);
+    beam->finalists = take(block, plan->n_lines ? plan->lines[plan->n_lines - 1].kept + 1 : 0, sizeof *beam->finalists);
     beam->pool = take(block, beam->pool_room, beam->stride);
     History *history = &beam->history;
     history->room = (uint32_t)(2 * kept + smaller(kept * MAX_TILES, 4 * ROOMY) + 2 * MAX_TILES);

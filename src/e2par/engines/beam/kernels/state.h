@@ -149,8 +149,9 @@ typedef struct {
     int excess[2][MAX_LABELS];                     /* of those costs over the usual ones */
 } Survey;
 
-/* Boards, by their places in the pool. */
+/* Boards, by their places in the pool. Those of the line at hand are marked, and then listed in the pool's order as the next one's parents. */
 typedef struct { uint32_t *places, count; TileSet free; /* in any of them */ } Boards;
+typedef struct { uint64_t *marks; uint32_t count, listed; /* words of them */ TileSet free; } Kept;
 typedef struct { uint32_t tag, breaks; } Seen;
 
 typedef struct {
@@ -174,7 +175,9 @@ struct Beam {
     char *pool;                 /* a board takes the place of a spent root, while that is in the cache */
     uint32_t pool_room, fresh;  /* the places from `fresh` on were never used */
     uint32_t *spare, n_spare;
-    Boards parents, kept;
+    Boards parents;
+    Kept kept;
+    uint32_t *finalists;        /* the places of the last line's boards, with the best first */
     Seen *seen;                 /* `pool_room` of them */
     History history;
 
@@ -234,6 +237,7 @@ void steer_cut(Cut *cut, uint32_t made, uint32_t quota, uint32_t batches);
 
 /* boards.c */
 void plant_board(Beam *beam);
+int list_parents(Beam *beam, uint32_t words);
 void drop_parents(Beam *beam, uint32_t want);
 uint32_t keep_boards(Beam *beam);
 
@@ -280,5 +284,8 @@ static inline int count_ones(uint64_t bits) {
     bits = (bits & 0x3333333333333333u) + (bits >> 2 & 0x3333333333333333u);
     return (int)(((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0fu) * 0x0101010101010101u >> 56);
 }
+
+static inline void set_bit(uint64_t *words, uint32_t bit) { words[bit / 64] |= (uint64_t)1 << bit % 64; }
+static inline uint32_t lowest_bit(uint32_t word, uint64_t bits) { return 64 * word + (uint32_t)count_ones(~bits & (bits - 1)); }
 
 #endif
