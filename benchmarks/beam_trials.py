@@ -16,7 +16,7 @@ from e2par.puzzle.score import check_board
 
 # The smooth score is a weighted mean over so many full boards. The outlook would not do: it ignores how
 # well the frontier fits, so it marks down a rank that looks further ahead.
-FINALISTS = 24
+SMOOTHED = 24
 HEADROOM = 2  # for a breadth over 1
 POINTS_FOR_TIME = 0.36  # what e times the width gains, at a width of about 1e6
 EARLY_CELLS, EARLY_TIME = 0.8, 0.55  # the shares of a pass that `early_merit` runs
@@ -37,7 +37,7 @@ def trial(puzzle: Puzzle, tuning: Tuning, width: int, seed: int) -> Trial:
 
 def whole_pass(plan: Plan, width: int, seed: int) -> Trial:
     began = time.process_time()
-    beam = Beam(replace(plan, finalists=FINALISTS), max(width, 1), seed)
+    beam = Beam(replace(plan, finalists=SMOOTHED), max(width, 1), seed)
     while not beam.done:
         beam.step(10**7)
     seconds = max(time.process_time() - began, 1e-3)
@@ -47,7 +47,7 @@ def whole_pass(plan: Plan, width: int, seed: int) -> Trial:
 
 
 def late_merit(puzzle: Puzzle, tuning: Tuning, width: int, seed: int) -> float:
-    """Tables that agree on the early levels make the same boards there, so that luck cancels in a pair."""
+    """The early levels keep their widths, so a pair mostly shares its opening, and that luck cancels."""
     scaled = tuning._replace(breadth=tuple((x, y / HEADROOM) for x, y in tuning.breadth))
     made = whole_pass(make_plan(puzzle, scaled), HEADROOM * width, seed)
     return made.smooth - POINTS_FOR_TIME * log(made.seconds)

@@ -138,7 +138,9 @@ def generation(
 def result(start: Tuning, stage: str, generations: list[dict[str, Any]]) -> Tuning:
     means = [each["mean"] for each in generations[int(SETTLING * len(generations)) :]]
     table = moved(start, stage, np.mean(means, 0)) if means else start
-    return Tuning(*json.loads(json.dumps(full_breadth(table)), parse_float=lambda text: round(float(text), 3)))
+    return Tuning(
+        *json.loads(json.dumps(full_breadth(table)), parse_float=lambda text: round(float(text), 3))
+    )
 
 
 def source_of(table: Tuning) -> str:

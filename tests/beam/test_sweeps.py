@@ -43,6 +43,14 @@ def test_a_line_is_met_on_one_side_by_what_came_before_it(seed):
             assert link.shadow_chained == (link.shadow >= 0 and across(link.shadow, back) in shadows)
             shadows = {link.shadow} - {-1}
         assert not line.links[0].chained
+        later = range(line.depths.stop, len(plan.steps))
+        flank = [depth for depth in later if across(depth, back) in range(line.first)][:MAX_LINE]
+        assert sorted(line.flank.depths) == flank
+        for place, chained in enumerate(line.flank.chained):
+            assert chained == (
+                place > 0 and across(line.flank.depths[place], line.side ^ 2) == line.flank.depths[place - 1]
+            )
+        assert line.flank.joined == (line.links[0].shadow in line.flank.depths[-1:])
 
 
 def can_fill(puzzle, laid, cells, free):
@@ -87,6 +95,36 @@ def count_foreseen_lines(beam_of_one):
 @pytest.mark.parametrize("kernel", KERNELS)
 def test_a_beam_of_one_sees_to_the_end_of_its_line(kernel):
     assert count_foreseen_lines(lambda plan: finished(plan, 1, kernel=kernel)) > 15
+
+
+def flank_losses(score_of, seeds):
+    """What a flank weighed the wrong way costs without its join with the line, and what the join adds."""
+    right, wrong = (
+        make_plan(stand_in(), TUNED._replace(flank_weight=((0, weight),))) for weight in (0.5, -1)
+    )
+    parted = replace(
+        wrong, lines=tuple(line._replace(flank=line.flank._replace(joined=False)) for line in wrong.lines)
+    )
+    right, parted, wrong = (
+        mean(score_of(plan, seed) for seed in range(seeds)) for plan in (right, parted, wrong)
+    )
+    return right - parted, parted - wrong
+
+
+def test_a_flank_weighed_the_wrong_way_hurts_and_so_does_its_join():
+    swept, joined = flank_losses(lambda plan, seed: finished(plan, 400, seed).score, 20)
+    assert swept > 1.5 and joined > 0.4
+
+
+def test_the_flank_is_worth_a_fifth_of_a_point():
+    def smooth_score(tuning, seed):
+        plan = replace(make_plan(stand_in(), tuning), finalists=24)
+        return mean(claim.worth for claim in finished(plan, 2000, seed).finalists())
+
+    early = [point for point in TUNED.flank_weight if point[0] > 0]
+    tables = (TUNED._replace(flank_weight=((-0.2, weight), (0, 0), *early)) for weight in (0.5, 0))
+    with_it, without = (mean(smooth_score(table, seed) for seed in range(60)) for table in tables)
+    assert with_it > without + 0.2
 
 
 def test_the_shadow_is_worth_half_a_point():

@@ -6,11 +6,11 @@ from dataclasses import replace
 import pytest
 from beam.test_beam import checked_score, finished, optimum, scrambled
 from beam.test_optimum import HARD_ENDINGS, STRIP, pinned, tiny
-from beam.test_sweeps import count_foreseen_lines
+from beam.test_sweeps import count_foreseen_lines, flank_losses
 
 import e2par
 from e2par.engines.beam.odds import NAT
-from e2par.engines.beam.plan import make_plan
+from e2par.engines.beam.plan import Plan, make_plan
 from e2par.engines.beam.tuning import TUNED
 from e2par.engines.gpu_beam import engine, launcher, search, sizes
 from e2par.engines.gpu_beam.history import History
@@ -26,7 +26,7 @@ HARD = e2par.generate(10, 10, seed=1, clues=2)[0]
 
 
 def on_device(device, puzzle, width, seed=0, narrow_at=None, tuning=TUNED):
-    beam = DeviceBeam(make_plan(puzzle, tuning), width, seed, device)
+    beam = DeviceBeam(puzzle if isinstance(puzzle, Plan) else make_plan(puzzle, tuning), width, seed, device)
     while not beam.done:
         beam.step(1)
         if narrow_at and beam.progress > narrow_at:
@@ -130,6 +130,11 @@ def test_a_handicap_the_wrong_way_hurts_it_as_it_does_a_core(device):
         )
     ]
     assert min(losses) > 3
+
+
+def test_a_flank_the_wrong_way_hurts_it_as_it_does_a_core(device):
+    swept, joined = flank_losses(lambda plan, seed: on_device(device, plan, 400, seed).score, 4)
+    assert swept > 1.5 and joined > 0.4
 
 
 def test_a_full_boards_promise_is_its_breaks_and_noise_however_the_credits_changed(device, monkeypatch):

@@ -138,7 +138,7 @@ def wide_walk(engine: WideEngine, width: int) -> Walk:
 
 
 class BeamEngine(WideEngine):
-    name, version = "beam", 2
+    name, version = "beam", 3
 
     def walk(self, settings: Settings, width: int = 1) -> Walk:
         return wide_walk(self, width)

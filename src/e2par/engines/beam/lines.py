@@ -27,7 +27,7 @@ class Link(NamedTuple):
 
 
 class Flank(NamedTuple):
-    """Its cells are in the order of their sweep, which runs towards the line."""
+    """Its cells are in the order of their sweep, from the last to be filled."""
 
     depths: tuple[int, ...]
     chained: tuple[bool, ...]  # whether each meets the one before

@@ -20,7 +20,8 @@ from e2par.puzzle.model import GREY
 NOISY_SHARE, LEAST_NOISY = 3 / 16, 16  # of the cells, and in cells
 LAST_BREADTH: Curve = ((2, 0.1), (6, 1))  # by cells left
 SMALL = 30  # cells: few enough that a beam might hold every board, so it keeps its whole width
-EFFORT: Curve = ((-3, 2.8), (-1, 1.5), (-0.2, 1))  # the time for a placement, which grows as breaks come in
+# The time for a placement, which grows as breaks and flanks come in
+EFFORT: Curve = ((-3, 3.4), (-2, 2.7), (-1.2, 1.6), (-0.3, 1.35), (0, 1))
 
 
 class Stage(NamedTuple):

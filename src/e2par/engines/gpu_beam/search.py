@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from e2par.engines.beam.odds import NAT
-from e2par.engines.beam.plan import FINALISTS, Plan
+from e2par.engines.beam.plan import Plan
 from e2par.engines.gpu_beam.history import History
 from e2par.engines.gpu_beam.launcher import Launcher
 from e2par.engines.gpu_beam.layout import BIN_SHIFT, BINS, LAUNCH, MOST_SAMPLES, TRAILS
@@ -180,7 +180,7 @@ class DeviceBeam:
         boards = device.boards(self._count)
         try:
             yield from self._flush_trails()
-            for at in np.lexsort((boards["hash"], boards["breaks"]))[:FINALISTS].tolist():
+            for at in np.lexsort((boards["hash"], boards["breaks"]))[: plan.finalists].tolist():
                 moves = self._history.moves(device.read(device.earlier, 1, TRAILS, at)[0])
                 score = plan.full_score - int(boards["breaks"][at])
                 self._finalists.append(Claim(plan.board(moves[-len(plan.steps) :]), score))

@@ -153,9 +153,10 @@ int list_parents(Beam *beam, uint32_t words) {
     Kept *kept = &beam->kept;
     Boards *parents = &beam->parents;
     if (!kept->listed) parents->count = 0, parents->free = kept->free;
-    for (const uint32_t end = beam->fresh / 64 + 1; kept->listed < end; kept->marks[kept->listed++] = 0) {
+    for (; kept->listed <= beam->fresh / 64; kept->listed++) {
         if (!words--) return 0;
         for (uint64_t bits = kept->marks[kept->listed]; bits; bits &= bits - 1) parents->places[parents->count++] = lowest_bit(kept->listed, bits);
+        kept->marks[kept->listed] = 0;
     }
     *kept = (Kept){.marks = kept->marks};
     return 1;

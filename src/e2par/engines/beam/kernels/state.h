@@ -151,7 +151,7 @@ typedef struct {
 
 /* Boards, by their places in the pool. Those of the line at hand are marked, and then listed in the pool's order as the next one's parents. */
 typedef struct { uint32_t *places, count; TileSet free; /* in any of them */ } Boards;
-typedef struct { uint64_t *marks; uint32_t count, listed; /* words of them */ TileSet free; } Kept;
+typedef struct { uint64_t *marks; uint32_t listed; /* words of those */ uint32_t count; /* of marks, or finalists */ TileSet free; } Kept;
 typedef struct { uint32_t tag, breaks; } Seen;
 
 typedef struct {
