@@ -48,8 +48,7 @@ def whole_pass(plan: Plan, width: int, seed: int) -> Trial:
 
 def late_merit(puzzle: Puzzle, tuning: Tuning, width: int, seed: int) -> float:
     """The early levels keep their widths, so a pair mostly shares its opening, and that luck cancels."""
-    scaled = tuning._replace(breadth=tuple((x, y / HEADROOM) for x, y in tuning.breadth))
-    made = whole_pass(make_plan(puzzle, scaled), HEADROOM * width, seed)
+    made = whole_pass(make_plan(puzzle, narrowed(tuning, HEADROOM)), HEADROOM * width, seed)
     return made.smooth - POINTS_FOR_TIME * log(made.seconds)
 
 
@@ -69,8 +68,11 @@ def early_merit(puzzle: Puzzle, tuning: Tuning, width: int, seed: int) -> float:
 
 def full_breadth(tuning: Tuning) -> Tuning:
     """With its widest level at the whole width."""
-    widest = max(y for _, y in tuning.breadth)
-    return tuning._replace(breadth=tuple((x, y / widest) for x, y in tuning.breadth))
+    return narrowed(tuning, max(y for _, y in tuning.breadth))
+
+
+def narrowed(tuning: Tuning, by: float) -> Tuning:
+    return tuning._replace(breadth=tuple((x, y / by) for x, y in tuning.breadth))
 
 
 def rescored(puzzle: Puzzle, board: Board) -> int:
