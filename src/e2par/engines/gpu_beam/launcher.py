@@ -54,7 +54,7 @@ class Launcher:
             self._given = {name: context.constant(array) for name, array in tables.arrays.items()}
             sizes = room * board, room * TRAILS.itemsize, 4 * min(room, MOST_SAMPLES)
             self._level, self._next = (_Level(*map(context.buffer, sizes)) for _ in range(2))
-            self.earlier, self._moved_to = context.buffer(room * TRAILS.itemsize), context.buffer(4 * room)
+            self.earlier = context.buffer(room * TRAILS.itemsize)
             self.histogram, self.counters = context.buffer(4 * BINS), context.buffer(16)
             root = tables.root.copy()
             root["hash"] = self.seed = (seed ^ seed >> 32) % 2**32
@@ -107,9 +107,10 @@ class Launcher:
 
     def flush_trails(self, count: int, earlier: int) -> Generator[None, None, NDArray[Any]]:
         """Of so many `earlier` trails, return those with descendants. The boards' own take their place."""
-        self.fill(self._moved_to, _EMPTY, 4 * earlier)
+        moved_to = self._next.boards  # spare between levels
+        self.fill(moved_to, _EMPTY, 4 * earlier)
         self.fill(self.counters, 0)
-        buffers = self._level.trails, self.earlier, self._moved_to
+        buffers = self._level.trails, self.earlier, moved_to
         for name, more in (("keep_trails", (self._next.trails, self.counters)), ("start_trails", ())):
             for first, end in self._in_pieces(name, count):
                 self._launch(name, end - first, first, end, *buffers, *more)

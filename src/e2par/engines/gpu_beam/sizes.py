@@ -30,7 +30,7 @@ def room_for(width: int) -> int:
 def widest(plan: Plan, memory: int, device_memory: int | None) -> int:
     """`device_memory` is as in `workers.driver.Device`. The boards and their children take half of it."""
     board, shared = board_bytes(plan), (device_memory or 0) <= 0
-    room = (memory - HOST_BYTES) // (HISTORY_BYTES + shared * (2 * board + 3 * TRAIL_BYTES + 4))
+    room = (memory - HOST_BYTES) // (HISTORY_BYTES + shared * (2 * board + 3 * TRAIL_BYTES))
     if device_memory:
         room = min(room, abs(device_memory) // 4 // board)
     return min(max((room - 256) * 16 // 17, 0), MAX_WIDTH)
