@@ -72,6 +72,7 @@ SCALES = {
     "price": Scale(0.07, relative=True),
     "head": Scale(0.25, relative=True),
     "tail": Scale(0.12, relative=True),
+    "clued_tail": Scale(0.12, relative=True),
 }
 
 

@@ -123,6 +123,13 @@ def test_a_wide_beam_is_the_same_with_each_kernel():
     )
 
 
+@pytest.mark.parametrize(("cells", "rows"), [(OFFICIAL_CELLS[2:3], 4), (OFFICIAL_CELLS, 5)])
+def test_the_tail_is_taller_where_it_holds_a_clue(cells, rows):
+    puzzle, solution = generate(16, 16, seed=0)
+    plan = make_plan(replace(puzzle, clues=tuple(c for c in solution if (c.column, c.row) in cells)))
+    assert next(line.cells for line in reversed(plan.lines) if line.first < len(plan.steps) - 40) == rows
+
+
 def test_wide_passes_open_differently_by_seed():
     plan = make_plan(generate(16, 16, seed=3, clues=5)[0])
     openings = set()

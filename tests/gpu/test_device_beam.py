@@ -9,8 +9,10 @@ from beam.test_optimum import HARD_ENDINGS, STRIP, pinned, tiny
 from beam.test_sweeps import count_foreseen_lines, flank_losses
 
 import e2par
+from e2par.bench.workload import Entry
 from e2par.engines.beam.odds import NAT
 from e2par.engines.beam.plan import Plan, make_plan
+from e2par.engines.beam.schedule import noise_for
 from e2par.engines.beam.tuning import TUNED
 from e2par.engines.gpu_beam import engine, launcher, search, sizes
 from e2par.engines.gpu_beam.history import History
@@ -21,6 +23,7 @@ from e2par.puzzle.corners import corner_placements
 from e2par.puzzle.generate import stand_in
 from e2par.puzzle.model import GREY, SIDES, turned
 from e2par.puzzle.tiles import upright
+from e2par.workers.driver import Device
 
 HARD = e2par.generate(10, 10, seed=1, clues=2)[0]
 
@@ -233,3 +236,13 @@ def test_more_memory_is_advised_only_where_it_would_help(device, monkeypatch, ca
 def test_a_rotation_that_repeats_another_is_no_move(device):
     puzzle = scrambled(4, 4, 1, 16, seed=1)
     assert on_device(device, puzzle, 100).placements_by_depth == [1] * 16
+
+
+def test_a_late_pass_gets_more_noise(device):
+    number, width = 2**40, 300
+    walker = Entry("score", "portable", Device(device, "", 0)).start(HARD, number, width)
+    while not walker.ended:
+        walker.step(0)
+    seed, noisier = (width << 20) + number, TUNED._replace(noise=noise_for(TUNED, number, width))
+    assert walker.best() == on_device(device, HARD, width, seed, tuning=noisier).board()
+    assert walker.best() != on_device(device, HARD, width, seed).board()

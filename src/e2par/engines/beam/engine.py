@@ -3,8 +3,10 @@
 from functools import lru_cache
 from typing import Protocol
 
-from e2par.engines.beam.plan import make_plan
+from e2par.engines.beam.plan import Plan, make_plan
+from e2par.engines.beam.schedule import noise_for
 from e2par.engines.beam.search import Beam, widest
+from e2par.engines.beam.tuning import TUNED
 from e2par.engines.protocol import Course, Processor, Walker, WideEngine
 from e2par.puzzle.model import Board
 from e2par.puzzle.score import full_score
@@ -23,6 +25,11 @@ PACE_FROM, NARROW_FROM = 0.12, 0.25  # of the time
 QUICK_WIDTH = 256  # a pass this narrow is simply finished
 
 plan_of = lru_cache(maxsize=32)(make_plan)
+
+
+def plan_for(course: Course) -> Plan:
+    noise = noise_for(TUNED, course.number, course.walk["width"])
+    return plan_of(course.tree.puzzle, TUNED._replace(noise=noise))
 
 
 class AnyBeam(Protocol):
@@ -138,7 +145,7 @@ def wide_walk(engine: WideEngine, width: int) -> Walk:
 
 
 class BeamEngine(WideEngine):
-    name, version = "beam", 3
+    name, version = "beam", 4
 
     def walk(self, settings: Settings, width: int = 1) -> Walk:
         return wide_walk(self, width)
@@ -148,7 +155,7 @@ class BeamEngine(WideEngine):
 
     def start(self, course: Course, processor: Processor) -> Walker:
         width = course.walk["width"]
-        beam = Beam(plan_of(course.tree.puzzle), width, course.seed, kernel=processor.kernel)
+        beam = Beam(plan_for(course), width, course.seed, kernel=processor.kernel)
         return BeamWalker(course, beam, width)
 
 

@@ -27,7 +27,9 @@ def choose_order(puzzle: Puzzle, tuning: Tuning) -> tuple[int, list[int]]:
     orders = []
     for turn in range(4):
         width, height = len(grid[0]), len(grid)
-        for head, tail in ((round(tuning.head * width), round(tuning.tail * width)), (0, width)):
+        clued = any(not empty.issuperset(row) for row in grid[::-1][: round(tuning.tail * width)])
+        usual = round(tuning.head * width), round((tuning.clued_tail if clued else tuning.tail) * width)
+        for head, tail in (usual, (0, width)):
             cells = (grid[y][x] for x, y in _sweep(width, height, min(head, height), tail))
             orders.append((turn, [cell for cell in cells if cell in empty]))
         grid = [list(row) for row in zip(*grid, strict=True)][::-1]

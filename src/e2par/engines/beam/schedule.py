@@ -18,6 +18,9 @@ from e2par.puzzle.model import GREY
 
 # The first cells' noise stays in a board's rank. It must reach well in, or many seeds find one fine opening.
 NOISY_SHARE, LEAST_NOISY = 3 / 16, 16  # of the cells, and in cells
+ASSUMED_PASSES = 32  # before a run's first, so that short runs with different seeds differ too
+QUIET_DOUBLINGS = 28  # of the passes' total width, before they repeat each other enough to need more noise
+NOISE_GROWTH = 0.3  # of its square, for each further doubling
 LAST_BREADTH: Curve = ((2, 0.1), (6, 1))  # by cells left
 SMALL = 30  # cells: few enough that a beam might hold every board, so it keeps its whole width
 # The time for a placement, which grows as breaks and flanks come in
@@ -41,6 +44,12 @@ class Stage(NamedTuple):
     optimism: int
 
 
+def noise_for(tuning: Tuning, number: int, width: int) -> float:
+    """For a run's pass of this number: enough that most of its boards are new. More would cost score."""
+    doublings = ((number + ASSUMED_PASSES) * width).bit_length()
+    return tuning.noise * sqrt(1 + NOISE_GROWTH * max(doublings - QUIET_DOUBLINGS, 0))
+
+
 def schedule(tiles: Sequence[Sequence[int]], lines: Sequence[Line], tuning: Tuning) -> list[Stage]:
     """The stage of each line, where the lines place these tiles."""
     halves = Counter(colour for edges in tiles if GREY not in edges for colour in edges)
@@ -57,7 +66,7 @@ def schedule(tiles: Sequence[Sequence[int]], lines: Sequence[Line], tuning: Tuni
         tuning.caution,
         tuning.optimism,
     )
-    noise = nats(tuning.noise * sqrt(256 / max(cells, SMALL)))  # a small puzzle has fewer good openings
+    noise = nats(tuning.noise * (256 / max(cells, SMALL)) ** 0.75)  # a small puzzle has fewer good openings
     noisy = max(NOISY_SHARE * cells, LEAST_NOISY)
 
     def fraction(value: float) -> int:

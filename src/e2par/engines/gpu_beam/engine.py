@@ -1,6 +1,6 @@
 """The beam on an OpenCL device, as an engine."""
 
-from e2par.engines.beam.engine import BeamEngine, BeamWalker, plan_of
+from e2par.engines.beam.engine import BeamEngine, BeamWalker, plan_for, plan_of
 from e2par.engines.gpu_beam.sizes import widest
 from e2par.engines.protocol import Course, Processor, Walker
 from e2par.search.trees import Tree
@@ -15,7 +15,7 @@ class DeviceBeamEngine(BeamEngine):
     def start(self, course: Course, processor: Processor) -> Walker:
         from e2par.engines.gpu_beam.search import DeviceBeam
 
-        plan, width = plan_of(course.tree.puzzle), course.walk["width"]
+        plan, width = plan_for(course), course.walk["width"]
         if not plan.steps:  # the clues fill the board
             return super().start(course, processor)
         assert processor.device is not None

@@ -118,7 +118,7 @@ class Improver(Walker):
 
 
 class ImproveEngine(WideEngine):
-    name, version = "improve", 3
+    name, version = "improve", 4
 
     def walk(self, settings: Settings, width: int = 1) -> Walk:
         walk = wide_walk(self, width)
