@@ -41,9 +41,12 @@ def whole_pass(plan: Plan, width: int, seed: int) -> Trial:
     while not beam.done:
         beam.step(10**7)
     seconds = max(time.process_time() - began, 1e-3)
+    return Trial(rescored(plan.puzzle, beam.board()), seconds, smooth_score(beam), beam.board())
+
+
+def smooth_score(beam: Beam) -> float:
     scores = [claim.worth for claim in beam.finalists()]
-    smooth = fmean(scores, [place**-0.5 for place in range(1, len(scores) + 1)])
-    return Trial(rescored(plan.puzzle, beam.board()), seconds, smooth, beam.board())
+    return fmean(scores, [place**-0.5 for place in range(1, len(scores) + 1)])
 
 
 def late_merit(puzzle: Puzzle, tuning: Tuning, width: int, seed: int) -> float:

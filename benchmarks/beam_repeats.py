@@ -1,0 +1,60 @@
+"""How often the beam's passes find each other's boards, and what the noise that parts them costs.
+
+    python benchmarks/beam_repeats.py PUZZLE [--clues CLUES] --width 3e5 --passes 80 --noise 0.1 0.2
+
+Two boards are alike if they share their first four fifths. The rate is the chance that one of a pass's best
+boards is like one of another given pass's. It rests on the count of such pairs, so use enough passes.
+"""
+
+import argparse
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import partial
+from math import comb
+from pathlib import Path
+
+from beam_trials import SMOOTHED, smooth_score
+from scores import with_error
+
+import e2par
+from e2par.engines.beam.plan import Plan, make_plan
+from e2par.engines.beam.search import Beam
+from e2par.engines.beam.tuning import TUNED
+from e2par.puzzle.model import Board
+
+FIRST_SEED = 1001  # tuning uses those below 1000
+
+
+def sample(plan: Plan, width: int, seed: int) -> tuple[float, set[Board]]:
+    """A pass's smooth score, and how its best boards begin."""
+    beam = Beam(replace(plan, finalists=SMOOTHED), width, seed)
+    while not beam.done:
+        beam.step(10**7)
+    cells = {step.cell for step in plan.steps[: len(plan.steps) * 4 // 5]}
+    boards = (board for board, _ in beam.finalists())
+    return smooth_score(beam), {tuple(c for c in board if plan.puzzle.cell(c) in cells) for board in boards}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("puzzle", type=Path)
+    parser.add_argument("--clues", help="as for e2par solve. The official tiles need it")
+    parser.add_argument("--width", type=lambda text: int(float(text)), default=300_000)
+    parser.add_argument("--passes", type=int, default=80)
+    parser.add_argument("--noise", type=float, nargs="+", default=[TUNED.noise])
+    options = parser.parse_args()
+    puzzle = e2par.load_puzzle(options.puzzle, clues=options.clues)
+    seeds = range(FIRST_SEED, FIRST_SEED + options.passes)
+    with ProcessPoolExecutor() as pool:
+        for noise in options.noise:
+            one = partial(sample, make_plan(puzzle, TUNED._replace(noise=noise)), options.width)
+            scores, found = zip(*pool.map(one, seeds), strict=True)
+            finders = Counter(board for boards in found for board in boards)
+            pairs = sum(comb(count, 2) for count in finders.values())
+            rate = 2 * pairs / finders.total() / (options.passes - 1)
+            print(f"noise {noise}: rate {rate:.3%} ({pairs} pairs), smooth {with_error(scores)}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
