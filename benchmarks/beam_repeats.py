@@ -44,12 +44,14 @@ def main() -> None:
     parser.add_argument("--passes", type=int, default=80)
     parser.add_argument("--noise", type=float, nargs="+", default=[TUNED.noise])
     options = parser.parse_args()
+    if options.passes < 2:
+        parser.error("--passes must be 2 or more")
     puzzle = e2par.load_puzzle(options.puzzle, clues=options.clues)
     seeds = range(FIRST_SEED, FIRST_SEED + options.passes)
     with ProcessPoolExecutor() as pool:
         for noise in options.noise:
             one = partial(sample, make_plan(puzzle, TUNED._replace(noise=noise)), options.width)
-            scores, found = zip(*pool.map(one, seeds), strict=True)
+            scores, found = zip(*pool.map(one, seeds, chunksize=1 + len(seeds) // 32), strict=True)
             finders = Counter(board for boards in found for board in boards)
             pairs = sum(comb(count, 2) for count in finders.values())
             rate = 2 * pairs / finders.total() / (options.passes - 1)

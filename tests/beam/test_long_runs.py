@@ -2,6 +2,8 @@
 
 from e2par.bench.workload import Entry
 from e2par.engines.beam._beam import KERNELS
+from e2par.engines.beam.schedule import noise_for
+from e2par.engines.beam.tuning import TUNED
 from e2par.puzzle.generate import generate
 
 PUZZLE, PASSES = generate(8, 8, seed=1, inner_colours=14)[0], 40
@@ -20,3 +22,9 @@ def repeats(first):
 
 def test_late_passes_repeat_each_other_less():
     assert 2 * repeats(2**40) < repeats(0)
+
+
+def test_a_short_run_has_the_least_noise_and_width_counts_as_passes_do():
+    assert noise_for(TUNED, 0, 8_000_000) == noise_for(TUNED, 4000, 65_536) == TUNED.noise
+    assert TUNED.noise < noise_for(TUNED, 0, 10**8) < noise_for(TUNED, 1000, 10**8)
+    assert noise_for(TUNED, 1000, 10**8) == noise_for(TUNED, 10**5, 10**6) < 0.28
