@@ -2,36 +2,31 @@
 
     python benchmarks/beam_repeats.py PUZZLE [--clues CLUES] --width 3e5 --passes 80 --noise 0.1 0.2
 
-Two boards are alike if they share their first four fifths. The rate is the chance that one of a pass's best
-boards is like one of another given pass's. It rests on the count of such pairs, so use enough passes.
+Two boards are alike if they share their first three quarters, or all but their tails. The rate is the chance
+that one of a pass's best boards is like one of another given pass's. It rests on the count of such pairs, so
+use enough passes.
 """
 
 import argparse
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
 from functools import partial
 from math import comb
 from pathlib import Path
 
-from beam_trials import SMOOTHED, smooth_score
+from beam_trials import FIRST_SEED, finished, smooth_score
 from scores import with_error
 
 import e2par
 from e2par.engines.beam.plan import Plan, make_plan
-from e2par.engines.beam.search import Beam
 from e2par.engines.beam.tuning import TUNED
 from e2par.puzzle.model import Board
-
-FIRST_SEED = 1001  # tuning uses those below 1000
 
 
 def sample(plan: Plan, width: int, seed: int) -> tuple[float, set[Board]]:
     """A pass's smooth score, and how its best boards begin."""
-    beam = Beam(replace(plan, finalists=SMOOTHED), width, seed)
-    while not beam.done:
-        beam.step(10**7)
-    cells = {step.cell for step in plan.steps[: len(plan.steps) * 4 // 5]}
+    beam = finished(plan, width, seed)
+    cells = {step.cell for step in plan.steps[: min(len(plan.steps) * 3 // 4, plan.fork)]}
     boards = (board for board, _ in beam.finalists())
     return smooth_score(beam), {tuple(c for c in board if plan.puzzle.cell(c) in cells) for board in boards}
 

@@ -17,6 +17,7 @@ from e2par.puzzle.score import check_board
 # The smooth score is a weighted mean over so many full boards. The outlook would not do: it ignores how
 # well the frontier fits, so it marks down a rank that looks further ahead.
 SMOOTHED = 24
+FIRST_SEED = 1001  # for measuring. Tuning uses those below 1000
 HEADROOM = 2  # for a breadth over 1
 POINTS_FOR_TIME = 0.36  # what e times the width gains, at a width of about 1e6
 EARLY_CELLS, EARLY_TIME = 0.8, 0.55  # the shares of a pass that `early_merit` runs
@@ -32,16 +33,21 @@ class Trial(NamedTuple):
 def trial(puzzle: Puzzle, tuning: Tuning, width: int, seed: int) -> Trial:
     """Every tuning gets the same placements: those of a beam whose levels average half of `width`."""
     plan = make_plan(puzzle, tuning)
-    return whole_pass(plan, round(width * width * len(plan.steps) / 2 / sum(plan.widths(width).steps)), seed)
+    return whole_pass(plan, round(width * width * len(plan.steps) / 2 / plan.placements(width)), seed)
 
 
 def whole_pass(plan: Plan, width: int, seed: int) -> Trial:
     began = time.process_time()
-    beam = Beam(replace(plan, finalists=SMOOTHED), max(width, 1), seed)
-    while not beam.done:
-        beam.step(10**7)
+    beam = finished(plan, max(width, 1), seed)
     seconds = max(time.process_time() - began, 1e-3)
     return Trial(rescored(plan.puzzle, beam.board()), seconds, smooth_score(beam), beam.board())
+
+
+def finished(plan: Plan, width: int, seed: int) -> Beam:
+    beam = Beam(replace(plan, finalists=SMOOTHED), width, seed)
+    while not beam.done:
+        beam.step(10**7)
+    return beam
 
 
 def smooth_score(beam: Beam) -> float:
@@ -57,7 +63,7 @@ def late_merit(puzzle: Puzzle, tuning: Tuning, width: int, seed: int) -> float:
 
 def early_merit(puzzle: Puzzle, tuning: Tuning, width: int, seed: int) -> float:
     """By the outlook as the breaks begin. That leaves out the luck of the last cells, which is most of it."""
-    plan = make_plan(puzzle, full_breadth(tuning))
+    plan = replace(make_plan(puzzle, full_breadth(tuning)), mirror=None)
     filled, began = int(EARLY_CELLS * len(plan.steps)), time.process_time()
     beam = Beam(plan, width, seed, gauge_at=len(plan.steps) - filled)
     while not beam.placements_by_depth[filled]:

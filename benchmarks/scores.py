@@ -27,7 +27,7 @@ from pathlib import Path
 from statistics import mean, stdev
 from tempfile import TemporaryDirectory
 
-from beam_trials import Trial, read_tuning, rescored, trial
+from beam_trials import FIRST_SEED, Trial, read_tuning, rescored, trial
 
 import e2par
 from e2par.engines.beam.tuning import TUNED
@@ -111,7 +111,7 @@ def main() -> None:
     parser.add_argument("--baseline", metavar="COMMAND")
     parser.add_argument("--table", action="append", default=[], metavar="JSON")
     parser.add_argument("--seeds", type=int, default=12)
-    parser.add_argument("--first-seed", type=int, default=1001)
+    parser.add_argument("--first-seed", type=int, default=FIRST_SEED)
     parser.add_argument("--jobs", type=int, default=2, help="runs at a time")
     parser.add_argument("--memory", default="2G", help="for each run, with --seconds")
     options = parser.parse_args()

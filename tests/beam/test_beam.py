@@ -89,7 +89,7 @@ def test_any_puzzle_gets_the_same_full_board_from_each_kernel_and_budget(seed):
     beam = finished(puzzle, width, seed)
     checked_score(puzzle, beam)
     assert len(beam.placements_by_depth) == holes
-    assert all(1 <= made <= width for made in beam.placements_by_depth)
+    assert all(1 <= made <= width * len(beam.plan.routes) for made in beam.placements_by_depth)
     for kernel in KERNELS[:-1]:
         other = finished(puzzle, width, seed, budget=dice.choice([1, 200]), kernel=kernel)
         assert (other.board(), other.placements_by_depth) == (beam.board(), beam.placements_by_depth)

@@ -99,12 +99,14 @@ def test_a_beam_of_one_sees_to_the_end_of_its_line(kernel):
 
 def flank_losses(score_of, seeds):
     """What a flank weighed the wrong way costs without its join with the line, and what the join adds."""
-    right, wrong = (
-        make_plan(stand_in(), TUNED._replace(flank_weight=((0, weight),))) for weight in (0.5, -1)
-    )
-    parted = replace(
-        wrong, lines=tuple(line._replace(flank=line.flank._replace(joined=False)) for line in wrong.lines)
-    )
+    tables = (TUNED._replace(flank_weight=((0, weight),)) for weight in (0.5, -1))
+    right, wrong = (make_plan(stand_in(), table) for table in tables)
+
+    def part(plan):
+        lines = tuple(line._replace(flank=line.flank._replace(joined=False)) for line in plan.lines)
+        return replace(plan, lines=lines, mirror=plan.mirror and part(plan.mirror))
+
+    parted = part(wrong)
     right, parted, wrong = (
         mean(score_of(plan, seed) for seed in range(seeds)) for plan in (right, parted, wrong)
     )
@@ -152,8 +154,8 @@ def test_the_handicap_keeps_poor_families_out_of_a_beam_that_starts_wide():
 
 def test_batches_keep_each_level_near_its_width():
     plan = make_plan(stand_in())
-    made, planned = finished(plan, 60_000).placements_by_depth, plan.widths(60_000).steps
-    assert 0.9 < sum(made) / sum(planned) < 1.1
+    made, planned = finished(plan, 60_000).placements_by_depth, plan.widths(60_000)[0].steps
+    assert 0.9 < sum(made) / plan.placements(60_000) < 1.1
     assert all(count < 4 * width for count, width in zip(made, planned, strict=True))
 
 

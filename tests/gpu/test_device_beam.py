@@ -26,6 +26,7 @@ from e2par.puzzle.tiles import upright
 from e2par.workers.driver import Device
 
 HARD = e2par.generate(10, 10, seed=1, clues=2)[0]
+FORKED = e2par.generate(14, 14, seed=1, clues=2)[0]
 
 
 def on_device(device, puzzle, width, seed=0, narrow_at=None, tuning=TUNED):
@@ -102,7 +103,7 @@ def test_it_scores_as_a_core_does_and_fills_its_width(device):
     beams = [on_device(device, stand_in(), 1500, seed) for seed in range(3)]
     cores = [finished(stand_in(), 1500, seed) for seed in range(3)]
     assert sum(checked_score(stand_in(), beam) for beam in beams) >= sum(core.score for core in cores) - 7
-    planned = sum(make_plan(stand_in()).widths(1500).steps)
+    planned = make_plan(stand_in()).placements(1500)
     assert all(0.9 < sum(beam.placements_by_depth) / planned < 1.05 for beam in beams)
 
 
@@ -111,7 +112,7 @@ def test_it_fills_its_width_where_breaks_are_common(device, monkeypatch, columns
     monkeypatch.setattr(search, "OPTIMISM", 0)  # however poorly their ranks are estimated
     puzzle = scrambled(columns, rows, colours, columns * rows, seed=1)
     made = on_device(device, puzzle, 300).placements_by_depth
-    assert 0.95 < sum(made) / sum(make_plan(puzzle).widths(300).steps) < 1.05
+    assert 0.95 < sum(made) / make_plan(puzzle).placements(300) < 1.05
 
 
 def test_narrowing_scales_every_level(device):
@@ -119,7 +120,7 @@ def test_narrowing_scales_every_level(device):
     beam.narrow(1000)
     while not beam.done:
         beam.step(1)
-    assert 0.95 < sum(beam.placements_by_depth) / sum(plan.widths(1000).steps) < 1.05
+    assert 0.95 < sum(beam.placements_by_depth) / plan.placements(1000) < 1.05
 
 
 def test_a_handicap_the_wrong_way_hurts_it_as_it_does_a_core(device):
@@ -136,19 +137,19 @@ def test_a_handicap_the_wrong_way_hurts_it_as_it_does_a_core(device):
 
 
 def test_a_flank_the_wrong_way_hurts_it_as_it_does_a_core(device):
-    swept, joined = flank_losses(lambda plan, seed: on_device(device, plan, 400, seed).score, 4)
+    swept, joined = flank_losses(lambda plan, seed: on_device(device, plan, 400, seed).score, 10)
     assert swept > 1.5 and joined > 0.4
 
 
 def test_a_full_boards_promise_is_its_breaks_and_noise_however_the_credits_changed(device, monkeypatch):
-    plan, finish, boards = make_plan(HARD), DeviceBeam._finish, []
+    plan, finish, boards = make_plan(FORKED), DeviceBeam._take_finalists, []
 
     def spy(beam):
         boards.extend(beam._device.boards(beam._count))
         return finish(beam)
 
-    monkeypatch.setattr(DeviceBeam, "_finish", spy)
-    on_device(device, HARD, 50)
+    monkeypatch.setattr(DeviceBeam, "_take_finalists", spy)
+    on_device(device, FORKED, 50)
     first, odds = plan.stages[0].credits, plan.odds
     assert any(first) and first != plan.stages[-1].credits
     credits = [
@@ -161,7 +162,6 @@ def test_a_full_boards_promise_is_its_breaks_and_noise_however_the_credits_chang
 
 def test_a_beam_of_one_sees_to_the_end_of_its_line(device, monkeypatch):
     def beam_of_one(plan):
-        monkeypatch.setattr(launcher, "_tables", lambda _: tables_of(plan))
         beam = DeviceBeam(plan, 1, 0, device)
         while not beam.done:
             beam.step(1)
@@ -180,9 +180,9 @@ def test_thinning_the_history_changes_no_board(device, monkeypatch):
     histories, boards = [History(0), History(10**9)], []
     for history in histories:
         monkeypatch.setattr(search, "History", lambda _, history=history: history)
-        boards.append(on_device(device, HARD, 2000).finalists())
+        boards.append(on_device(device, FORKED, 2000).finalists())
     thinned, whole = (sum(map(len, history._layers)) for history in histories)
-    assert boards[0] == boards[1] and 10 * thinned < whole
+    assert boards[0] == boards[1] and 5 * thinned < whole
 
 
 def test_a_narrowed_pass_still_gives_a_full_board(device, monkeypatch):
@@ -192,8 +192,30 @@ def test_a_narrowed_pass_still_gives_a_full_board(device, monkeypatch):
     assert max(beam.placements_by_depth) > 1000 > 100 > max(beam.placements_by_depth[-30:])
 
 
+def test_both_tails_give_finalists_and_start_from_the_same_boards(device, monkeypatch):
+    plan, expand, starts = replace(make_plan(FORKED), finalists=100), DeviceBeam._expand, []
+
+    def spy(beam):
+        if beam._depth == plan.fork:
+            starts.append(beam._device.boards(beam._count).tobytes())
+        return expand(beam)
+
+    monkeypatch.setattr(DeviceBeam, "_expand", spy)
+    both = on_device(device, plan, 3000).finalists()
+    assert len(starts) == 2 and starts[0] == starts[1]
+    assert len({board for board, _ in both}) == len(both) > 20
+
+
+@pytest.mark.parametrize("narrow_at", [0.5, 0.7, 0.9])
+def test_it_can_be_narrowed_in_either_tail(device, monkeypatch, narrow_at):
+    monkeypatch.setattr(search, "STEP_SECONDS", 1e-4)
+    beam = on_device(device, FORKED, 3000, narrow_at=narrow_at)
+    checked_score(FORKED, beam)
+    assert sum(beam.placements_by_depth) < (narrow_at + 0.05) * make_plan(FORKED).placements(3000)
+
+
 def test_a_false_board_blames_the_device(device, monkeypatch):
-    monkeypatch.setattr(search.History, "moves", lambda *_: [0] * 100)
+    monkeypatch.setattr(search.History, "moves", lambda *_: [0] * 98)
     with pytest.raises(DeviceError, match="fails its recheck"):
         on_device(device, HARD, 10)
 

@@ -7,7 +7,7 @@ from e2par.bench.workload import Entry
 from e2par.puzzle.generate import generate
 from e2par.search.restart import UNLIMITED
 
-BEAM_SIGNATURE = "747c6ea4291c5553"
+BEAM_SIGNATURE = "f44fa12400ee5654"
 """What `beam_signature` gives on a sound device. Renew it when the beam's rank changes."""
 
 _WIDTH = 5000  # enough for a level's bar to be set from a sample

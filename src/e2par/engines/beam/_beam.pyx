@@ -32,7 +32,8 @@ cdef extern from "beam.h" nogil:
         uint32_t kept
 
     ctypedef struct BeamPlan:
-        int n_steps, n_lines, n_labels, n_slots, n_tallies, price, gauged_line
+        int n_steps, n_lines, n_labels, n_slots, n_tallies, price, gauged_line, fork
+        const BeamPlan *mirror
         int shown[2]
         int joined[2]
         BeamStep *steps
@@ -43,6 +44,11 @@ cdef extern from "beam.h" nogil:
         const int32_t *ways
         const int32_t **credits
 
+    ctypedef struct BeamFinalist:
+        const BeamPlan *plan
+        int breaks
+        uint16_t *moves
+
     ctypedef struct Beam:
         pass
 
@@ -52,11 +58,15 @@ cdef extern from "beam.h" nogil:
     void beam_free(Beam *beam)
     void beam_step(Beam *beam, uint64_t budget, uint64_t *by_depth)
     void beam_narrow(Beam *beam)
+    const BeamPlan *beam_plan(const Beam *beam)
     int beam_lines(const Beam *beam)
     double beam_fraction(const Beam *beam)
-    int beam_finalist(const Beam *beam, int place, uint16_t *moves)
+    const BeamFinalist *beam_finalist(const Beam *beam, int place)
     double beam_gauged(const Beam *beam)
 
+
+cdef enum:
+    ROUTES = 2  # a plan, and then its mirror
 
 KERNELS = ("portable", "avx2")[:beam_best_kernel() + 1]  # the fastest is last
 
@@ -76,7 +86,8 @@ cdef int copy_widths(BeamPlan *to, widths) except -1:
 cdef int copy_sizes(BeamPlan *to, plan, widths) except -1:
     memset(to, 0, sizeof(BeamPlan))
     to.n_steps, to.n_lines, to.n_labels = len(plan.steps), len(plan.lines), len(plan.tallies)
-    to.n_slots, to.n_tallies = plan.slots, len(plan.odds.ways)
+    to.n_slots, to.n_tallies, to.fork = plan.slots, len(plan.odds.ways), plan.lines_before_fork
+    to.mirror = to + 1 if plan.mirror else NULL
     return copy_widths(to, widths)
 
 
@@ -96,7 +107,7 @@ cdef int copy_line(BeamPlan *to, BeamLine *row, line, stage) except -1:
     return 0
 
 
-cdef int copy_plan(BeamPlan *to, plan, widths) except -1:
+cdef int copy_plan(BeamPlan *to, plan, widths, int gauged_depth) except -1:
     cdef BeamStep *row
     copy_sizes(to, plan, widths)
     for depth, step in enumerate(plan.steps):
@@ -112,35 +123,39 @@ cdef int copy_plan(BeamPlan *to, plan, widths) except -1:
     to.price, to.shown, to.joined, to.ways = plan.price, plan.shown, plan.joined, start_of(plan.odds.ways)
     for index, credit in enumerate(plan.odds.credits):
         to.credits[index] = start_of(credit)
+    to.gauged_line = max(sum([line.depths.stop <= gauged_depth for line in plan.lines]) - 1, 0)
     return 0
 
 
 def native_bytes(plan, widths):
     """The memory that `NativeBeam` allocates."""
-    cdef BeamPlan sizes
-    copy_sizes(&sizes, plan, widths)
-    return sizeof(BeamPlan) + beam_bytes(&sizes)
+    cdef BeamPlan sizes[ROUTES]
+    for index, route in enumerate(plan.routes):
+        copy_sizes(&sizes[index], route, widths[index])
+    return sizeof(sizes) + beam_bytes(sizes)
 
 
 cdef class NativeBeam:
     """One pass over a plan. It frees its memory as soon as it is done."""
 
-    cdef BeamPlan plan
-    cdef object odds  # the plan points into them
+    cdef BeamPlan plans[ROUTES]
+    cdef object odds  # the plans point into them
     cdef Beam *beam
     cdef bint stepping
     cdef uint64_t by_depth[MAX_TILES]
-    cdef readonly int lines  # that are finished
+    cdef readonly int route  # that it is on
+    cdef readonly int lines  # of that, which are finished
     cdef readonly double fraction  # of the next one
     cdef readonly double gauged
-    cdef readonly list finalists  # each one's breaks and moves
+    cdef readonly list finalists  # each one's breaks, route and moves
 
-    def __cinit__(self, plan, widths, uint64_t seed, str kernel, int gauged_line):
-        copy_plan(&self.plan, plan, widths)
-        self.odds, self.plan.gauged_line = plan.odds, gauged_line
-        self.finalists = [] if self.plan.n_steps else [(0, [])]
-        if self.plan.n_steps:
-            self.beam = beam_new(&self.plan, seed, KERNELS.index(kernel))
+    def __cinit__(self, plan, widths, uint64_t seed, str kernel, int gauged_depth):
+        for index, route in enumerate(plan.routes):
+            copy_plan(&self.plans[index], route, widths[index], gauged_depth)
+        self.odds = plan.odds
+        self.finalists = [] if plan.steps else [(0, 0, [])]
+        if plan.steps:
+            self.beam = beam_new(self.plans, seed, KERNELS.index(kernel))
             if not self.beam:
                 raise MemoryError
 
@@ -161,13 +176,16 @@ cdef class NativeBeam:
             beam_step(self.beam, budget, self.by_depth)
             self.lines, self.fraction = beam_lines(self.beam), beam_fraction(self.beam)
         self.stepping = False
-        if self.lines == self.plan.n_lines:
+        self.route = beam_plan(self.beam) - &self.plans[0]
+        if self.lines == self.plans[self.route].n_lines:
             self.finish()
 
     cdef int finish(self) except -1:
-        cdef uint16_t moves[MAX_TILES]
-        while (breaks := beam_finalist(self.beam, len(self.finalists), moves)) >= 0:
-            self.finalists.append((breaks, [moves[depth] for depth in range(self.plan.n_steps)]))
+        cdef const BeamFinalist *found = beam_finalist(self.beam, 0)
+        while found:
+            moves = [found.moves[depth] for depth in range(found.plan.n_steps)]
+            self.finalists.append((found.breaks, found.plan - &self.plans[0], moves))
+            found = beam_finalist(self.beam, len(self.finalists))
         self.gauged = beam_gauged(self.beam)
         beam_free(self.beam)
         self.beam = NULL
@@ -176,11 +194,16 @@ cdef class NativeBeam:
     def narrow(self, widths):
         """No step may be wider than it was."""
         self.check_idle()
-        copy_widths(&self.plan, widths)
+        for index, each in enumerate(widths):
+            copy_widths(&self.plans[index], each)
         if self.beam:
             beam_narrow(self.beam)
             self.fraction = beam_fraction(self.beam)
 
     @property
+    def done(self):
+        return not self.beam
+
+    @property
     def placements_by_depth(self):
-        return [self.by_depth[depth] for depth in range(self.plan.n_steps)]
+        return [self.by_depth[depth] for depth in range(self.plans[0].n_steps)]

@@ -40,6 +40,8 @@ class AnyBeam(Protocol):
     @property
     def progress(self) -> float: ...
     @property
+    def levels_left(self) -> int: ...
+    @property
     def done(self) -> bool: ...
     @property
     def score(self) -> int: ...
@@ -115,8 +117,8 @@ class BeamWalker(Walker):
     def wind_up(self) -> None:
         if not (self._winding_up or self.ended):
             self._winding_up = True
-            rate, levels = self.placements / max(self._busy, 1e-3), 1 + self.placements_by_depth.count(0)
-            self._narrow(rate * WIND_UP_SECONDS / levels)
+            rate = self.placements / max(self._busy, 1e-3)
+            self._narrow(rate * WIND_UP_SECONDS / (1 + self._beam.levels_left))
 
     def _narrow(self, width: float) -> None:
         if (width := max(int(width), QUICK_WIDTH)) < self._width:
@@ -145,13 +147,13 @@ def wide_walk(engine: WideEngine, width: int) -> Walk:
 
 
 class BeamEngine(WideEngine):
-    name, version = "beam", 4
+    name, version = "beam", 5
 
     def walk(self, settings: Settings, width: int = 1) -> Walk:
         return wide_walk(self, width)
 
     def widest(self, tree: Tree, memory: int, device_memory: int | None) -> int:
-        return widest(plan_of(tree.puzzle), memory)
+        return widest(plan_of(tree.puzzle, TUNED), memory)
 
     def start(self, course: Course, processor: Processor) -> Walker:
         width = course.walk["width"]

@@ -49,12 +49,17 @@ class Line(NamedTuple):
         return range(self.first, self.first + self.cells)
 
 
-def cut_into_lines(across: Across, places: Sequence[tuple[int, ...]]) -> tuple[Line, ...]:
-    """`places` has each step's row and column. The last cell is a line by itself, which nothing prunes."""
+def cut_into_lines(across: Across, places: Sequence[tuple[int, ...]], fork: int) -> tuple[Line, ...]:
+    """`places` has each step's row and column, and a line starts at the `fork`.
+
+    The last cell is a line by itself, which nothing prunes.
+    """
     lines: list[Line] = []
     first = 0
     while first < len(across):
-        lengths = {side: _length(across, places, first, side) for side in (NORTH, WEST)}
+        stop = min(len(across) - 1, first + MAX_LINE if first else FIRST_LINE)
+        stop = min(stop, fork) if first < fork else stop
+        lengths = {side: _length(across, places, first, stop, side) for side in (NORTH, WEST)}
         # A lone cell's shadow should be the one that comes next.
         side = max(lengths, key=lambda side: (lengths[side], across[first][side ^ 2] == first + 1))
         depths = range(first, first + lengths[side])
@@ -86,10 +91,10 @@ def _flank(across: Across, side: int, line: range) -> Flank:
     return Flank(tuple(depths), tuple(chained), depths[-1:] == [across[line.start][side ^ 2]])
 
 
-def _length(across: Across, places: Sequence[tuple[int, ...]], first: int, side: int) -> int:
+def _length(across: Across, places: Sequence[tuple[int, ...]], first: int, stop: int, side: int) -> int:
     axis, depth = int(side == WEST), first + 1
     while (
-        depth < min(len(across) - 1, first + MAX_LINE if first else FIRST_LINE)
+        depth < stop
         and places[depth][axis] == places[first][axis]
         and across[depth][along(side)] in (-1, depth - 1)
     ):

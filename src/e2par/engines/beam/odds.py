@@ -10,7 +10,7 @@ NAT = 256
 """Ranks are natural logarithms, as integers in this unit."""
 
 SLACK = 0.3  # the weight of a half-edge that is left unmatched. Up to 0.5 scores the same
-RIM_SLACK = 0.1
+RIM_SLACK = 0.2
 
 
 class Odds(NamedTuple):

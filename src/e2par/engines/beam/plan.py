@@ -33,14 +33,17 @@ Those averages flatter a board that has kept what most have used up: its sweeps 
 not be. The **handicap** takes that back. Without it, a poor family of such boards can take over a wide beam.
 
 A break is allowed at any step. Its price keeps it out of the beam for as long as there are better children.
+
+A plan may have a **mirror**, which fills the tail from its other side (see `order.py`). When a beam has
+finished the plan, it goes back to its boards at the **fork**, and goes on from there by the mirror. That sees
+its tiles, and its steps from the fork on, with east and west exchanged.
 """
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import count
 from typing import NamedTuple
 
+from e2par.engines.beam.layout import Layout, Step, reflected
 from e2par.engines.beam.lines import Line, cut_into_lines
 from e2par.engines.beam.odds import NAT, Odds, nats
 from e2par.engines.beam.order import choose_order
@@ -48,18 +51,13 @@ from e2par.engines.beam.schedule import Stage, schedule
 from e2par.engines.beam.tallies import Census, Kind, kind_of
 from e2par.engines.beam.tuning import TUNED, Tuning
 from e2par.puzzle.model import (
-    EAST,
     GREY,
-    NORTH,
     SIDES,
-    SOUTH,
-    WEST,
     Board,
     Clue,
     Edges,
     Puzzle,
     in_row_order,
-    turned,
 )
 from e2par.puzzle.tiles import upright
 
@@ -67,22 +65,11 @@ MAX_WIDTH = 10**9
 HALF = 128  # of a tile set
 FINALISTS = 4  # full boards. More would only be variants of these in their last cells
 
-Sides = tuple[int, ...]
-
 
 class Tile(NamedTuple):
     number: int  # in the puzzle
     labels: Edges
     twin: int  # the next identical tile, which need not be tried until this one is placed; or 0
-
-
-class Step(NamedTuple):
-    cell: int  # of the puzzle as it was given
-    shape: int  # bit `side` is set if that side faces the outside
-    fixed: Sides  # the label of a clue across each side, or 0
-    slots: Sides
-    spent: Sides
-    met: Sides
 
 
 class Widths(NamedTuple):
@@ -108,9 +95,33 @@ class Plan:
     price: int  # `Tuning`'s, in units of NAT
     shown: tuple[int, int]  # the usual change to a tally when a tile shows its label: inside, and on the rim
     joined: tuple[int, int]  # and when another tile has matched it too
+    fork: int  # step. With no mirror, it is past the last
+    mirrored: bool  # whether this is a mirror
+    mirror: "Plan | None"
     finalists: int = FINALISTS
 
-    def widths(self, width: int) -> Widths:
+    @property
+    def routes(self) -> "tuple[Plan, ...]":
+        return (self, self.mirror) if self.mirror else (self,)
+
+    @property
+    def lines_before_fork(self) -> int:
+        return sum(line.first < self.fork for line in self.lines)
+
+    def levels_from(self, depth: int) -> int:
+        """That a beam has still to make, with the mirror's."""
+        return len(self.steps) - depth + (len(self.steps) - self.fork if self.mirror else 0)
+
+    def widths(self, width: int) -> tuple[Widths, ...]:
+        """By route."""
+        return tuple(route._widths(width, self.finalists) for route in self.routes)
+
+    def placements(self, width: int) -> int:
+        """About how many a beam of this width makes."""
+        first, *others = self.widths(width)
+        return sum(first.steps) + sum(sum(widths.steps[self.fork :]) for widths in others)
+
+    def _widths(self, width: int, finalists: int) -> Widths:
         free = Counter(tile.labels.count(GREY) for tile in self.tiles)
         widths, possible = Widths([], []), 1
         for line, stage in zip(self.lines, self.stages, strict=True):
@@ -121,109 +132,49 @@ class Plan:
                 widths.steps.append(min(possible, planned := max(-(-width * breadth // NAT), FINALISTS)))
             widths.lines.append(min(possible, max(-(-planned * stage.kept // NAT), FINALISTS)))
         if self.lines:
-            widths.lines[-1] = min(self.finalists, width)
+            widths.lines[-1] = min(finalists, width)
         return widths
 
     def board(self, moves: list[int]) -> Board:
         """The puzzle's board that a move at each step makes."""
         laid = list(self.puzzle.clues)
-        for step, move in zip(self.steps, moves, strict=True):
+        for depth, (step, move) in enumerate(zip(self.steps, moves, strict=True)):
             row, column = divmod(step.cell, self.puzzle.columns)
-            laid.append(Clue(self.tiles[move // 4].number, column + 1, row + 1, (move - self.turn) % 4))
+            rotation = -move if self.mirrored and depth >= self.fork else move
+            laid.append(Clue(self.tiles[move // 4].number, column + 1, row + 1, (rotation - self.turn) % 4))
         return in_row_order(laid)
 
 
 def make_plan(puzzle: Puzzle, tuning: Tuning = TUNED) -> Plan:
     """The tiles and clues must be of the right kinds for their cells. Their colours need not match."""
-    turn, cells = choose_order(puzzle, tuning)
-    layout = _Layout(puzzle, turn)
+    order = choose_order(puzzle, tuning)
+    layout = Layout(puzzle, order.turn)
     census = Census()
     tiles = _free_tiles(puzzle, census)
-    fixed = {cell: layout.clue_labels(cell, census) for cell in cells}
-    slots = layout.slots(cells)
-    n_slots = 1 + max((max(sides) for sides in slots.values()), default=0)
+    fixed = {cell: layout.clue_labels(cell, census) for cell in order.cells}
+    orders = [order.cells, order.cells[: order.fork] + order.mirrored][: 2 if order.mirrored else 1]
+    slots = [layout.slots(cells) for cells in orders]
+    n_slots = 1 + max((max(sides) for each in slots for sides in each.values()), default=0)
     odds, units, tallies = census.tables(n_slots, has_inside=min(puzzle.columns, puzzle.rows) > 2)
 
-    depths: dict[int | None, int] = {cell: depth for depth, cell in enumerate(cells)}
-    across = [tuple([depths.get(other, -1) for other in layout.around[cell]]) for cell in cells]
-    steps = tuple(
-        Step(cell, layout.shape(cell), fixed[cell], tuple(slots[cell]), *layout.changes(cell, units))
-        for cell in cells
-    )
-    lines = cut_into_lines(across, [divmod(cell, puzzle.columns)[:: -1 if turn % 2 else 1] for cell in cells])
-    stages = tuple(schedule([tile.labels for tile in tiles], lines, tuning))
     loose, rim_loose = units[Kind(False, False)], units[Kind(True, False)]
     shown = units[Kind(False, True, True)] - loose, units[Kind(True, False, True)] - rim_loose
     joined = -2 * loose, -rim_loose - units[Kind(True, True)]
     on_rim = False, *(rim for _, rim in census.labels)
-    rest = tuple(tallies), on_rim, odds, layout.full_score(), nats(tuning.price), shown, joined
-    return Plan(puzzle, turn, tiles, steps, lines, stages, n_slots, *rest)
+    rest = n_slots, tuple(tallies), on_rim, odds, layout.full_score(), nats(tuning.price), shown, joined
 
-
-@lru_cache(maxsize=8)
-def _grid(columns: int, rows: int, turn: int) -> tuple[list[list[int | None]], list[list[int]]]:
-    shape = Puzzle(columns, rows, ())
-    around = [[shape.neighbour(cell, (side + turn) % 4) for side in SIDES] for cell in range(columns * rows)]
-    return around, [[GREY if other is None else 1 for other in others] for others in around]
-
-
-class _Layout:
-    """The turned board: each cell's neighbours, its outline of grey sides, and the edges of its clue."""
-
-    def __init__(self, puzzle: Puzzle, turn: int) -> None:
-        self.around, self.outlines = _grid(puzzle.columns, puzzle.rows, turn)
-        self.clues = {puzzle.cell(clue): turned(puzzle.edges(clue), turn) for clue in puzzle.clues}
-
-    def shape(self, cell: int) -> int:
-        return sum(1 << side for side in SIDES if self.around[cell][side] is None)
-
-    def facing(self, cell: int, side: int, other: int) -> Kind:
-        """The kind of a placed tile's half-edge, while the `other` cell across it is empty."""
-        rim, bound, _ = kind_of(self.outlines[cell], side, faces_inner_cell=GREY not in self.outlines[other])
-        return Kind(rim, bound, frontier=cell not in self.clues and (rim or bound))
-
-    def clue_labels(self, cell: int, census: Census) -> Sides:
-        """Count the clues' half-edges that face an empty cell, and return their labels."""
-        return tuple(
-            census.add(self.clues[other][side ^ 2], self.facing(other, side ^ 2, cell))
-            if other in self.clues
-            else 0
-            for side, other in enumerate(self.around[cell])
+    def route(mirror: Plan | None, *, mirrored: bool) -> Plan:
+        cells = orders[mirrored]
+        steps, across = layout.steps(
+            cells, order.fork if mirrored else len(cells), fixed, slots[mirrored], units
         )
+        places = [divmod(cell, puzzle.columns)[:: -1 if order.turn % 2 else 1] for cell in cells]
+        lines = cut_into_lines(across, places, order.fork)
+        stages = tuple(schedule([tile.labels for tile in tiles], lines, order.fork, tuning))
+        seen = tuple(tile._replace(labels=reflected(tile.labels)) for tile in tiles) if mirrored else tiles
+        return Plan(puzzle, order.turn, seen, steps, lines, stages, *rest, order.fork, mirrored, mirror)
 
-    def slots(self, cells: list[int]) -> dict[int, list[int]]:
-        """A slot for each join between empty cells, which is free again once the join is made."""
-        slots = {cell: [0] * 4 for cell in cells}
-        taken: set[int] = set()
-        for cell in cells:
-            taken -= {slots[cell][NORTH], slots[cell][WEST]}
-            for side in (EAST, SOUTH):
-                if (other := self.around[cell][side]) in slots:
-                    taken.add(slot := next(slot for slot in count(1) if slot not in taken))
-                    slots[cell][side] = slots[other][side ^ 2] = slot
-        return slots
-
-    def changes(self, cell: int, units: dict[Kind, int]) -> tuple[Sides, Sides]:
-        """A step's `spent` and `met`."""
-        spent, met = [0] * 4, [0] * 4
-        for side, other in enumerate(self.around[cell]):
-            if other is None:
-                continue
-            spent[side] = -units[kind_of(self.outlines[cell], side)]
-            if side in (NORTH, WEST) or other in self.clues:
-                met[side] = -units[self.facing(other, side ^ 2, cell)]
-            else:
-                spent[side] += units[self.facing(cell, side, other)]
-        return tuple(spent), tuple(met)
-
-    def full_score(self) -> int:
-        clues = self.clues
-        return sum(
-            cell not in clues or other not in clues or clues[cell][side] == clues[other][side ^ 2]
-            for cell, others in enumerate(self.around)
-            for side in (EAST, SOUTH)
-            if (other := others[side]) is not None
-        )
+    return route(route(None, mirrored=True) if order.mirrored else None, mirrored=False)
 
 
 def _free_tiles(puzzle: Puzzle, census: Census) -> tuple[Tile, ...]:

@@ -50,8 +50,8 @@ def noise_for(tuning: Tuning, number: int, width: int) -> float:
     return tuning.noise * sqrt(1 + NOISE_GROWTH * max(doublings - QUIET_DOUBLINGS, 0))
 
 
-def schedule(tiles: Sequence[Sequence[int]], lines: Sequence[Line], tuning: Tuning) -> list[Stage]:
-    """The stage of each line, where the lines place these tiles."""
+def schedule(tiles: Sequence[Sequence[int]], lines: Sequence[Line], fork: int, tuning: Tuning) -> list[Stage]:
+    """The stage of each line, where the lines place these tiles. `fork` is as in `Plan`."""
     halves = Counter(colour for edges in tiles if GREY not in edges for colour in edges)
     total, cells = halves.total(), len(tiles)
     chance = sum(count * (count - 1) for count in halves.values()) / max(total * (total - 1), 1)
@@ -82,8 +82,10 @@ def schedule(tiles: Sequence[Sequence[int]], lines: Sequence[Line], tuning: Tuni
             * exp(taper * (depth - middle))
             for depth in line.depths
         ]
+        # Two tails share the width. The line before them is narrowed too: more boards would gain nothing.
+        shares = 2 if line.depths.stop >= fork and fork < cells else 1
         stage = Stage(
-            tuple(map(fraction, breadths)),
+            tuple([-(-fraction(breadth) // shares) for breadth in breadths]),
             tuple([noise * (depth < noisy) for depth in line.depths]),
             fraction(_at(tuning.kept, plenty)),
             tuple([nats(_at(curve, plenty)) for curve in credits]),

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from operator import mul
 
 from e2par.engines.beam._beam import KERNELS, NativeBeam, native_bytes
+from e2par.engines.beam.lines import Line
 from e2par.engines.beam.plan import MAX_WIDTH, Plan, Widths, make_plan
 from e2par.errors import InputError, RunError
 from e2par.puzzle.model import Board, Puzzle
@@ -24,13 +25,10 @@ class Beam:
     ) -> None:
         self.plan = _planned(puzzle)
         self._widths = self.plan.widths(_checked(width))
-        stages = zip(self.plan.lines, self.plan.stages, strict=True)
-        self._efforts = [stage.effort for line, stage in stages for _ in line.depths]
         cells = len(self.plan.steps)
         filled = cells - (min(GAUGE_AT, cells // 2) if gauge_at < 0 else gauge_at)
-        gauged_line = max(sum(line.depths.stop <= filled for line in self.plan.lines) - 1, 0)
         try:
-            self._pass = NativeBeam(self.plan, self._widths, seed % 2**64, beam_kernel(kernel), gauged_line)
+            self._pass = NativeBeam(self.plan, self._widths, seed % 2**64, beam_kernel(kernel), filled)
         except MemoryError:
             raise RunError(f"there is not enough memory for a beam of width {width:,}") from None
 
@@ -45,8 +43,11 @@ class Beam:
 
     def narrow(self, width: int) -> None:
         """Go on as a beam of this width, if that is narrower, even in the line at hand."""
-        pairs = zip(self._widths, self.plan.widths(_checked(width)), strict=True)
-        if (widths := Widths(*(list(map(min, *pair)) for pair in pairs))) != self._widths:
+        widths = tuple(
+            Widths(*(list(map(min, *pair)) for pair in zip(old, new, strict=True)))
+            for old, new in zip(self._widths, self.plan.widths(_checked(width)), strict=True)
+        )
+        if widths != self._widths:
             self._widths = widths
             self._pass.narrow(widths)
 
@@ -64,14 +65,29 @@ class Beam:
         """The fraction of the pass's expected cost that is done."""
         if self.done:
             return 1.0
-        line, planned = self.plan.lines[self._pass.lines], list(map(mul, self._efforts, self._widths.steps))
-        at_hand, later = sum(planned[line.first : line.depths.stop]), sum(planned[line.depths.stop :])
-        spent: int = sum(map(mul, self._efforts, self.placements_by_depth))
-        return spent / (spent + at_hand * (1 - self._pass.fraction) + later)
+        route, line = self.plan.routes[self._pass.route], self._line
+        planned = [
+            list(map(mul, _efforts(each), widths.steps))
+            for each, widths in zip(self.plan.routes, self._widths, strict=True)
+        ]
+        own, *others = planned[self._pass.route :]
+        at_hand = sum(own[line.first : line.depths.stop]) * (1 - self._pass.fraction)
+        later = sum(own[line.depths.stop :]) + sum(sum(other[route.fork :]) for other in others)
+        spent: int = sum(map(mul, _efforts(route), self.placements_by_depth))
+        return spent / (spent + at_hand + later)
+
+    @property
+    def levels_left(self) -> int:
+        """Of both tails, if there are two. The pass must not be done."""
+        return self.plan.routes[self._pass.route].levels_from(self._line.first)
+
+    @property
+    def _line(self) -> Line:
+        return self.plan.routes[self._pass.route].lines[self._pass.lines]
 
     @property
     def done(self) -> bool:
-        return self._pass.lines == len(self.plan.lines)
+        return self._pass.done
 
     @property
     def score(self) -> int:
@@ -93,12 +109,13 @@ class Beam:
 
     def board(self) -> Board:
         """The best board: full, with every clue, and with grey on the outside only."""
-        return self.plan.board(self._finished().finalists[0][1])
+        return self.finalists(1)[0].board
 
     def finalists(self, most: int | None = None) -> list[Claim]:
         """The best few boards, with `board()` first."""
-        full, finalists = self.plan.full_score, self._finished().finalists[:most]
-        return [Claim(self.plan.board(moves), full - breaks) for breaks, moves in finalists]
+        full, routes, finalists = self.plan.full_score, self.plan.routes, self._finished().finalists[:most]
+        claims = (Claim(routes[route].board(moves), full - breaks) for breaks, route, moves in finalists)
+        return list(dict.fromkeys(claims))  # both tails may find a board
 
     def _finished(self) -> NativeBeam:
         if not self.done:
@@ -122,6 +139,10 @@ def widest(puzzle: Puzzle | Plan, memory: int) -> int:
     """The greatest width that fits in `memory` bytes, or 0 if none does."""
     plan = _planned(puzzle)
     return bisect_right(range(1, MAX_WIDTH + 1), memory, key=lambda width: bytes_needed(plan, width))
+
+
+def _efforts(plan: Plan) -> list[int]:
+    return [stage.effort for line, stage in zip(plan.lines, plan.stages, strict=True) for _ in line.depths]
 
 
 def _planned(puzzle: Puzzle | Plan) -> Plan:

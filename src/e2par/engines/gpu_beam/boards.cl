@@ -39,7 +39,8 @@ typedef struct {
     int base, bar;     /* the rank of bin 0, and the lowest bin that is kept */
     uint cut;          /* in that bin, only hashes up to this are */
     int reach[2];      /* with one break, and two: what a child's rank may be expected to gain on its estimate */
-    uint room, sample_cut, probe_cut, seed;
+    uint room, most;   /* boards in a plane, and those that the next level may take */
+    uint sample_cut, probe_cut, seed;
 } Launch;
 
 /* Not `mix`, which is built in: older compilers refuse a function of that name. */

@@ -1,6 +1,7 @@
 """The beam on an OpenCL device, as an engine."""
 
 from e2par.engines.beam.engine import BeamEngine, BeamWalker, plan_for, plan_of
+from e2par.engines.beam.tuning import TUNED
 from e2par.engines.gpu_beam.sizes import widest
 from e2par.engines.protocol import Course, Processor, Walker
 from e2par.search.trees import Tree
@@ -10,7 +11,7 @@ class DeviceBeamEngine(BeamEngine):
     name = "gpu_beam"  # it follows that engine's plan, so it shares its version
 
     def widest(self, tree: Tree, memory: int, device_memory: int | None) -> int:
-        return widest(plan_of(tree.puzzle), memory, device_memory)
+        return widest(plan_of(tree.puzzle, TUNED), memory, device_memory)
 
     def start(self, course: Course, processor: Processor) -> Walker:
         from e2par.engines.gpu_beam.search import DeviceBeam

@@ -181,7 +181,7 @@ INLINE void consider(const Launch *launch, const Tables *tables, const Outputs *
     if (launch->mode != BUILD || bin < launch->bar || (bin == launch->bar && stir(hash, 0) > launch->cut)) return;
 
     const uint place = atomic_inc(out->counters + MADE);
-    if (place >= launch->room) return;
+    if (place >= launch->most) return;
     if (stir(hash, 1) <= launch->sample_cut) {
         const uint sample = atomic_inc(out->counters + SAMPLED);
         if (sample < MOST_SAMPLES) out->next_samples[sample] = place;

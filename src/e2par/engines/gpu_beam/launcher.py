@@ -43,26 +43,48 @@ class Launcher:
     """Its launches are generators, which yield between the pieces of a long one."""
 
     def __init__(self, plan: Plan, device: int, room: int, seed: int) -> None:
-        context, tables = context_for(device), _tables(plan)
-        self.context, self._plan, self._tables, self._room = context, plan, tables, room
-        board = tables.root.itemsize
+        context, root = context_for(device), _tables(plan).root.copy()
+        self.context, self._room = context, room
         with context.faults():
             self._group_size = min(GROUP, context.handle.max_work_group_size)
             self._kernels = context.program(*SOURCES, **defines(plan, self._group_size))
             self._queue = context.queue()
             self.read = partial(context.read, self._queue)
-            self._given = {name: context.constant(array) for name, array in tables.arrays.items()}
-            sizes = room * board, room * TRAILS.itemsize, 4 * min(room, MOST_SAMPLES)
+            self.follow(plan)
+            sizes = room * root.itemsize, room * TRAILS.itemsize, 4 * min(room, MOST_SAMPLES)
             self._level, self._next = (_Level(*map(context.buffer, sizes)) for _ in range(2))
             self.earlier = context.buffer(room * TRAILS.itemsize)
             self.histogram, self.counters = context.buffer(4 * BINS), context.buffer(16)
-            root = tables.root.copy()
             root["hash"] = self.seed = (seed ^ seed >> 32) % 2**32
             for at, plane in enumerate(root.view("u1").reshape(-1, PLANE_BYTES)):
                 context.copy(self._queue, self._level.boards, plane, dst_offset=at * room * PLANE_BYTES)
             for trails in (self._level.trails, self.earlier):
                 self.fill(trails, 0, TRAILS.itemsize)
         self._pieces: dict[object, int] = {}
+
+    def follow(self, route: Plan) -> None:
+        self._plan, self._tables = route, _tables(route)
+        self._given = {name: self.context.constant(array) for name, array in self._tables.arrays.items()}
+
+    def hold(self, count: int) -> None:
+        """Copy the level to the upper halves of its buffers, which no level may reach from now on."""
+        self._held = self._level
+        self._copy(self._level, self._room // 2, self._held, 0, count)
+
+    def restore(self, count: int) -> None:
+        self._copy(self._level, 0, self._held, self._room // 2, count)
+
+    def _copy(self, target: _Level, to: int, source: _Level, first: int, count: int) -> None:
+        """The boards with their trails, which have just been flushed."""
+        planes = range(0, self._room * self._tables.root.itemsize // PLANE_BYTES, self._room)
+        parts = [(target.boards, source.boards, start, PLANE_BYTES) for start in planes]
+        parts += [
+            (target.trails, source.trails, 0, TRAILS.itemsize),
+            (self.earlier, self.earlier, 0, TRAILS.itemsize),
+        ]
+        for into, out_of, start, size in parts:
+            offsets = {"dst_offset": (start + to) * size, "src_offset": (start + first) * size}
+            self.context.cl.enqueue_copy(self._queue, into, out_of, byte_count=count * size, **offsets)
 
     def fill(self, buffer: Any, value: int, size: int | None = None) -> None:
         size = size or buffer.size

@@ -42,7 +42,7 @@ LAUNCH = np.dtype(
         *_ints("listed floor mode depth breaks base bar"),
         ("cut", "u4"),
         ("reach", "2i4"),
-        *_ints("room sample_cut probe_cut seed", "u4"),
+        *_ints("room most sample_cut probe_cut seed", "u4"),
     ]
 )
 

@@ -33,4 +33,4 @@ def widest(plan: Plan, memory: int, device_memory: int | None) -> int:
     room = (memory - HOST_BYTES) // (HISTORY_BYTES + shared * (2 * board + 3 * TRAIL_BYTES))
     if device_memory:
         room = min(room, abs(device_memory) // 4 // board)
-    return min(max((room - 256) * 16 // 17, 0), MAX_WIDTH)
+    return min(max((room - 1024) * 16 // 17, 0), MAX_WIDTH)

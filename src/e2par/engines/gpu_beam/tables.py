@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from e2par.engines.beam.layout import Step
 from e2par.engines.beam.lines import Line, along
 from e2par.engines.beam.odds import NAT
-from e2par.engines.beam.plan import Plan, Step
+from e2par.engines.beam.plan import Plan
 from e2par.engines.gpu_beam.layout import CHAINED, LOOK, MOVE, STEP, UNIT, USUAL_MOVE, board_type
 from e2par.engines.gpu_beam.sizes import labels_of
 from e2par.puzzle.model import EAST, GREY, SIDES, SOUTH, turned

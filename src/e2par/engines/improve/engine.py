@@ -118,7 +118,7 @@ class Improver(Walker):
 
 
 class ImproveEngine(WideEngine):
-    name, version = "improve", 4
+    name, version = "improve", 5
 
     def walk(self, settings: Settings, width: int = 1) -> Walk:
         walk = wide_walk(self, width)

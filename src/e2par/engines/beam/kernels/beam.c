@@ -30,9 +30,28 @@ static void start_line(Beam *beam) {
     prepare_line(beam);
 }
 
+static void hold_fork(Beam *beam) {
+    memcpy(beam->forked.marks, beam->kept.marks, (beam->fresh / 64 + 1) * sizeof *beam->kept.marks);
+    beam->forked.free = beam->kept.free;
+    pin_history(&beam->history);
+    beam->pool_room += beam->tail_rooms.pool, beam->history.room += beam->tail_rooms.history;
+}
+
+static void return_to_fork(Beam *beam) {
+    const Kept none = beam->kept;
+    beam->kept = beam->forked, beam->forked = none;
+    beam->history.newest = beam->history.count = beam->history.pinned;
+    beam->plan = beam->plan->mirror, beam->line = beam->plan->lines + beam->plan->fork;
+    prepare_tiles(beam);
+}
+
 static void end_line(Beam *beam) {
-    beam->phase = COLLECTING;
-    if (++beam->line < beam->plan->lines + beam->plan->n_lines) start_collection(&beam->history);
+    const int last = is_last(beam);
+    beam->phase = COLLECTING, beam->line++;
+    if (last && !beam->plan->mirror) return;
+    if (last) return_to_fork(beam);
+    else if (holds_roots(beam)) hold_fork(beam);
+    start_collection(&beam->history);
 }
 
 /* A batch's roots are spread over all the parents, so each batch is a fair sample of them. */
@@ -118,7 +137,7 @@ static uint64_t fill_batch(Beam *beam, uint64_t *by_depth) {
         by_depth[line->first + place] += nodes;
     }
     finish_nodes(beam, nodes, quota_of(beam, line->count, roots));
-    for (uint32_t i = 0; i < roots; i++) beam->spare[beam->n_spare++] = beam->root_places[i];
+    for (uint32_t i = 0; i < roots && !holds_roots(beam); i++) beam->spare[beam->n_spare++] = beam->root_places[i];
     if (++beam->batch == beam->batches) end_line(beam);
     return work;
 }
@@ -151,23 +170,20 @@ Beam *beam_new(const BeamPlan *plan, uint64_t seed, int kernel) {
     if (kernel == AVX2_KERNEL) beam->kernel = &avx2_kernel;
 #endif
     (void)kernel;
-    beam->seed = seed, beam->gauged = -HUGE_VAL;
-    prepare_tables(beam);
+    beam->seed = seed, beam->gauged = -HUGE_VAL, beam->price = plan->price / UNIT;
+    prepare_tiles(beam);
     plant_board(beam);
     beam->line = plan->lines;
     start_collection(&beam->history);
     return beam;
 }
 
+const BeamPlan *beam_plan(const Beam *beam) { return beam->plan; }
+
 int beam_lines(const Beam *beam) { return (int)(beam->line - beam->plan->lines); }
 
 double beam_fraction(const Beam *beam) { return beam->phase == FILLING ? beam->fraction + (1 - beam->fraction) * beam->batch / beam->batches : 0; }
 
-int beam_finalist(const Beam *beam, int place, uint16_t *moves) {
-    if ((uint32_t)place >= beam->kept.count) return -1;
-    const Board *board = board_at(beam, beam->finalists[place]);
-    read_history(beam, board, moves);
-    return board->breaks;
-}
+const BeamFinalist *beam_finalist(const Beam *beam, int place) { return (uint32_t)place < beam->n_finalists ? beam->finalists + place : NULL; }
 
 double beam_gauged(const Beam *beam) { return beam->gauged; }

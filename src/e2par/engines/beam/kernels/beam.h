@@ -23,9 +23,11 @@ typedef struct {
     uint32_t kept;
 } BeamLine;
 
-typedef struct {
+typedef struct BeamPlan {
     int n_steps, n_lines, n_labels, n_slots, n_tallies, price; /* there are as many tiles as steps */
     int gauged_line;
+    int fork;                      /* as a line */
+    const struct BeamPlan *mirror; /* or NULL */
     int shown[2], joined[2];
     BeamStep steps[MAX_TILES];
     BeamLine lines[MAX_TILES];
@@ -34,6 +36,9 @@ typedef struct {
     uint8_t rim[MAX_LABELS];
     const int32_t *ways, *credits[CREDITS]; /* n_tallies of each */
 } BeamPlan;
+
+/* A full board. Each move is 4 * tile + rotation. */
+typedef struct { const BeamPlan *plan; int breaks; uint16_t moves[MAX_TILES]; } BeamFinalist;
 
 typedef struct Beam Beam;
 
@@ -54,13 +59,13 @@ void beam_step(Beam *beam, uint64_t budget, uint64_t *by_depth);
 /* Call this after lowering the plan's widths. They hold at once, even for the line at hand. */
 void beam_narrow(Beam *beam);
 
-/* The lines that are finished, and the fraction of the next one that is. */
+/* The plan at hand, which may be the mirror; its lines that are finished; and the fraction of the next one that is. */
+const BeamPlan *beam_plan(const Beam *beam);
 int beam_lines(const Beam *beam);
 double beam_fraction(const Beam *beam);
 
-/* Once all are: write a full board's move at each step, as 4 * tile + rotation, and return its breaks.
- * The best is in place 0. -1 if no board has that place. */
-int beam_finalist(const Beam *beam, int place, uint16_t *moves);
+/* Once all are. The best is in place 0. NULL if no board has that place. */
+const BeamFinalist *beam_finalist(const Beam *beam, int place);
 
 /* The measure that search.py describes. No choice depends on it. */
 double beam_gauged(const Beam *beam);

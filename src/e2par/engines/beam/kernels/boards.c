@@ -27,16 +27,14 @@ void plant_board(Beam *beam) {
 /* Give each finished node a place in the pool while there is room, and make its board there, but for the line's moves.
  * A node's place takes over its entry. */
 static void start_boards(Beam *beam) {
-    const BeamPlan *plan = beam->plan;
     History *history = &beam->history;
     Offers *finished = &beam->finished;
-    const uint32_t history_room = history->room - (uint32_t)(plan->lines + plan->n_lines - beam->line); /* a node for each later line */
     const size_t frontier_at = beam->frontier_at, stride = beam->stride;
     uint32_t count = 0;
     for (uint32_t i = 0; i < finished->count && (beam->n_spare || beam->fresh < beam->pool_room); i++) {
         const Node *node = node_at(beam, finished->parents[count] = finished->parents[i]);
         Root *root = root_of(beam, node);
-        if (!root->past && history->count >= history_room && history->count > history->newest) continue;
+        if (!root->past && history->count >= history->room && history->count > history->newest) continue;
         if (!root->past) root->past = store_trail(history, root->board);
 
         const uint32_t place = beam->n_spare ? beam->spare[--beam->n_spare] : beam->fresh++;
@@ -94,13 +92,13 @@ static uint64_t hash_bytes(uint64_t hash, const char *bytes, size_t count) {
 static Seen *seen_for(const Beam *beam, uint64_t hash) { return beam->seen + ((hash >> 32) * beam->pool_room >> 32); }
 
 /* Near the end, most boards have the same free tiles and frontier as an earlier one. They are dropped unless they have
- * fewer breaks. The table is never cleared, since boards of other lines have other free tiles. */
+ * fewer breaks. The table is never cleared, since boards of other lines have other free tiles, and the two tails hash apart. */
 static void drop_repeats(Beam *beam) {
     const size_t from = beam->frontier_at / 8 * 8; /* equal boards have equal tallies too */
     uint32_t *places = beam->finished.entries, count = 0;
     for (uint32_t i = 0; i < beam->finished.count; i++) {
         const char *board = (const char *)board_at(beam, places[i]);
-        beam->hashes[i] = hash_bytes(hash_bytes(0, board, sizeof(TileSet)), board + from, beam->stride - from);
+        beam->hashes[i] = hash_bytes(hash_bytes(beam->plan->mirror != NULL, board, sizeof(TileSet)), board + from, beam->stride - from);
         PREFETCH(seen_for(beam, beam->hashes[i]));
     }
     for (uint32_t i = 0; i < beam->finished.count; i++) {
@@ -121,12 +119,14 @@ static void gauge(Beam *beam, const Board *board) {
     beam->gauged = fmax(beam->gauged, promise) + log1p(exp(-fabs(beam->gauged - promise)));
 }
 
-/* Full boards stay in order, and only a few stay. */
+/* Full boards stay in order, and only a few stay. They leave the pool, since the history is soon the mirror's. */
 static void rank_finalist(Beam *beam, uint32_t place) {
-    uint32_t *places = beam->finalists, at = beam->kept.count++;
-    for (; at && board_at(beam, places[at - 1])->breaks > board_at(beam, place)->breaks; at--) places[at] = places[at - 1];
-    places[at] = place;
-    if (beam->kept.count > beam->line->kept) beam->spare[beam->n_spare++] = places[--beam->kept.count];
+    const Board *board = board_at(beam, beam->spare[beam->n_spare++] = place);
+    BeamFinalist *finalists = beam->finalists;
+    uint32_t at = beam->n_finalists++;
+    for (; at && finalists[at - 1].breaks > board->breaks; at--) finalists[at] = finalists[at - 1];
+    if (at < beam->line->kept) finalists[at].plan = beam->plan, finalists[at].breaks = board->breaks, read_history(beam, board, finalists[at].moves);
+    if (beam->n_finalists > beam->line->kept) beam->n_finalists = beam->line->kept;
 }
 
 /* Make boards of the `finished` nodes, and return how many were kept. */
@@ -173,6 +173,6 @@ void drop_parents(Beam *beam, uint32_t want) {
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t place = parents->places[i];
         if (board_at(beam, place)->cost <= cut) parents->places[parents->count++] = place;
-        else beam->spare[beam->n_spare++] = place;
+        else beam->spare[beam->n_spare++] = place, clear_bit(beam->forked.marks, place);
     }
 }

@@ -4,15 +4,18 @@
 
 #include "state.h"
 
+void pin_history(History *history) { history->pinned = history->newest = history->count = (history->count + 63) / 64 * 64; }
+
 /* The last line's nodes are those that boards hang from. */
 void start_collection(History *history) {
     history->unmarked = history->words = (history->count + 63) / 64;
     memset(history->live, 0, history->words * sizeof *history->live);
     for (uint32_t node = history->newest; node < history->count; node++) set_bit(history->live, node);
-    history->packed = history->count = 0;
+    history->count = history->pinned, history->packed = history->pinned / 64;
 }
 
 static uint32_t new_name(const History *history, uint32_t node) {
+    if (node < history->pinned) return node;
     const uint64_t earlier = history->live[node / 64] & (((uint64_t)1 << node % 64) - 1);
     return history->renamed[node / 64] + (uint32_t)count_ones(earlier);
 }
@@ -33,7 +36,7 @@ static void pack(History *history, uint32_t word) {
 
 /* Go through up to `words` words of marks, and say whether the collection is over. */
 int collect_history(History *history, uint32_t words) {
-    for (; words && history->unmarked; words--) mark_ancestors(history, --history->unmarked);
+    for (; words && history->unmarked > history->pinned / 64; words--) mark_ancestors(history, --history->unmarked);
     for (; words && history->packed < history->words; words--) pack(history, history->packed++);
     history->newest = history->count;
     return history->packed == history->words;

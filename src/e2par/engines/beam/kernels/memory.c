@@ -43,14 +43,44 @@ static void lay_out_tables(Beam *beam, Block *block) {
     }
 }
 
-/* The pool and the history have a margin over what is planned. Should one run out, the line is narrower. */
+/* For some of a plan's lines, with a margin over what is planned. Should one run out, the line is narrower. */
+static Rooms rooms_for(const BeamPlan *plan, int first, int end) {
+    uint64_t kept = 1;
+    for (; plan; plan = plan->mirror)
+        for (int line = first; line < end && line < plan->n_lines; line++)
+            if (plan->lines[line].kept > kept) kept = plan->lines[line].kept;
+    return (Rooms){(uint32_t)(kept + kept / 8 + smaller(kept, ROOMY) + BATCH_ROOTS + 1),
+                   (uint32_t)(2 * kept + smaller(kept * MAX_TILES, 4 * ROOMY) + MAX_TILES)};
+}
+
+static void lay_out_boards(Beam *beam, Block *block) {
+    const BeamPlan *plan = beam->plan;
+    const Rooms rooms = rooms_for(plan, 0, plan->mirror ? plan->fork : MAX_TILES);
+    History *history = &beam->history;
+    if (plan->mirror) beam->tail_rooms = rooms_for(plan, plan->fork, MAX_TILES);
+    beam->pool_room = rooms.pool, history->room = rooms.history;
+    const uint64_t places = (uint64_t)rooms.pool + beam->tail_rooms.pool;
+    beam->seen = take(block, places, sizeof *beam->seen);
+    beam->spare = take(block, places, sizeof *beam->spare);
+    beam->parents.places = take(block, places, sizeof *beam->parents.places);
+    beam->kept.marks = take(block, places / 64 + 1, sizeof *beam->kept.marks);
+    beam->forked.marks = take(block, places / 64 + 1, sizeof *beam->forked.marks);
+    beam->finalists = take(block, plan->n_lines ? plan->lines[plan->n_lines - 1].kept + 1 : 0, sizeof *beam->finalists);
+    beam->pool = take(block, places, beam->stride);
+    /* A full history still takes one node for each line, and pinning rounds it up to a word. */
+    const uint64_t nodes = (uint64_t)rooms.history + beam->tail_rooms.history + MAX_TILES + 64;
+    history->trails = take(block, nodes, sizeof *history->trails);
+    history->before = take(block, nodes, sizeof *history->before);
+    history->live = take(block, nodes / 64 + 1, sizeof *history->live);
+    history->renamed = take(block, nodes / 64 + 1, sizeof *history->renamed);
+}
+
 static void lay_out(Beam *beam, Block *block) {
     const BeamPlan *plan = beam->plan;
-    uint64_t width = 1, kept = 1;
-    for (int depth = 0; depth < plan->n_steps; depth++)
-        if (plan->steps[depth].width > width) width = plan->steps[depth].width;
-    for (int line = 0; line < plan->n_lines; line++)
-        if (plan->lines[line].kept > kept) kept = plan->lines[line].kept;
+    uint64_t width = 1;
+    for (const BeamPlan *route = plan; route; route = route->mirror)
+        for (int depth = 0; depth < route->n_steps; depth++)
+            if (route->steps[depth].width > width) width = route->steps[depth].width;
     /* `copy_blocks` needs 16 bytes of tallies and of frontier. */
     beam->frontier_at = offsetof(Board, tallies) + (size_t)larger(plan->n_labels, 8) * sizeof(uint16_t);
     beam->stride = (beam->frontier_at + (size_t)larger(plan->n_slots, 16) + 15) / 16 * 16;
@@ -66,20 +96,7 @@ static void lay_out(Beam *beam, Block *block) {
     beam->hashes = take(block, beam->room, sizeof *beam->hashes);
     beam->hopeful = take(block, beam->room, sizeof *beam->hopeful);
     beam->finished = take_offers(block, beam->room);
-
-    beam->pool_room = (uint32_t)(kept + kept / 8 + smaller(kept, ROOMY) + BATCH_ROOTS + 1);
-    beam->seen = take(block, beam->pool_room, sizeof *beam->seen);
-    beam->spare = take(block, beam->pool_room, sizeof *beam->spare);
-    beam->parents.places = take(block, beam->pool_room, sizeof(uint32_t));
-    beam->kept.marks = take(block, beam->pool_room / 64 + 1, sizeof *beam->kept.marks);
-    beam->finalists = take(block, plan->n_lines ? plan->lines[plan->n_lines - 1].kept + 1 : 0, sizeof *beam->finalists);
-    beam->pool = take(block, beam->pool_room, beam->stride);
-    History *history = &beam->history;
-    history->room = (uint32_t)(2 * kept + smaller(kept * MAX_TILES, 4 * ROOMY) + 2 * MAX_TILES);
-    history->trails = take(block, history->room, sizeof *history->trails);
-    history->before = take(block, history->room, sizeof *history->before);
-    history->live = take(block, history->room / 64 + 1, sizeof *history->live);
-    history->renamed = take(block, history->room / 64 + 1, sizeof *history->renamed);
+    lay_out_boards(beam, block);
 }
 
 uint64_t beam_bytes(const BeamPlan *plan) {

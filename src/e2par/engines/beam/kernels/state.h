@@ -134,6 +134,7 @@ typedef struct {
     uint64_t *live;    /* a bit for each node that some board descends from */
     uint32_t *renamed; /* for each word of `live`, the live nodes in earlier words */
     uint32_t count, room;
+    uint32_t pinned;   /* nodes that no collection touches, since the boards at the fork hang from them. They fill whole words */
     uint32_t newest;   /* the first node of the line at hand */
     uint32_t unmarked, packed, words; /* how far a collection has got, in words of `live` */
 } History;
@@ -151,8 +152,9 @@ typedef struct {
 
 /* Boards, by their places in the pool. Those of the line at hand are marked, and then listed in the pool's order as the next one's parents. */
 typedef struct { uint32_t *places, count; TileSet free; /* in any of them */ } Boards;
-typedef struct { uint64_t *marks; uint32_t listed; /* words of those */ uint32_t count; /* of marks, or finalists */ TileSet free; } Kept;
+typedef struct { uint64_t *marks; uint32_t listed; /* words of those */ uint32_t count; TileSet free; } Kept;
 typedef struct { uint32_t tag, breaks; } Seen;
+typedef struct { uint32_t pool, history; } Rooms;
 
 typedef struct {
     /* Make a node for each of the batch's roots, and sweep their line backward. */
@@ -177,7 +179,10 @@ struct Beam {
     uint32_t *spare, n_spare;
     Boards parents;
     Kept kept;
-    uint32_t *finalists;        /* the places of the last line's boards, with the best first */
+    Kept forked;                /* the boards at the fork, while the mirror has still to start from them */
+    Rooms tail_rooms;           /* that the pool and the history gain at the fork, so that those boards cannot fill them */
+    BeamFinalist *finalists;    /* with the best first */
+    uint32_t n_finalists;
     Seen *seen;                 /* `pool_room` of them */
     History history;
 
@@ -226,7 +231,7 @@ Beam *allocate_beam(const BeamPlan *plan);
 void take_survey(Beam *beam, Survey *survey);
 
 /* tables.c */
-void prepare_tables(Beam *beam);
+void prepare_tiles(Beam *beam);
 void prepare_line(Beam *beam);
 
 /* cuts.c */
@@ -242,6 +247,7 @@ void drop_parents(Beam *beam, uint32_t want);
 uint32_t keep_boards(Beam *beam);
 
 /* history.c */
+void pin_history(History *history);
 void start_collection(History *history);
 int collect_history(History *history, uint32_t words);
 uint32_t store_trail(History *history, const Board *board);
@@ -262,6 +268,8 @@ static inline void flip_tile(TileSet *set, int tile) { set->bytes[tile / 8] ^= (
 static inline Board *board_at(const Beam *beam, size_t place) { return (Board *)(beam->pool + place * beam->stride); }
 static inline Node *node_at(const Beam *beam, size_t index) { return (Node *)(beam->nodes + index * beam->node_stride); }
 static inline int is_last(const Beam *beam) { return beam->line + 1 == beam->plan->lines + beam->plan->n_lines; }
+static inline int at_fork(const Beam *beam) { return beam->line == beam->plan->lines + beam->plan->fork; }
+static inline int holds_roots(const Beam *beam) { return at_fork(beam) && beam->plan->mirror; }
 static inline Root *root_of(const Beam *beam, const Node *node) { return (Root *)((char *)beam->roots + node->root); }
 
 /* What a change to a tally adds to the cost. */
@@ -286,6 +294,7 @@ static inline int count_ones(uint64_t bits) {
 }
 
 static inline void set_bit(uint64_t *words, uint32_t bit) { words[bit / 64] |= (uint64_t)1 << bit % 64; }
+static inline void clear_bit(uint64_t *words, uint32_t bit) { words[bit / 64] &= ~((uint64_t)1 << bit % 64); }
 static inline uint32_t lowest_bit(uint32_t word, uint64_t bits) { return 64 * word + (uint32_t)count_ones(~bits & (bits - 1)); }
 
 #endif

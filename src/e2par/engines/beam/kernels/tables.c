@@ -18,9 +18,9 @@ static int shape_of(const BeamTile *tile, int rotation) {
     return shape;
 }
 
-void prepare_tables(Beam *beam) {
+void prepare_tiles(Beam *beam) {
     const BeamPlan *plan = beam->plan;
-    beam->price = plan->price / UNIT;
+    memset(beam->flips, 0, sizeof beam->flips);
     for (int move = 0; move < 4 * plan->n_steps; move++) beam->shapes[move] = (int8_t)shape_of(plan->tiles + move / 4, move % 4);
     for (int tile = 0; tile < plan->n_steps; tile++) {
         flip_tile(beam->flips + tile, tile);
@@ -173,7 +173,7 @@ void prepare_line(Beam *beam) {
     const BeamPlan *plan = beam->plan;
     const BeamLine *line = beam->line;
     const int known = line->side, in = NORTH + WEST - known;
-    if (line == plan->lines || memcmp(line->credits, line[-1].credits, sizeof line->credits)) revalue(beam);
+    if (line == plan->lines || at_fork(beam) || memcmp(line->credits, line[-1].credits, sizeof line->credits)) revalue(beam);
     Survey survey;
     take_survey(beam, &survey);
     for (int label = 1; label < plan->n_labels; label++) {
