@@ -192,9 +192,9 @@ def test_narrowing_takes_effect_at_once(seed):
     assert all(now - then <= width for now, then in zip(beam.placements_by_depth, before, strict=True))
 
 
-def test_memory_is_at_most_300_bytes_for_a_unit_of_width():
+def test_memory_is_at_most_180_bytes_for_a_unit_of_width():
     plan = make_plan(stand_in())
-    assert all(bytes_needed(plan, width) <= 300 * width for width in (10**6, 10**7, MAX_WIDTH))
+    assert all(bytes_needed(plan, width) <= 180 * width for width in (10**6, 10**7, MAX_WIDTH))
     width = widest(stand_in(), 10**9)
     assert bytes_needed(plan, width) <= 10**9 < bytes_needed(plan, width + 1)
     assert widest(plan, 1000) == 0

@@ -2,7 +2,8 @@
 
 import random
 from dataclasses import replace
-from math import exp, log1p
+from itertools import pairwise
+from math import expm1, log
 
 import pytest
 from beam.test_beam import checked_score, finished, scrambled
@@ -46,16 +47,20 @@ def test_both_tails_count_their_breaks_exactly_on_each_kernel(seed):
     )
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_both_tails_use_up_every_half_edge(seed):
+def test_both_tails_use_up_every_half_edge():
     """A full board's promise is then the price of its breaks. A beam of one makes two such boards."""
-    beam = finished(generate(16, 16, seed=seed, clues=seed)[0], 1, gauge_at=0)
-    other = beam.gauged + 5 * (beam.plan.full_score - beam.score)
-    assert any(other == pytest.approx(log1p(exp(-5 * more)), abs=1e-9) for more in range(20))
+    gaps = []
+    for seed in range(12):
+        beam = finished(generate(16, 16, seed=seed, clues=seed % 6)[0], 1, gauge_at=0)
+        other = expm1(beam.gauged + 5 * (beam.plan.full_score - beam.score))
+        if other > 1e-8:  # else it is lost in rounding
+            gaps.append(-log(other) / 5)
+    assert len(gaps) > 3 and gaps == pytest.approx([round(gap) for gap in gaps], abs=1e-4)
 
 
 def test_the_second_tail_is_as_good_as_the_first():
     beams = [finished(stand_in(), 500, seed) for seed in range(100)]
+    assert all(checked_score(stand_in(), beam) for beam in beams)
     wins = sum(route for beam in beams for _, route, _ in beam._pass.finalists[:1])
     assert 25 < wins < 50  # the first tail wins the ties
 
@@ -74,7 +79,15 @@ def test_narrowing_holds_for_both_tails(seed):
     beam.narrow(width)
     beam.step(10**9)
     checked_score(plan.puzzle, beam)
-    assert levels - 16 <= beam.placements - before <= levels * width and progress[-1] < 1
+    assert levels - 16 <= beam.placements - before <= levels * width
+    assert all(later > earlier - 1e-9 for earlier, later in pairwise(progress)) and progress[-1] < 1
+
+
+def test_a_board_that_both_tails_find_is_listed_once():
+    puzzle = generate(16, 16, frame_colours=20, inner_colours=40, seed=2, clues=20)[0]
+    beam = finished(puzzle, 2000)
+    assert [(breaks, route) for breaks, route, _ in beam._pass.finalists[:2]] == [(0, 0), (0, 1)]
+    assert [claim.worth < 480 for claim in beam.finalists(2)] == [False, True]
 
 
 def test_a_small_tail_is_filled_once():

@@ -9,6 +9,8 @@ from gpu.walkers import finish, on_a_core, tree_of
 
 from e2par._core import KERNELS
 from e2par.engines import engine_named
+from e2par.engines.beam import order
+from e2par.engines.beam.plan import make_plan
 from e2par.engines.gpu import geometry
 from e2par.engines.gpu.sizes import Sizes
 from e2par.engines.gpu_beam import launcher
@@ -31,7 +33,7 @@ def main(name, *changes):
     # A simulator is slow: two groups of four work-items are enough for any race.
     context.HANG_SECONDS, geometry.MOST_GROUPS_PER_UNIT = 1000, 2
     context.Context.build, context.Context.largest_group = build_changed, lambda *_: 4
-    launcher.GROUP = 4
+    launcher.GROUP, order.LEAST_TAIL = 4, 4
     opened = context.context_for(0)
     opened.device = opened.device._replace(units=2)
     Sizes.cut, Sizes.span, Sizes.outgrown = lambda *_: 2, lambda *_: (2, 11), lambda *_: False
@@ -41,7 +43,7 @@ def main(name, *changes):
     walk = engine.walk(settings) if name == "gpu" else engine.walk(settings, 12)
     found = finish(walker := engine.start(Course(tree, walk), Processor(KERNELS[0], 0)))
     assert name != "gpu" or (walker.placements_by_depth, sorted(found)) == (profile, solutions)
-    assert walker.offloaded and len(walker.best()) == 16
+    assert walker.offloaded and len(walker.best()) == 16 and make_plan(tree.puzzle).mirror
     print(opened.device.name)
 
 

@@ -193,17 +193,18 @@ def test_a_narrowed_pass_still_gives_a_full_board(device, monkeypatch):
 
 
 def test_both_tails_give_finalists_and_start_from_the_same_boards(device, monkeypatch):
-    plan, expand, starts = replace(make_plan(FORKED), finalists=100), DeviceBeam._expand, []
+    plan, expand, starts, firsts = replace(make_plan(FORKED), finalists=100), DeviceBeam._expand, [], set()
 
     def spy(beam):
         if beam._depth == plan.fork:
             starts.append(beam._device.boards(beam._count).tobytes())
+            firsts.update(beam._finalists)
         return expand(beam)
 
     monkeypatch.setattr(DeviceBeam, "_expand", spy)
-    both = on_device(device, plan, 3000).finalists()
+    both = set(on_device(device, plan, 3000).finalists())
     assert len(starts) == 2 and starts[0] == starts[1]
-    assert len({board for board, _ in both}) == len(both) > 20
+    assert both & firsts and both - firsts
 
 
 @pytest.mark.parametrize("narrow_at", [0.5, 0.7, 0.9])

@@ -7,15 +7,15 @@ from e2par.bench.workload import Entry
 from e2par.puzzle.generate import generate
 from e2par.search.restart import UNLIMITED
 
-BEAM_SIGNATURE = "f44fa12400ee5654"
+BEAM_SIGNATURE = "dd2432a3790bd626"
 """What `beam_signature` gives on a sound device. Renew it when the beam's rank changes."""
 
-_WIDTH = 5000  # enough for a level's bar to be set from a sample
+_WIDTH = 10_000  # enough for a level's bar to be set from a sample
 
 
 def beam_signature(entry: Entry) -> str:
     """A digest of a fixed pass's board, and of how many boards each level built."""
-    walker = entry.start(generate(8, 8, seed=1, clues=1)[0], width=_WIDTH)
+    walker = entry.start(generate(14, 14, seed=1, clues=1)[0], width=_WIDTH)  # large enough for two tails
     while not walker.ended:
         walker.step(UNLIMITED)
     numbers = [*(n for placed in walker.best() for n in placed), *walker.placements_by_depth]

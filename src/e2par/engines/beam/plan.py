@@ -95,7 +95,7 @@ class Plan:
     price: int  # `Tuning`'s, in units of NAT
     shown: tuple[int, int]  # the usual change to a tally when a tile shows its label: inside, and on the rim
     joined: tuple[int, int]  # and when another tile has matched it too
-    fork: int  # step. With no mirror, it is past the last
+    fork: int  # the first step of a tail that is filled twice, or else past the last
     mirrored: bool  # whether this is a mirror
     mirror: "Plan | None"
     finalists: int = FINALISTS

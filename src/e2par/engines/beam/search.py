@@ -25,6 +25,8 @@ class Beam:
     ) -> None:
         self.plan = _planned(puzzle)
         self._widths = self.plan.widths(_checked(width))
+        stages = zip(self.plan.lines, self.plan.stages, strict=True)
+        self._efforts = [stage.effort for line, stage in stages for _ in line.depths]
         cells = len(self.plan.steps)
         filled = cells - (min(GAUGE_AT, cells // 2) if gauge_at < 0 else gauge_at)
         try:
@@ -53,7 +55,7 @@ class Beam:
 
     @property
     def placements_by_depth(self) -> list[int]:
-        """The boards built at each step: one entry for each cell that is not a clue."""
+        """The boards built at each step, over both tails: one entry for each cell that is not a clue."""
         return self._pass.placements_by_depth
 
     @property
@@ -65,15 +67,13 @@ class Beam:
         """The fraction of the pass's expected cost that is done."""
         if self.done:
             return 1.0
-        route, line = self.plan.routes[self._pass.route], self._line
-        planned = [
-            list(map(mul, _efforts(each), widths.steps))
-            for each, widths in zip(self.plan.routes, self._widths, strict=True)
-        ]
-        own, *others = planned[self._pass.route :]
+        line, fork = self._line, self.plan.fork
+        own, *others = (
+            list(map(mul, self._efforts, each.steps)) for each in self._widths[self._pass.route :]
+        )
         at_hand = sum(own[line.first : line.depths.stop]) * (1 - self._pass.fraction)
-        later = sum(own[line.depths.stop :]) + sum(sum(other[route.fork :]) for other in others)
-        spent: int = sum(map(mul, _efforts(route), self.placements_by_depth))
+        later = sum(own[line.depths.stop :]) + sum(sum(other[fork:]) for other in others)
+        spent: int = sum(map(mul, self._efforts, self.placements_by_depth))
         return spent / (spent + at_hand + later)
 
     @property
@@ -98,7 +98,8 @@ class Beam:
     def gauged(self) -> float:
         """The log of the sum of exp(promise) over the last line to end with `gauge_at` cells left or more.
 
-        That promise has no credits and a fixed price, so it compares passes of different tunings.
+        That promise has no credits and a fixed price, so it compares passes of different tunings. If there
+        are two tails, both count.
         """
         return self._finished().gauged
 
@@ -109,13 +110,14 @@ class Beam:
 
     def board(self) -> Board:
         """The best board: full, with every clue, and with grey on the outside only."""
-        return self.finalists(1)[0].board
+        _, route, moves = self._finished().finalists[0]
+        return self.plan.routes[route].board(moves)
 
     def finalists(self, most: int | None = None) -> list[Claim]:
         """The best few boards, with `board()` first."""
-        full, routes, finalists = self.plan.full_score, self.plan.routes, self._finished().finalists[:most]
+        full, routes, finalists = self.plan.full_score, self.plan.routes, self._finished().finalists
         claims = (Claim(routes[route].board(moves), full - breaks) for breaks, route, moves in finalists)
-        return list(dict.fromkeys(claims))  # both tails may find a board
+        return list(dict.fromkeys(claims))[:most]  # both tails may find a board
 
     def _finished(self) -> NativeBeam:
         if not self.done:
@@ -139,10 +141,6 @@ def widest(puzzle: Puzzle | Plan, memory: int) -> int:
     """The greatest width that fits in `memory` bytes, or 0 if none does."""
     plan = _planned(puzzle)
     return bisect_right(range(1, MAX_WIDTH + 1), memory, key=lambda width: bytes_needed(plan, width))
-
-
-def _efforts(plan: Plan) -> list[int]:
-    return [stage.effort for line, stage in zip(plan.lines, plan.stages, strict=True) for _ in line.depths]
 
 
 def _planned(puzzle: Puzzle | Plan) -> Plan:

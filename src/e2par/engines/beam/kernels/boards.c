@@ -30,8 +30,9 @@ static void start_boards(Beam *beam) {
     History *history = &beam->history;
     Offers *finished = &beam->finished;
     const size_t frontier_at = beam->frontier_at, stride = beam->stride;
+    const uint32_t reserved = (uint32_t)holds_roots(beam); /* for the next line, since this one frees no places */
     uint32_t count = 0;
-    for (uint32_t i = 0; i < finished->count && (beam->n_spare || beam->fresh < beam->pool_room); i++) {
+    for (uint32_t i = 0; i < finished->count && beam->n_spare + (beam->pool_room - beam->fresh) > reserved; i++) {
         const Node *node = node_at(beam, finished->parents[count] = finished->parents[i]);
         Root *root = root_of(beam, node);
         if (!root->past && history->count >= history->room && history->count > history->newest) continue;

@@ -183,7 +183,7 @@ struct Beam {
     Rooms tail_rooms;           /* that the pool and the history gain at the fork, so that those boards cannot fill them */
     BeamFinalist *finalists;    /* with the best first */
     uint32_t n_finalists;
-    Seen *seen;                 /* `pool_room` of them */
+    Seen *seen;                 /* one for each place */
     History history;
 
     /* The line at hand's parents are dealt into batches */
