@@ -230,6 +230,13 @@ def test_a_survey_stays_within_the_tallies_of_a_label_that_only_a_clue_has():
     assert (tables.root["tallies"] + tables.arrays["changes"]).min() >= 0
 
 
+def test_the_widest_beam_fits_with_both_its_tails():
+    plan = make_plan(FORKED, TUNED._replace(breadth=((0, 2),)))
+    for room in (*range(520, 600), *range(9000, 9040)):
+        width = sizes.widest(plan, 1 << 40, 4 * room * sizes.board_bytes(plan))
+        assert room - 24 < search._room_of(plan, search._widths_of(plan, width)) <= room
+
+
 def test_the_coordinator_knows_a_boards_size():
     for puzzle in (HARD, stand_in(), scrambled(16, 16, 63, 256, 1)):
         plan = make_plan(puzzle)

@@ -33,4 +33,5 @@ def widest(plan: Plan, memory: int, device_memory: int | None) -> int:
     room = (memory - HOST_BYTES) // (HISTORY_BYTES + shared * (2 * board + 3 * TRAIL_BYTES))
     if device_memory:
         room = min(room, abs(device_memory) // 4 // board)
-    return min(max((room - 1024) * 16 // 17, 0), MAX_WIDTH)
+    margin = 2 * (room_for(0) + 1)  # each of two tails has its own, and its width is rounded up
+    return min(max((room - margin) * 16 // 17, 0), MAX_WIDTH)
