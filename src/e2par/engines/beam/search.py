@@ -5,7 +5,7 @@ from operator import mul
 
 from e2par.engines.beam._beam import KERNELS, NativeBeam, native_bytes
 from e2par.engines.beam.lines import Line
-from e2par.engines.beam.plan import MAX_WIDTH, Plan, Widths, make_plan
+from e2par.engines.beam.plan import MAX_WIDTH, Plan, make_plan
 from e2par.errors import InputError, RunError
 from e2par.puzzle.model import Board, Puzzle
 from e2par.search.goal import Claim
@@ -24,7 +24,7 @@ class Beam:
         self, puzzle: Puzzle | Plan, width: int, seed: int, *, kernel: str = "", gauge_at: int = -1
     ) -> None:
         self.plan = _planned(puzzle)
-        self._widths = self.plan.widths(_checked(width))
+        self._width, self._widths = width, self.plan.widths(_checked(width))
         stages = zip(self.plan.lines, self.plan.stages, strict=True)
         self._efforts = [stage.effort for line, stage in stages for _ in line.depths]
         cells = len(self.plan.steps)
@@ -45,11 +45,8 @@ class Beam:
 
     def narrow(self, width: int) -> None:
         """Go on as a beam of this width, if that is narrower, even in the line at hand."""
-        widths = tuple(
-            Widths(*(list(map(min, *pair)) for pair in zip(old, new, strict=True)))
-            for old, new in zip(self._widths, self.plan.widths(_checked(width)), strict=True)
-        )
-        if widths != self._widths:
+        self._width = min(self._width, _checked(width))
+        if (widths := self.plan.widths(self._width)) != self._widths:
             self._widths = widths
             self._pass.narrow(widths)
 

@@ -45,6 +45,7 @@ class Launcher:
     def __init__(self, plan: Plan, device: int, room: int, seed: int) -> None:
         context, root = context_for(device), _tables(plan).root.copy()
         self.context, self._room = context, room
+        self._plane_starts = range(0, room * root.itemsize // PLANE_BYTES, room)
         with context.faults():
             self._group_size = min(GROUP, context.handle.max_work_group_size)
             self._kernels = context.program(*SOURCES, **defines(plan, self._group_size))
@@ -76,8 +77,7 @@ class Launcher:
 
     def _copy(self, target: _Level, to: int, source: _Level, first: int, count: int) -> None:
         """The boards with their trails, which have just been flushed."""
-        planes = range(0, self._room * self._tables.root.itemsize // PLANE_BYTES, self._room)
-        parts = [(target.boards, source.boards, start, PLANE_BYTES) for start in planes]
+        parts = [(target.boards, source.boards, start, PLANE_BYTES) for start in self._plane_starts]
         parts += [
             (target.trails, source.trails, 0, TRAILS.itemsize),
             (self.earlier, self.earlier, 0, TRAILS.itemsize),
@@ -94,8 +94,7 @@ class Launcher:
 
     def boards(self, count: int) -> NDArray[Any]:
         kind, plane = self._tables.root.dtype, f"V{PLANE_BYTES}"
-        starts = range(0, self._room * kind.itemsize // PLANE_BYTES, self._room)
-        planes = [self.read(self._level.boards, count, plane, at) for at in starts]
+        planes = [self.read(self._level.boards, count, plane, at) for at in self._plane_starts]
         return np.stack(planes, axis=1).view(kind)[:, 0]
 
     def open_line(self, launch: NDArray[Any], samples: int, count: int) -> Iterator[None]:
